@@ -1,0 +1,20 @@
+#include "base/log.h"
+
+#include <cstdio>
+#include <mutex>
+#include <set>
+
+namespace tfdml {
+
+void warn_once(const std::string& message) {
+  constexpr size_t kMostMessages = 4096;
+  // Leaked, since TensorFlow's threads may still warn while the process exits.
+  static auto& mutex = *new std::mutex;
+  static auto& seen = *new std::set<std::string>;
+  std::lock_guard lock(mutex);
+  if (seen.size() >= kMostMessages || !seen.insert(message).second) return;
+  std::fprintf(stderr, "tensorflow-directml: %s\n", message.c_str());
+  std::fflush(stderr);
+}
+
+}  // namespace tfdml

@@ -1,0 +1,130 @@
+// The interface that each GPU API implements. Nothing above it names an API.
+//
+// Failures are thrown: Error(kResourceExhausted) when memory runs out, DeviceLost when the adapter
+// is gone, Error(kInternal) otherwise.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tfdml::hal {
+
+inline constexpr uint32_t kMaxBindings = 16;
+inline constexpr uint32_t kMaxGroups = 65535;
+inline constexpr uint32_t kMaxParameterBytes = 4096;
+inline constexpr uint32_t kBindingAlignment = 256;
+// Limits of one batch, so that a back end can size its per-batch storage once.
+inline constexpr uint32_t kMaxBatchParameterBytes = 512 * 1024;  // Each block rounded up to 256.
+inline constexpr uint32_t kMaxBatchTimestamps = 1024;
+
+enum class AdapterKind { kDiscrete, kIntegrated, kSoftware };
+
+struct Adapter {
+  std::string name;
+  std::string backend;  // As TF_DIRECTML_BACKEND spells it.
+  std::string driver;
+  uint32_t vendor_id = 0;
+  uint32_t device_id = 0;
+  AdapterKind kind = AdapterKind::kDiscrete;
+  uint64_t memory_bytes = 0;
+  std::string unusable;  // Why the plugin cannot or should not use it; empty if it can.
+  uint64_t handle = 0;   // The back end's own way to find it again.
+};
+
+enum class MemoryKind { kDevice, kUpload, kReadback };
+
+// The caller keeps a buffer alive until the batches that use it have completed.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  // Coherent and mapped for the buffer's life. Null for MemoryKind::kDevice.
+  virtual std::byte* mapped() const = 0;
+};
+
+struct Range {
+  Buffer* buffer = nullptr;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+};
+
+// Every shader has the entry point "main" and this layout:
+//
+//                    Vulkan (set 0)              Direct3D 12
+//   Launch           push constants              root constants, b0
+//   parameters       uniform buffer, binding 0   root CBV, b1
+//   tensor i         storage buffer, 1 + i       root UAV (raw), u<i>
+struct Shader {
+  const char* name;
+  std::span<const uint32_t> spirv;
+  std::span<const uint32_t> dxil;  // Empty in builds without Direct3D 12.
+};
+
+struct Launch {
+  uint32_t first_group = 0;  // Added to the group id, so that any dispatch can be split.
+  uint32_t padding[3] = {};
+  std::array<uint32_t, kMaxBindings> offsets = {};  // Bytes from each binding to its tensor.
+};
+
+class Pipeline {
+ public:
+  virtual ~Pipeline() = default;
+};
+
+// Batches are numbered from 1 in the order submitted.
+using Ticket = uint64_t;
+
+// One queue. Commands join the open batch. A batch sees all that earlier batches wrote, and the
+// host sees its writes to readback memory once it has completed. Within a batch, only barrier()
+// orders commands.
+//
+// The caller serialises all calls but wait() and create_pipeline(), which any thread may make.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual uint64_t max_buffer_bytes() const = 0;
+  // The device memory that this process may hold in all, as of now.
+  virtual uint64_t memory_budget() = 0;
+
+  virtual std::unique_ptr<Buffer> create_buffer(uint64_t bytes, MemoryKind kind) = 0;
+  virtual std::unique_ptr<Pipeline> create_pipeline(const Shader& shader) = 0;
+
+  // Bindings are device memory, start at multiples of kBindingAlignment, and may overlap.
+  virtual void dispatch(const Pipeline& pipeline, std::span<const Range> bindings,
+                        std::span<const std::byte> parameters, const Launch& launch,
+                        uint32_t groups) = 0;
+  // From upload to device memory, or from device to readback memory, at any byte.
+  virtual void copy(const Range& from, const Range& to) = 0;
+  virtual void barrier() = 0;
+  // Notes the time at which all commands so far have finished.
+  virtual void timestamp() = 0;
+
+  virtual Ticket submit() = 0;
+  // The newest completed batch, or 0. Never reports a batch that a lost device left unfinished.
+  virtual Ticket completed() = 0;
+  virtual void wait(Ticket ticket) = 0;
+  // Hands over the timestamps of a completed batch, in nanoseconds on the device's clock (none if
+  // it has no clock), and frees the batch's storage for reuse. Called once a batch, in order.
+  virtual std::vector<uint64_t> retire(Ticket ticket) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  // Every adapter, fastest first, the unusable ones among them.
+  virtual std::vector<Adapter> enumerate() = 0;
+  virtual std::unique_ptr<Device> open(const Adapter& adapter) = 0;
+};
+
+// Each throws, with the reason in words, where its API or driver is missing.
+std::unique_ptr<Backend> load_vulkan();
+#ifdef _WIN32
+std::unique_ptr<Backend> load_d3d12();
+#endif
+
+}  // namespace tfdml::hal
