@@ -1,0 +1,18 @@
+"""The op table. It drives kernel registration, elementwise shaders, the op list and the tests.
+
+Each module of this package with a `ROWS` list is one family.
+"""
+
+import importlib
+import pkgutil
+
+from tools.op_table.rows import Formula, Map, Op, Row
+
+ROWS: list[Row] = [
+    row
+    for module in pkgutil.iter_modules(__path__)
+    for row in getattr(importlib.import_module(f"{__name__}.{module.name}"), "ROWS", [])
+]
+FORMULAS: list[Formula] = [row for row in ROWS if isinstance(row, Formula)]
+MAPS: dict[str, Map] = {row.name: row for row in ROWS if isinstance(row, Map)}
+OPS: list[Op] = [row for row in ROWS if isinstance(row, Op)] + [row.op for row in MAPS.values()]

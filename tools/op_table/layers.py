@@ -1,0 +1,47 @@
+"""Matrix products, convolutions, pooling and biases."""
+
+from tools.op_table.rows import FLOATS, Op, Row
+
+ROWS: list[Row] = [
+    Op("MatMul", "matrix_product", FLOATS),
+    Op("BatchMatMul", "batched_matrix_product", FLOATS),
+    Op("BatchMatMulV2", "batched_matrix_product", FLOATS),
+    *(
+        Op("BatchMatMulV3", "batched_matrix_product", (t,), "Ta", also={"Tb": (t,), "Tout": (t,)})
+        for t in FLOATS
+    ),
+    Op("BiasAdd", "bias_add", FLOATS),
+    Op("BiasAddV1", "bias_add", FLOATS),
+    Op("BiasAddGrad", "bias_gradient", FLOATS),
+    Op("Conv2D", "convolution", FLOATS),
+    Op("Conv2DBackpropInput", "convolution_input_gradient", FLOATS, host=["input_sizes"]),
+    Op("Conv2DBackpropFilter", "convolution_filter_gradient", FLOATS, host=["filter_sizes"]),
+    Op("Conv3D", "convolution", FLOATS),
+    Op("Conv3DBackpropInputV2", "convolution_input_gradient", FLOATS, host=["input_sizes"]),
+    Op("Conv3DBackpropFilterV2", "convolution_filter_gradient", FLOATS, host=["filter_sizes"]),
+    Op("Conv3DBackpropInput", "convolution_input_gradient", FLOATS),
+    Op("Conv3DBackpropFilter", "convolution_filter_gradient", FLOATS),
+    Op("DepthwiseConv2dNative", "convolution", FLOATS),
+    Op(
+        "DepthwiseConv2dNativeBackpropInput",
+        "convolution_input_gradient",
+        FLOATS,
+        host=["input_sizes"],
+    ),
+    Op(
+        "DepthwiseConv2dNativeBackpropFilter",
+        "convolution_filter_gradient",
+        FLOATS,
+        host=["filter_sizes"],
+    ),
+    Op("MaxPool", "pooling", FLOATS),
+    Op("MaxPoolV2", "pooling", FLOATS, host=["ksize", "strides"]),
+    Op("MaxPool3D", "pooling", FLOATS),
+    Op("AvgPool", "pooling", FLOATS),
+    Op("AvgPool3D", "pooling", FLOATS),
+    Op("MaxPoolGrad", "max_pooling_gradient", FLOATS),
+    Op("MaxPoolGradV2", "max_pooling_gradient", FLOATS, host=["ksize", "strides"]),
+    Op("MaxPool3DGrad", "max_pooling_gradient", FLOATS),
+    Op("AvgPoolGrad", "average_pooling_gradient", FLOATS, host=["orig_input_shape"]),
+    Op("AvgPool3DGrad", "average_pooling_gradient", FLOATS, host=["orig_input_shape"]),
+]

@@ -1,0 +1,34 @@
+"""Ops that make, slice, join and reorder tensors, and so work on any plain dtype."""
+
+from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row
+
+BITS = ("bits8", "bits16", "bits32", "bits64")
+SLICE = ["begin", "end", "strides"]
+
+ROWS: list[Row] = [
+    Formula("Copy", "x", types=BITS),
+    Formula("Fill", "constant()", (), BITS),
+    Formula("Where", "condition ? x : y", ("condition:bool", "x", "y"), BITS),
+    Op("Fill", "fill_shape", STORAGE, host=["dims"]),
+    Op("ZerosLike", "zeros_like", STORAGE),
+    Op("OnesLike", "ones_like", STORAGE),
+    Op("Bitcast", "bitcast", STORAGE, also={"type": STORAGE}, where="metadata"),
+    Op("Snapshot", "deep_copy", STORAGE),
+    Op("DeepCopy", "deep_copy", STORAGE),
+    Op("BroadcastTo", "broadcast_to", STORAGE, host=["shape"]),
+    Op("Tile", "tile", STORAGE, host=["multiples"]),
+    Op("Transpose", "transpose", STORAGE, host=["perm"]),
+    Op("ReverseV2", "reverse", STORAGE, host=["axis"]),
+    Op("Pad", "pad", STORAGE, host=["paddings"]),
+    Op("PadV2", "pad", STORAGE, host=["paddings", "constant_values"]),
+    Op("Slice", "slice", STORAGE, host=["begin", "size"]),
+    Op("StridedSlice", "strided_slice", STORAGE, host=SLICE),
+    Op("StridedSliceGrad", "strided_slice_gradient", STORAGE, host=["shape", *SLICE]),
+    Op("Concat", "concat_axis_first", STORAGE, host=["concat_dim"]),
+    Op("ConcatV2", "concat_axis_last", STORAGE, host=["axis"]),
+    Op("Pack", "pack", STORAGE),
+    Op("Unpack", "unpack", STORAGE),
+    Op("Split", "split", STORAGE, host=["split_dim"]),
+    Op("SplitV", "split_sizes", STORAGE, host=["size_splits", "split_dim"]),
+    Op("OneHot", "one_hot", (*NUMBERS, "bool"), host=["depth"]),
+]

@@ -1,0 +1,33 @@
+"""Reductions, and the softmax family that is composed from them."""
+
+from tools.op_table.rows import BOOL, FLOATS, NUMBERS, Formula, Op, Row
+
+AXES = ["reduction_indices"]
+
+ROWS: list[Row] = [
+    Op("Sum", "reduction", NUMBERS, host=AXES),
+    Op("Prod", "reduction", NUMBERS, host=AXES),
+    Op("Max", "reduction", NUMBERS, host=AXES),
+    Op("Min", "reduction", NUMBERS, host=AXES),
+    Op("Mean", "reduction", FLOATS, host=AXES),
+    Op("EuclideanNorm", "reduction", FLOATS, host=AXES),
+    Op("All", "reduction", host=AXES),
+    Op("Any", "reduction", host=AXES),
+    Op("ArgMax", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
+    Op("ArgMin", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
+    Op("L2Loss", "l2_loss", FLOATS),
+    Op("Softmax", "softmax", FLOATS),
+    Op("LogSoftmax", "softmax", FLOATS),
+    Op("SoftmaxCrossEntropyWithLogits", "cross_entropy", FLOATS),
+    Op("SparseSoftmaxCrossEntropyWithLogits", "sparse_cross_entropy", FLOATS),
+    Formula("ShiftedExp", "exponential(x - peak)", ("x", "peak"), result="wide"),
+    Formula("Softmax", "divide(exponential(x - peak), total)", ("x", "peak", "total:wide")),
+    Formula("LogSoftmax", "(x - peak) - logarithm(total)", ("x", "peak", "total:wide")),
+    Formula(
+        "CrossEntropy",
+        "loss = label * (logarithm(total) - (x - peak));"
+        "slope = divide(exponential(x - peak), total) - label;",
+        ("x", "peak", "total:wide", "label"),
+        outputs=("loss:wide", "slope"),
+    ),
+]

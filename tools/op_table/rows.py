@@ -1,0 +1,71 @@
+"""The kinds of row in the op table, and the groups of dtypes that rows name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Union
+
+Types = tuple[str, ...]
+
+FLOATS: Types = ("float32", "float16")
+INT64: Types = ("int64",)
+BOOL: Types = ("bool",)
+# TensorFlow keeps int32 tensors in host memory, as most are shapes, so rows leave int32 out.
+NUMBERS: Types = FLOATS + INT64
+STORAGE: Types = (
+    *NUMBERS,
+    *("bool", "bfloat16", "float64", "complex64", "complex128"),
+    *("int8", "int16", "uint8", "uint16", "uint32", "uint64"),
+)
+CASTABLE: Types = (*NUMBERS, "int32", "uint32", "uint8", "bool", "bfloat16")
+
+
+@dataclass(frozen=True)
+class Op:
+    """An op with a kernel of its own, `void kernel(Context&)` in plugin/ops/."""
+
+    name: str
+    kernel: str
+    types: Types = ()
+    """The dtypes that `attr` may take. Empty for an op that has no type attribute."""
+    attr: str = "T"
+    host: Sequence[str] = ()
+    """The arguments that stay in host memory, such as axes and shapes."""
+    also: Mapping[str, Types] = field(default_factory=dict)
+    """Further type attributes to constrain."""
+    where: Literal["shader", "metadata"] = "shader"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An elementwise shader, for `map()`. Its text is Slang, with plugin/shaders/math.slang.
+
+    `V` is the type that arithmetic is done in, and `scalar(i)` a float given with the call.
+    """
+
+    name: str
+    body: str
+    """An expression or, where `outputs` are named, statements that assign to them."""
+    inputs: Sequence[str] = ("x",)
+    """Each is `name`, of the variant's dtype, or `name:dtype`; `name:wide` is its accumulator."""
+    types: Types = FLOATS
+    outputs: Sequence[str] = ()
+    result: str = ""
+    """The dtype of an expression, where it is not the variant's."""
+
+
+@dataclass(frozen=True)
+class Map(Formula):
+    """An op that is its formula and no more."""
+
+    broadcasts: bool = True
+    """Otherwise the inputs must have one shape."""
+    scalars: Sequence[str] = ()
+    """The float attributes that `scalar(i)` reads."""
+
+    @property
+    def op(self) -> Op:
+        kernel = "broadcasting_map" if self.broadcasts else "same_shape_map"
+        return Op(self.name, kernel, () if self.name.startswith("Logical") else self.types)
+
+
+Row = Union[Op, Formula]
