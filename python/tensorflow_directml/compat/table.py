@@ -1,0 +1,81 @@
+"""The compatibility table: which TensorFlows the plugin works with, and what each needs.
+
+The wheel's requirements, the conda variants, environment files, the run-time check and the table in
+docs/install.md all come from here. After an edit, run `nox -s table`.
+"""
+# ruff: noqa: E501
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+# Where a TensorFlow comes from. conda-forge has none for Windows.
+PIP_LINUX = "pip on Linux"
+PIP_WINDOWS = "pip on Windows"
+CONDA_LINUX = "conda-forge on Linux"
+_PIP = (PIP_LINUX, PIP_WINDOWS)
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    """(2, 22, 0) for "2.22.0rc1"."""
+    found = re.match(r"\d+(\.\d+)*", version)
+    return tuple(map(int, found[0].split("."))) if found else ()
+
+
+@dataclass(frozen=True)
+class Span:
+    """The versions from `lowest` up to, but not including, `below`."""
+
+    lowest: str
+    below: str | None = None
+
+    def __contains__(self, version: str) -> bool:
+        found = numbers(version)
+        return numbers(self.lowest) <= found and (not self.below or found < numbers(self.below))
+
+    def __str__(self) -> str:
+        return f">={self.lowest}" + (f",<{self.below}" if self.below else "")
+
+
+@dataclass(frozen=True)
+class Release:
+    """One minor version of TensorFlow."""
+
+    tensorflow: str
+    python: Span
+    keras: Span
+    numpy: Span
+    works: tuple[str, ...]  #: The sources whose build exports the variable API.
+
+    @property
+    def tf_keras(self) -> Span | None:
+        """tf-keras carries Keras 2 on from 2.16, and is numbered like TensorFlow."""
+        major, minor = numbers(self.tensorflow)
+        return Span(self.tensorflow, f"{major}.{minor + 1}") if minor >= 16 else None
+
+
+# fmt: off
+RELEASES = (
+    #       TF      Python                Keras                 NumPy
+    Release("2.10", Span("3.9", "3.11"),  Span("2.10", "2.11"), Span("1.20", "2"),    _PIP),
+    Release("2.11", Span("3.9", "3.11"),  Span("2.11", "2.12"), Span("1.20", "2"),    _PIP),
+    Release("2.12", Span("3.9", "3.12"),  Span("2.12", "2.13"), Span("1.22", "1.25"), _PIP),
+    Release("2.13", Span("3.9", "3.12"),  Span("2.13", "2.14"), Span("1.22", "1.25"), _PIP),
+    Release("2.14", Span("3.9", "3.12"),  Span("2.14", "2.15"), Span("1.23", "2"),    _PIP),
+    Release("2.15", Span("3.9", "3.12"),  Span("2.15", "2.16"), Span("1.23", "2"),    _PIP),
+    Release("2.16", Span("3.9", "3.13"),  Span("3.0"),          Span("1.23", "2"),    _PIP),
+    Release("2.17", Span("3.9", "3.13"),  Span("3.2"),          Span("1.23", "2"),    (*_PIP, CONDA_LINUX)),
+    Release("2.18", Span("3.9", "3.13"),  Span("3.5"),          Span("1.26"),         (*_PIP, CONDA_LINUX)),
+    Release("2.19", Span("3.9", "3.13"),  Span("3.5"),          Span("1.26"),         (PIP_WINDOWS, CONDA_LINUX)),
+    Release("2.20", Span("3.9", "3.14"),  Span("3.10"),         Span("1.26"),         ()),
+    Release("2.21", Span("3.10", "3.14"), Span("3.12"),         Span("1.26"),         ()),
+    Release("2.22", Span("3.10", "3.15"), Span("3.12"),         Span("1.26"),         _PIP),
+)
+# fmt: on
+
+
+def release_of(tensorflow_version: str) -> Release | None:
+    """None for a TensorFlow that the table does not know."""
+    wanted = numbers(tensorflow_version)[:2]
+    return next((release for release in RELEASES if numbers(release.tensorflow) == wanted), None)
