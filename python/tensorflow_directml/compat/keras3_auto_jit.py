@@ -5,9 +5,8 @@ XLA has no compiler for ours, so "auto" means off, as it does on a machine with 
 
 from types import ModuleType
 
-from .internals import keras_module, replace
+from .internals import replace
 
 
 def apply(keras: ModuleType) -> None:
-    trainer = keras_module(keras, "trainers.trainer").Trainer
-    replace(trainer, "_resolve_auto_jit_compile", lambda self: False)
+    replace(keras.Model, "_resolve_auto_jit_compile", lambda self: False)
