@@ -3,6 +3,7 @@
 from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row
 
 BITS = ("bits8", "bits16", "bits32", "bits64")
+NOT_BOOL = tuple(dtype for dtype in STORAGE if dtype != "bool")
 SLICE = ["begin", "end", "strides"]
 
 ROWS: list[Row] = [
@@ -12,7 +13,7 @@ ROWS: list[Row] = [
     Op("Fill", "fill_shape", STORAGE, host=["dims"]),
     Op("ZerosLike", "zeros_like", STORAGE),
     Op("OnesLike", "ones_like", STORAGE),
-    Op("Bitcast", "bitcast", STORAGE, also={"type": STORAGE}, where="metadata"),
+    Op("Bitcast", "bitcast", NOT_BOOL, also={"type": NOT_BOOL}, where="metadata"),
     Op("Snapshot", "deep_copy", STORAGE),
     Op("DeepCopy", "deep_copy", STORAGE),
     Op("BroadcastTo", "broadcast_to", STORAGE, host=["shape"]),

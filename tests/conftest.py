@@ -1,0 +1,68 @@
+"""Runs every test, and every process that it starts, under Vulkan's validation layer."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from tests import validation
+
+# Both are read when TensorFlow loads. Without oneDNN the reference kernels, and their error
+# messages, are the same on every processor.
+validation.enable()
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    finally:
+        validation.assert_silent()
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """The name of the plugin's first device, in this process."""
+    import tensorflow as tf
+
+    assert tf.config.list_logical_devices("GPU"), "the plugin exposes no device"
+    if sys.platform == "linux":
+        assert validation.is_loaded(), "install Vulkan's validation layers, as ./pixiw does"
+    return "/GPU:0"
+
+
+@pytest.fixture(scope="module")
+def strict_placement(gpu):
+    """Makes an op without a GPU kernel an error, where TensorFlow would move it to the CPU."""
+    import tensorflow as tf
+
+    before = tf.config.get_soft_device_placement()
+    tf.config.set_soft_device_placement(False)
+    yield
+    tf.config.set_soft_device_placement(before)
+
+
+@pytest.fixture(scope="session")
+def run_python():
+    """`run_python(code, *argv, VARIABLE="value")` runs a new process, which must succeed.
+
+    It has TensorFlow's defaults, as a user's has. A variable set to None is removed.
+    """
+
+    def run(code, *argv, **variables):
+        environment = {**os.environ, "TF_ENABLE_ONEDNN_OPTS": None, **variables}
+        done = subprocess.run(
+            [sys.executable, "-c", textwrap.dedent(code), *map(str, argv)],
+            env={name: value for name, value in environment.items() if value is not None},
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        validation.assert_silent()
+        return done
+
+    return run

@@ -1,0 +1,24 @@
+"""Assignments to resource variables."""
+
+from tests.ops.sample import LONG, Sample, Variable, samples, values, with_specials
+from tools.op_table.rows import STORAGE
+
+SHAPES = ((5, 7), (), (0, 3), LONG[2:])
+
+
+@samples("AssignVariableOp", dtypes=(*STORAGE, "int32"))
+def assign(op, dtype):
+    for shape in SHAPES:
+        yield Sample(resource=Variable(values(shape, dtype)), value=values(shape, dtype))
+    variable = Variable(values((3,), dtype))
+    yield Sample(resource=variable, value=values((2, 5), dtype))
+    yield Sample(resource=variable, value=values((2, 5), dtype), validate_shape=True).raises()
+
+
+@samples("AssignAddVariableOp", "AssignSubVariableOp")
+def update(op, dtype):
+    for shape in SHAPES:
+        yield Sample(resource=Variable(values(shape, dtype)), value=values(shape, dtype)).close(0)
+    x = with_specials(values((9,), dtype))
+    yield Sample(resource=Variable(x), value=x).close(0)
+    yield Sample(resource=Variable(x), value=values((3,), dtype)).raises()
