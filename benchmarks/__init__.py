@@ -1,0 +1,1 @@
+"""Times the plugin beside ncnn on the same Vulkan device and TensorFlow's CPU kernels."""

@@ -1,0 +1,63 @@
+"""Times the plugin beside ncnn and TensorFlow's CPU kernels, and checks every result."""
+
+import argparse
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import tensorflow as tf
+import tensorflow_directml
+from tensorflow_directml._native import library
+
+from benchmarks import kernels, models, ncnn_peer, report
+from benchmarks.measure import measure
+
+CASES = kernels.CASES + models.CASES
+HEADLINE = ["matmul/1024", "conv/3x3-56-64-64"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "patterns",
+        nargs="*",
+        default=HEADLINE,
+        help=f"cases, such as 'matmul/*' or '*' (default: {' '.join(HEADLINE)})",
+    )
+    parser.add_argument("--list", action="store_true", help="name the cases and stop")
+    parser.add_argument("--rounds", type=int, default=10, help="timed runs of each contender")
+    parser.add_argument("--gemm", choices=["direct", "tiled"], help="force a matmul variant")
+    parser.add_argument("--output", type=Path, default=Path("build/benchmarks"), metavar="FOLDER")
+    options = parser.parse_args()
+    if options.list:
+        print("\n".join(case.name for case in CASES))
+        return
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    for pattern in options.patterns:
+        if not any(fnmatchcase(case.name, pattern) for case in CASES):
+            parser.error(f"no case matches {pattern!r}; --list names them")
+
+    if not tf.config.list_physical_devices("GPU"):
+        sys.exit("TensorFlow sees no GPU: run `tensorflow-directml doctor`")
+    [adapter] = [found.name for found in tensorflow_directml.adapters() if found.device == 0]
+    if options.gemm:
+        library().tfdml_override(b"gemm", options.gemm.encode())
+    try:
+        ncnn_device = ncnn_peer.find_device(adapter)
+    except ncnn_peer.Unavailable as reason:
+        print(f"Leaving out ncnn: {reason}", file=sys.stderr)
+        ncnn_device = None
+
+    results = []
+    for case in CASES:
+        if any(fnmatchcase(case.name, pattern) for pattern in options.patterns):
+            print(f"Measuring {case.name}", file=sys.stderr)
+            results.append(measure(case, options.rounds, ncnn_device))
+            report.write(options.output, results, adapter)
+    print(f"\n{adapter}\n\n{report.table(results)}")
+    print(f"The table, JSON and a chart are in {options.output}")
+
+
+if __name__ == "__main__":
+    main()

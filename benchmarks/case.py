@@ -1,0 +1,48 @@
+"""What a benchmark is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float32]
+Unit = Literal["GFLOPS", "GB/s", "kops/s", "samples/s"]
+PER_UNIT: dict[Unit, float] = {"GFLOPS": 1e9, "GB/s": 1e9, "kops/s": 1e3, "samples/s": 1}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The same computation as one layer of ncnn."""
+
+    kind: str
+    parameters: Mapping[int, int]
+    inputs: Sequence[Array]
+    weights: Array | None = None
+    options: Mapping[str, bool] = field(default_factory=dict)
+    restore: Callable[[Array], Array] = lambda output: output
+    """Puts ncnn's output in TensorFlow's layout."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    prepare: Callable[[], Callable[..., Any]]
+    """Called under each device. Returns the function to time, which takes the inputs."""
+    inputs: Sequence[NDArray[Any]]
+    ncnn: Mapping[str, Layer] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    work: float
+    """Floating-point operations, bytes, ops or samples in one run, as `unit` counts them."""
+    unit: Unit
+    build: Callable[[], Workload]
+    tolerance: float = 1e-4
+    """The largest error allowed, as a share of the largest value that the CPU gives."""
+
+
+def normal(*shape: int, seed: int = 0) -> Array:
+    return np.random.default_rng(seed).standard_normal(shape, np.float32)

@@ -1,0 +1,100 @@
+"""Checks each contender's result against the CPU's, then times them in turns."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+import tensorflow_directml
+
+from benchmarks import ncnn_peer
+from benchmarks.case import PER_UNIT, Case, Workload
+
+OURS, OURS_WITH_COPIES, CPU = "plugin", "plugin with copies", "CPU"
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    unit: str
+    rate: float
+    seconds: dict[str, float]
+    """Each contender's best time."""
+    dispatches: int
+    fallbacks: list[str]
+
+    @property
+    def speedups(self) -> dict[str, float]:
+        """Our speed over each other's. ncnn's times include copies, so ours do against it."""
+        return {
+            name: seconds / self.seconds[OURS if name == CPU else OURS_WITH_COPIES]
+            for name, seconds in self.seconds.items()
+            if name not in (OURS, OURS_WITH_COPIES)
+        }
+
+
+def _tensorflow_runs(
+    workload: Workload, device: str
+) -> tuple[Callable[[], Any], Callable[[], Any]]:
+    """One run whose tensors stay on the device, and one that starts and ends on the host."""
+    with tf.device("/CPU:0"):
+        on_host = [tf.constant(array) for array in workload.inputs]
+    with tf.device(device):
+        function = workload.prepare()
+        on_device = [tf.identity(tensor) for tensor in on_host]
+        marker = tf.identity(1.0)
+
+    def resident() -> Any:
+        with tf.device(device):
+            output = function(*on_device)
+            # The queue is in order, so this one value arrives after all the work is done.
+            tf.raw_ops.Identity(input=marker).numpy()
+        return output
+
+    def with_copies() -> Any:
+        with tf.device(device):
+            return memoryview(function(*on_host))
+
+    return resident, with_copies
+
+
+def _check(case: Case, contender: str, got: Any, want: Any) -> None:
+    got, want = np.asarray(got), np.asarray(want)
+    error = np.abs(got - want).max() / np.abs(want).max() if got.shape == want.shape else np.inf
+    if not error <= case.tolerance:
+        raise RuntimeError(f"{case.name}: {contender} is off the CPU's result by {error:.1e}")
+
+
+def _timed(run: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    run()
+    return time.perf_counter() - start
+
+
+def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
+    workload = case.build()
+    runs = {CPU: _tensorflow_runs(workload, "/CPU:0")[0]}
+    runs[OURS], with_copies = _tensorflow_runs(workload, "/GPU:0")
+    want = runs[CPU]()
+    _check(case, OURS, runs[OURS](), want)
+    if ncnn_device is not None:
+        for name, layer in workload.ncnn.items():
+            runs[OURS_WITH_COPIES], runs[name] = with_copies, ncnn_peer.load(layer, ncnn_device)
+            _check(case, name, layer.restore(np.array(runs[name]())), want)
+
+    before = tensorflow_directml.stats()
+    runs[OURS]()
+    after = tensorflow_directml.stats()
+    # In turns, so that whatever else the machine is doing slows them all alike.
+    times = [{name: _timed(run) for name, run in runs.items()} for _ in range(rounds)]
+    best = {name: min(row[name] for row in times) for name in runs}
+    return Result(
+        case.name,
+        case.unit,
+        case.work / best[OURS] / PER_UNIT[case.unit],
+        best,
+        after.dispatches - before.dispatches,
+        [op for op, count in after.fallbacks.items() if count != before.fallbacks.get(op)],
+    )
