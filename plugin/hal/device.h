@@ -66,7 +66,8 @@ struct Shader {
 
 struct Launch {
   uint32_t first_group = 0;  // Added to the group id, so that any dispatch can be split.
-  uint32_t padding[3] = {};
+  uint32_t fault_code = 0;   // What the shader reports if it meets invalid data.
+  uint32_t padding[2] = {};
   std::array<uint32_t, kMaxBindings> offsets = {};  // Bytes from each binding to its tensor.
 };
 

@@ -84,4 +84,7 @@ struct View {
 // shape, and keep at least one axis.
 void collapse(std::span<View> views);
 
+// Whether `axis` runs along memory in aligned groups of four, which a shader can load at once.
+bool reads_as_quads(const View& view, int axis);
+
 }  // namespace tfdml

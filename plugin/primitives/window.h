@@ -7,6 +7,9 @@ namespace tfdml {
 
 using Triple = std::array<int64_t, 3>;
 
+// One thread loops over a window, so a larger one could outlast the time budget.
+inline constexpr int64_t kMostWindowTaps = 1 << 18;
+
 // A window that slides over images viewed as [batch, depth, height, width, channel], whatever
 // their order in memory. A 2-D image has a depth of 1.
 struct Window {

@@ -1,0 +1,38 @@
+#include "primitives/map.h"
+
+#include "primitives/walk.h"
+
+namespace tfdml {
+
+void map(Device& device, std::string_view formula, std::string_view variant,
+         std::vector<View> inputs, const std::vector<View>& outputs, const MapOptions& options) {
+  const hal::Shader& program = shader({"map", formula, variant});
+  const Dims& shape = outputs[0].shape;
+  size_t first_output = inputs.size();
+  std::vector<View>& views = inputs;
+  for (View& view : views) {
+    if (view.shape != shape) view = view.broadcast_to(shape);
+  }
+  for (const View& output : outputs) {
+    require(output.shape == shape);
+    views.push_back(output);
+  }
+  if (outputs[0].empty()) return;
+  collapse(views);
+
+  struct {
+    std::array<Constant, 8> constants;
+    Walk walk;
+  } parameters{options.constants, Walk(views, first_output)};
+  std::vector<Binding> bindings;
+  bindings.reserve(views.size());
+  for (const View& view : views) {
+    bindings.push_back(bindings.size() < first_output ? reads(view) : writes(view));
+  }
+  // A thread costs about the same whether it has one element or four.
+  double work = 16.0 * parameters.walk.threads * static_cast<double>(views.size());
+  device.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)),
+                   parameters.walk.groups(), work, options.fault});
+}
+
+}  // namespace tfdml

@@ -1,0 +1,19 @@
+#include "primitives/matmul.h"
+
+#include "primitives/gemm.h"
+
+namespace tfdml {
+
+void matmul(Device& device, const View& a, const View& b, const View& out) {
+  // Batches that share one right-hand side are just more rows, which fill tiles better.
+  int batch_rank = out.rank() - 2, row_rank = 1;
+  View shared = b;
+  while (batch_rank > 0 && row_rank < 4 && b.shape[batch_rank - 1] > 0 &&
+         (b.strides[batch_rank - 1] == 0 || b.shape[batch_rank - 1] == 1)) {
+    shared = shared.select(--batch_rank, 0);
+    ++row_rank;
+  }
+  gemm(device, {a, shared, out, batch_rank, row_rank});
+}
+
+}  // namespace tfdml

@@ -1,0 +1,22 @@
+#include "primitives/random.h"
+
+#include "primitives/launch.h"
+
+namespace tfdml {
+
+void seed_philox(Device& device, const View& seeds, const PhiloxState& state) {
+  launch(device, shader({"random_seed", name_of(seeds.dtype)}),
+         {reads(seeds), writes(state.key), writes(state.counter)}, 0, 1, 100);
+}
+
+void sample(Device& device, Distribution distribution, const PhiloxState& state,
+            const View& output) {
+  constexpr const char* kNames[] = {"uniform", "normal", "truncated_normal"};
+  if (output.empty()) return;
+  int32_t count = narrow(output.elements());
+  launch(device, shader({"random", kNames[static_cast<int>(distribution)], name_of(output.dtype)}),
+         {reads(state.key), reads(state.counter), writes(output)}, count, ceil_div(count, 4 * 64),
+         int64_t{count} * 64);
+}
+
+}  // namespace tfdml

@@ -1,0 +1,20 @@
+// Philox random numbers, equal to the CPU's for the same key and counter.
+#pragma once
+
+#include "primitives/view.h"
+#include "runtime/device.h"
+
+namespace tfdml {
+
+// Views of one and two uint64.
+struct PhiloxState {
+  View key, counter;
+};
+
+enum class Distribution { kUniform, kNormal, kTruncatedNormal };
+
+// From two int32 or int64 seeds.
+void seed_philox(Device& device, const View& seeds, const PhiloxState& state);
+void sample(Device& device, Distribution distribution, const PhiloxState& state, const View& output);
+
+}  // namespace tfdml

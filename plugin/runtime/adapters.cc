@@ -1,0 +1,73 @@
+#include "runtime/adapters.h"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "runtime/address.h"
+
+namespace tfdml {
+namespace {
+
+// The first entry that is negative, unreadable or out of range ends the list.
+std::vector<int> parse_visible(const std::string& text, int count) {
+  std::vector<int> indices;
+  if (text.empty()) {
+    indices.resize(count);
+    std::iota(indices.begin(), indices.end(), 0);
+  }
+  std::istringstream entries(text);
+  for (std::string entry; std::getline(entries, entry, ',');) {
+    entry.erase(0, entry.find_first_not_of(" \t\"'"));
+    entry.erase(entry.find_last_not_of(" \t\"'") + 1);
+    int index = 0;
+    auto [end, error] = std::from_chars(entry.data(), entry.data() + entry.size(), index);
+    bool readable = error == std::errc() && end == entry.data() + entry.size();
+    if (count > 0 && (!readable || index >= count)) {
+      warn_once(concat("DML_VISIBLE_DEVICES=", text, " is read only as far as '", entry,
+                       "': it accepts adapter indices up to ", count - 1,
+                       " with commas between them, or -1 for none"));
+    }
+    if (!readable || index < 0 || index >= count) break;
+    if (!std::ranges::count(indices, index)) indices.push_back(index);
+  }
+  if (indices.size() > kMaxDevices) indices.resize(kMaxDevices);
+  return indices;
+}
+
+}  // namespace
+
+std::vector<ListedAdapter> list_adapters(const std::vector<hal::Adapter>& adapters,
+                                         const std::string& visible, bool allow_software) {
+  auto is_software = [](const hal::Adapter& each) {
+    return each.kind == hal::AdapterKind::kSoftware;
+  };
+  std::vector<ListedAdapter> listed;
+  for (const hal::Adapter& adapter : adapters) listed.push_back({adapter});
+  std::ranges::stable_sort(listed, {}, is_software);
+
+  std::vector<ListedAdapter*> candidates;
+  for (ListedAdapter& adapter : listed) {
+    if (!adapter.unusable.empty()) {
+      adapter.hidden = adapter.unusable;
+    } else if (is_software(adapter) && !allow_software) {
+      adapter.hidden =
+          "it is a software adapter, slower than the CPU (TF_DIRECTML_ALLOW_SOFTWARE=1 shows it)";
+    } else {
+      adapter.index = static_cast<int>(candidates.size());
+      adapter.hidden = concat("DML_VISIBLE_DEVICES=", visible, " leaves it out");
+      candidates.push_back(&adapter);
+    }
+  }
+  int device = 0;
+  for (int index : parse_visible(visible, static_cast<int>(candidates.size()))) {
+    candidates[index]->device = device++;
+    candidates[index]->hidden.clear();
+  }
+  return listed;
+}
+
+}  // namespace tfdml

@@ -1,0 +1,225 @@
+#include "runtime/device.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/error.h"
+#include "runtime/settings.h"
+#include "runtime/shaders.h"
+#include "runtime/stats.h"
+
+namespace tfdml {
+namespace {
+
+// Each shader is a kind of command for the cost model, and copies are one more.
+size_t copy_kind() { return all_shaders().size(); }
+// The bus is some tens of times slower than device memory.
+constexpr double kCopyWorkPerByte = 4;
+
+// Slower than any adapter of its kind, until timings say otherwise.
+double first_guess(const hal::Adapter& adapter) {
+  return adapter.kind == hal::AdapterKind::kSoftware ? 5e-10 : 1e-10;
+}
+
+}  // namespace
+
+// Makes the loss of the device stick, so that nothing it left behind is ever used.
+template <class Action>
+auto Device::guarded(Action action) {
+  try {
+    if (!lost_) return action();
+  } catch (const DeviceLost& reason) {
+    std::call_once(loss_once_, [&] {
+      loss_ = concat("GPU:", ordinal_, " (", adapter_.name, ") was lost: ", reason.what(),
+                     ". Restart the program from its last checkpoint. If it happens again, update "
+                     "the driver, or lower TF_DIRECTML_SUBMIT_BUDGET_MS");
+      lost_ = true;
+    });
+  }
+  throw DeviceLost(loss_);
+}
+
+template <class Action>
+auto Device::locked(Action action) {
+  std::lock_guard lock(mutex_);
+  return guarded(action);
+}
+
+Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::Device> device)
+    : ordinal_(ordinal),
+      adapter_(adapter),
+      device_(std::move(device)),
+      pipelines_(all_shaders().size()),
+      queue_(*device_, copy_kind() + 1, first_guess(adapter)),
+      allocator_(*device_, queue_, ordinal, settings().memory_limit_bytes),
+      uploads_(*device_, queue_) {}
+
+Device::~Device() {
+  try {
+    synchronize();
+  } catch (const Error&) {
+    // A lost device has nothing left to wait for.
+  }
+}
+
+Address Device::allocate(uint64_t bytes) {
+  return locked([&] { return allocator_.allocate(bytes); });
+}
+
+void Device::free(Address address) noexcept {
+  std::lock_guard lock(mutex_);
+  allocator_.free(address);
+}
+
+void Device::empty_cache() {
+  locked([&] { allocator_.empty_cache(); });
+}
+
+MemoryInfo Device::memory_info() {
+  std::lock_guard lock(mutex_);
+  return allocator_.info();
+}
+
+const hal::Pipeline& Device::pipeline(const hal::Shader& shader) {
+  std::lock_guard lock(pipeline_mutex_);
+  std::unique_ptr<hal::Pipeline>& pipeline = pipelines_[index_of(shader)];
+  if (!pipeline) pipeline = guarded([&] { return device_->create_pipeline(shader); });
+  return *pipeline;
+}
+
+void Device::dispatch(const Dispatch& dispatch) {
+  if (dispatch.groups == 0) return;
+  size_t count = dispatch.bindings.size() + (dispatch.fault != kNoFault);
+  require(count <= hal::kMaxBindings && dispatch.groups <= INT32_MAX);
+  const hal::Pipeline& compiled = pipeline(dispatch.shader);
+  locked([&] {
+    hal::Launch launch{.fault_code = dispatch.fault};
+    Access accesses[hal::kMaxBindings];
+    hal::Range ranges[hal::kMaxBindings];
+    for (size_t i = 0; i < count; ++i) {
+      Binding binding = i < dispatch.bindings.size()
+                            ? dispatch.bindings[i]
+                            : Binding{fault_word(), {{fault_word(), fault_word() + 4}, true}};
+      Region region = binding.access.region;
+      region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
+      accesses[i] = {region, binding.access.writes};
+      ranges[i] = allocator_.resolve(region);
+      launch.offsets[i] = static_cast<uint32_t>(binding.first - region.begin);
+    }
+    may_have_faulted_ |= dispatch.fault != kNoFault;
+
+    size_t kind = index_of(dispatch.shader);
+    double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
+    while (launch.first_group < dispatch.groups) {
+      double fitting = std::clamp<double>(queue_.work_limit(kind) / group_work, 1, hal::kMaxGroups);
+      // Equal pieces, so that the last is not too small to fill the device.
+      auto left = static_cast<uint32_t>(dispatch.groups - launch.first_group);
+      uint32_t pieces = (left - 1) / static_cast<uint32_t>(fitting) + 1;
+      uint32_t groups = (left - 1) / pieces + 1;
+      queue_.begin_command(kind, groups * group_work, {accesses, count},
+                           dispatch.parameters.size());
+      device_->dispatch(compiled, {ranges, count}, dispatch.parameters, launch, groups);
+      ++stats().dispatches;
+      queue_.end_command();
+      launch.first_group += groups;
+    }
+  });
+}
+
+void Device::record_upload(Address target, const void* source, uint64_t bytes) {
+  Access access{{target, target + bytes}, true};
+  hal::Range to = allocator_.resolve(access.region), from = uploads_.take(bytes);
+  std::memcpy(from.buffer->mapped() + from.offset, source, bytes);
+  queue_.begin_command(copy_kind(), kCopyWorkPerByte * static_cast<double>(bytes), {&access, 1});
+  device_->copy(from, to);
+  uploads_.hold();
+  queue_.end_command();
+}
+
+void Device::upload(Address target, const void* source, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
+    locked([&] {
+      record_upload(target + done, static_cast<const std::byte*>(source) + done,
+                    std::min(kStagingBytes, bytes - done));
+    });
+  }
+}
+
+void Device::record_download(Address source, uint64_t bytes, uint64_t offset) {
+  Access access{{source, source + bytes}};
+  hal::Range from = allocator_.resolve(access.region);
+  queue_.begin_command(copy_kind(), kCopyWorkPerByte * static_cast<double>(bytes), {&access, 1});
+  device_->copy(from, {readback_.get(), offset, bytes});
+}
+
+// The fault word rides along, after the data.
+void Device::download_piece(void* target, Address source, uint64_t bytes) {
+  std::lock_guard lock(readback_mutex_);
+  bool fetch_fault = false;
+  hal::Ticket ticket = locked([&] {
+    if (!readback_) {
+      readback_ = device_->create_buffer(kStagingBytes + 256, hal::MemoryKind::kReadback);
+    }
+    if (bytes > 0) record_download(source, bytes, 0);
+    fetch_fault = std::exchange(may_have_faulted_, false);
+    if (fetch_fault) {
+      record_download(fault_word_, sizeof(Fault), kStagingBytes);
+      record_upload(fault_word_, &kNoFault, sizeof(Fault));
+    }
+    queue_.submit();
+    return queue_.newest();
+  });
+  // Other threads go on recording meanwhile.
+  guarded([&] { device_->wait(ticket); });
+  locked([&] { queue_.poll(); });
+  if (bytes > 0) std::memcpy(target, readback_->mapped(), bytes);
+  Fault fault = kNoFault;
+  if (fetch_fault) std::memcpy(&fault, readback_->mapped() + kStagingBytes, sizeof fault);
+  if (fault != kNoFault) fault_ = fault;
+}
+
+void Device::download(void* target, Address source, uint64_t bytes) {
+  if (bytes > 0) ++stats().readbacks;
+  for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
+    download_piece(static_cast<std::byte*>(target) + done, source + done,
+                   std::min(kStagingBytes, bytes - done));
+  }
+}
+
+void Device::synchronize() { download_piece(nullptr, 0, 0); }
+
+Address Device::fault_word() {
+  if (!fault_word_) {
+    Address word = allocator_.allocate(sizeof(Fault));
+    record_upload(word, &kNoFault, sizeof(Fault));
+    fault_word_ = word;
+  }
+  return fault_word_;
+}
+
+Fault Device::declare_fault(const std::string& message) {
+  std::lock_guard lock(mutex_);
+  auto index = std::ranges::find(fault_messages_, message) - fault_messages_.begin();
+  if (index == std::ssize(fault_messages_)) fault_messages_.push_back(message);
+  return static_cast<Fault>(index + 1);
+}
+
+bool Device::take_fault(Fault fault) {
+  ++stats().readbacks;
+  synchronize();
+  return fault_.compare_exchange_strong(fault, kNoFault);
+}
+
+void Device::check() {
+  if (lost_) throw DeviceLost(loss_);
+  if (fault_ == kNoFault) return;
+  std::lock_guard lock(mutex_);
+  if (Fault fault = fault_.exchange(kNoFault)) {
+    throw Error(ErrorCode::kInvalidArgument, fault_messages_.at(fault - 1),
+                ". The GPU reports this late, so the op named here may not be the one at fault; "
+                "tf.config.run_functions_eagerly(True) stops at it");
+  }
+}
+
+}  // namespace tfdml

@@ -1,0 +1,99 @@
+// One GPU, safe to use from any thread. Commands take effect in the order of the calls.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hal/device.h"
+#include "runtime/allocator.h"
+#include "runtime/queue.h"
+#include "runtime/staging.h"
+
+namespace tfdml {
+
+struct Binding {
+  Address first = 0;  // Of the element that the shader calls 0.
+  Access access;
+};
+
+// Names a kind of invalid data, such as an index out of range, that only a shader can see.
+using Fault = uint32_t;
+inline constexpr Fault kNoFault = 0;
+
+struct Dispatch {
+  const hal::Shader& shader;
+  std::span<const Binding> bindings;
+  std::span<const std::byte> parameters;
+  // Any number: they are split to fit the time budget, so no one group may run for long.
+  int64_t groups = 0;
+  double work = 0;  // Multiply-adds, or bytes moved.
+  Fault fault = kNoFault;  // Required by a shader that calls fault().
+};
+
+class Device {
+ public:
+  Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::Device> device);
+  ~Device();
+
+  int ordinal() const { return ordinal_; }
+  const hal::Adapter& adapter() const { return adapter_; }
+  bool is_software() const { return adapter_.kind == hal::AdapterKind::kSoftware; }
+
+  Address allocate(uint64_t bytes);
+  void free(Address address) noexcept;
+  void empty_cache();
+  MemoryInfo memory_info();
+
+  void dispatch(const Dispatch& dispatch);
+  // Returns once `source` has been read.
+  void upload(Address target, const void* source, uint64_t bytes);
+  // Returns once `target` has been written.
+  void download(void* target, Address source, uint64_t bytes);
+  void synchronize();
+
+  Fault declare_fault(const std::string& message);
+  // Waits for the work so far, and says whether it met this fault. If so, check() will not raise it.
+  bool take_fault(Fault fault);
+  // Throws if the device is lost or, once, for a fault that a download has brought to light.
+  void check();
+
+ private:
+  template <class Action>
+  auto locked(Action action);
+  template <class Action>
+  auto guarded(Action action);
+  const hal::Pipeline& pipeline(const hal::Shader& shader);
+  void record_upload(Address target, const void* source, uint64_t bytes);
+  void record_download(Address source, uint64_t bytes, uint64_t offset);
+  void download_piece(void* target, Address source, uint64_t bytes);
+  Address fault_word();
+
+  const int ordinal_;
+  const hal::Adapter adapter_;
+  std::unique_ptr<hal::Device> device_;
+
+  std::mutex pipeline_mutex_;
+  std::vector<std::unique_ptr<hal::Pipeline>> pipelines_;
+
+  std::mutex readback_mutex_;  // Taken before mutex_.
+  std::unique_ptr<hal::Buffer> readback_;
+
+  std::mutex mutex_;
+  Queue queue_;
+  Allocator allocator_;
+  UploadRing uploads_;
+  Address fault_word_ = 0;
+  bool may_have_faulted_ = false;
+  std::vector<std::string> fault_messages_;
+  std::atomic<Fault> fault_ = kNoFault;
+
+  std::once_flag loss_once_;
+  std::string loss_;
+  std::atomic<bool> lost_ = false;
+};
+
+}  // namespace tfdml

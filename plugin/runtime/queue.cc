@@ -1,0 +1,93 @@
+#include "runtime/queue.h"
+
+#include <utility>
+
+#include "runtime/settings.h"
+#include "runtime/stats.h"
+
+namespace tfdml {
+namespace {
+
+constexpr size_t kMostCommands = 512;
+constexpr size_t kMostRunning = 4;
+// What it costs to launch any command, as work.
+constexpr double kOverheadWork = 1e5;
+// An idle device is given what there is as soon as that is worth the cost of a submission.
+constexpr size_t kIdleCommands = 64;
+constexpr double kIdleSeconds = 2e-3;
+
+// Half the budget, which leaves room for a wrong estimate.
+double planned_seconds() { return settings().submit_budget_ms * 0.5e-3; }
+
+}  // namespace
+
+Queue::Queue(hal::Device& device, size_t kinds, double seconds_per_unit)
+    : device_(device), overhead_kind_(kinds), costs_(kinds + 1, seconds_per_unit) {}
+
+double Queue::work_limit(size_t kind) const { return planned_seconds() / costs_.seconds(kind, 1); }
+
+void Queue::begin_command(size_t kind, double work, std::span<const Access> accesses,
+                          size_t parameter_bytes) {
+  parameter_bytes = round_up(parameter_bytes, 256);
+  double seconds = costs_.seconds(kind, work) + costs_.seconds(overhead_kind_, kOverheadWork);
+  if (open_.seconds + seconds > planned_seconds() || open_.commands == kMostCommands ||
+      open_.parameter_bytes + parameter_bytes > hal::kMaxBatchParameterBytes) {
+    submit();
+  }
+  if (open_.commands == 0) device_.timestamp();
+  if (hazards_.needs_barrier(accesses)) {
+    device_.barrier();
+    ++stats().barriers;
+  }
+  ++open_.commands;
+  open_.seconds += seconds;
+  open_.parameter_bytes += parameter_bytes;
+  open_.mix[kind] += work;
+  open_.mix[overhead_kind_] += kOverheadWork;
+}
+
+void Queue::end_command() {
+  if (open_.commands < kIdleCommands && open_.seconds < kIdleSeconds) return;
+  poll();
+  if (running_.empty()) submit();
+}
+
+void Queue::submit() {
+  if (open_.commands == 0) return;
+  if (running_.size() == kMostRunning) wait(running_.front().ticket);
+  device_.timestamp();
+  open_.ticket = submitted_ = device_.submit();
+  ++stats().submissions;
+  running_.push_back(std::exchange(open_, {}));
+  hazards_.clear();
+}
+
+void Queue::wait(hal::Ticket ticket) {
+  if (ticket > submitted_) submit();
+  if (running_.empty() || ticket < running_.front().ticket) return;
+  device_.wait(ticket);
+  poll();
+}
+
+void Queue::poll() {
+  if (running_.empty()) return;
+  hal::Ticket completed = device_.completed();
+  while (!running_.empty() && running_.front().ticket <= completed) {
+    Batch batch = std::move(running_.front());
+    running_.pop_front();
+    std::vector<uint64_t> times = device_.retire(batch.ticket);
+    if (times.size() >= 2 && times.back() > times.front()) {
+      costs_.learn(batch.mix, static_cast<double>(times.back() - times.front()) * 1e-9);
+    }
+  }
+}
+
+void Queue::release(std::unique_ptr<hal::Buffer> buffer) {
+  if (open_.commands > 0) {
+    open_.released.push_back(std::move(buffer));
+  } else if (!running_.empty()) {
+    running_.back().released.push_back(std::move(buffer));
+  }
+}
+
+}  // namespace tfdml

@@ -1,0 +1,106 @@
+#include "runtime/settings.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "base/error.h"
+#include "base/log.h"
+
+namespace tfdml {
+namespace {
+
+void reject(const char* name, const std::string& accepted) {
+  warn_once(concat("ignoring ", name, "=", environment(name), ": it accepts ", accepted));
+}
+
+std::string lower_case(const char* name) {
+  std::string value = environment(name);
+  for (char& c : value) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return value;
+}
+
+std::string choice(const char* name, const std::vector<std::string>& choices) {
+  std::string value = lower_case(name);
+  if (value.empty() || std::ranges::count(choices, value)) return value;
+  std::string accepted = choices[0];
+  for (size_t i = 1; i < choices.size(); ++i) {
+    accepted += (i + 1 < choices.size() ? ", " : " or ") + choices[i];
+  }
+  reject(name, accepted);
+  return "";
+}
+
+bool flag(const char* name, bool otherwise) {
+  std::string value = lower_case(name);
+  if (value == "1" || value == "true" || value == "yes" || value == "on") return true;
+  if (value == "0" || value == "false" || value == "no" || value == "off") return false;
+  if (!value.empty()) reject(name, "0 or 1");
+  return otherwise;
+}
+
+std::optional<double> parse_positive(const std::string& text) {
+  double number = 0;
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  bool valid = error == std::errc() && end == text.data() + text.size();
+  return valid && number > 0 && number < 1e12 ? std::optional(number) : std::nullopt;
+}
+
+double positive(const char* name, const char* unit, double otherwise) {
+  std::string value = environment(name);
+  if (value.empty()) return otherwise;
+  std::optional<double> number = parse_positive(value);
+  if (!number) reject(name, concat("a positive number of ", unit));
+  return number.value_or(otherwise);
+}
+
+double submit_budget() { return positive("TF_DIRECTML_SUBMIT_BUDGET_MS", "milliseconds", 100); }
+
+Settings& instance() {
+  static Settings& read = *[] {
+    auto* result = new Settings;
+    result->visible_devices = environment("DML_VISIBLE_DEVICES");
+    result->allow_software = flag("TF_DIRECTML_ALLOW_SOFTWARE", false);
+    result->backend = choice("TF_DIRECTML_BACKEND", {"d3d12", "vulkan"});
+    result->memory_limit_bytes =
+        static_cast<uint64_t>(positive("TF_DIRECTML_MEMORY_LIMIT_MB", "megabytes", 0) * (1 << 20));
+    std::string fallback = choice("TF_DIRECTML_FALLBACK", {"allow", "warn", "error"});
+    if (fallback == "allow") result->fallback = FallbackPolicy::kAllow;
+    if (fallback == "error") result->fallback = FallbackPolicy::kError;
+    result->submit_budget_ms = submit_budget();
+    return result;
+  }();
+  return read;
+}
+
+}  // namespace
+
+const Settings& settings() { return instance(); }
+
+void override_setting(const std::string& name, const std::string& value) {
+  if (name == "submit_budget_ms") {
+    instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
+  } else if (name == "gemm") {
+    instance().gemm = value == "direct"  ? Settings::Gemm::kDirect
+                      : value == "tiled" ? Settings::Gemm::kTiled
+                                         : Settings::Gemm::kByAdapter;
+  } else if (name == "gemm_tile") {
+    instance().gemm_tile = value.empty() ? -1 : std::stoi(value);
+  } else {
+    throw Error(ErrorCode::kInvalidArgument, "there is no setting called ", name);
+  }
+}
+
+std::string environment(const char* name) {
+  const char* found = std::getenv(name);
+  std::string value = found ? found : "";
+  constexpr char kPadding[] = " \t\r\n\"'";
+  value.erase(0, value.find_first_not_of(kPadding));
+  value.erase(value.find_last_not_of(kPadding) + 1);
+  return value;
+}
+
+}  // namespace tfdml

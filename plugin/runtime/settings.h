@@ -1,0 +1,32 @@
+// The environment variables, read once. A bad value gets one warning, and the default.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+namespace tfdml {
+
+enum class FallbackPolicy { kAllow, kWarn, kError };
+
+struct Settings {
+  std::string visible_devices;
+  bool allow_software = false;
+  std::string backend;              // Empty for the platform's own.
+  uint64_t memory_limit_bytes = 0;  // Zero for none.
+  FallbackPolicy fallback = FallbackPolicy::kWarn;
+
+  // Tests and benchmarks change these while running, through override_setting().
+  std::atomic<double> submit_budget_ms = 100;
+  enum class Gemm { kByAdapter, kDirect, kTiled };
+  std::atomic<Gemm> gemm = Gemm::kByAdapter;
+  std::atomic<int> gemm_tile = -1;  // Among those of its kind; -1 chooses by shape.
+};
+
+const Settings& settings();
+void override_setting(const std::string& name, const std::string& value);
+
+// The variable without the spaces and quotes round it, which cmd.exe keeps.
+std::string environment(const char* name);
+
+}  // namespace tfdml

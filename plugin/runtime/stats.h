@@ -1,0 +1,38 @@
+// Counters for the whole process.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace tfdml {
+
+class Stats {
+ public:
+  std::atomic<uint64_t> dispatches = 0;
+  std::atomic<uint64_t> barriers = 0;
+  std::atomic<uint64_t> submissions = 0;
+  std::atomic<uint64_t> readbacks = 0;
+
+  void count_fallback(const std::string& op) {
+    std::lock_guard lock(mutex_);
+    ++fallbacks_[op];
+  }
+  std::map<std::string, uint64_t> fallbacks() {
+    std::lock_guard lock(mutex_);
+    return fallbacks_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, uint64_t> fallbacks_;
+};
+
+inline Stats& stats() {
+  static Stats& counters = *new Stats;
+  return counters;
+}
+
+}  // namespace tfdml

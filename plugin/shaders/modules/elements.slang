@@ -1,0 +1,130 @@
+// Typed access to raw buffers. Direct3D 12 has no 8-bit storage and 16-bit types are optional, so
+// narrow elements are packed into 32-bit words by hand.
+
+// Division by multiplication, exact below 2^31.
+struct Divisor {
+  uint value;
+  uint magic;
+  uint shift;
+  uint padding;
+
+  uint divide(uint n) { return (uint((uint64_t(n) * magic) >> 32) + n) >> shift; }
+  // Takes the last digit off a mixed-radix number.
+  uint take(inout uint n) {
+    uint quotient = divide(n), digit = n - quotient * value;
+    n = quotient;
+    return digit;
+  }
+};
+
+interface IElement {
+  associatedtype Value;
+  static const uint size;
+  static Value decode(uint2 bits);
+  static uint2 encode(Value value);
+}
+
+// The built-in conversion truncates on some GPUs; the CPU rounds to even.
+uint to_half_bits(float value) {
+  uint sign = (asuint(value) >> 16) & 0x8000, bits = asuint(value) & 0x7fffffff;
+  uint normal = (bits - 0x38000000 + 0xfff + ((bits >> 13) & 1)) >> 13;
+  uint subnormal = asuint(asfloat(bits) + 0.5) - 0x3f000000;
+  uint finite = bits < 0x38800000 ? subnormal : min(normal, 0x7c00);
+  return sign | (bits > 0x7f800000 ? 0x7e00 : finite);
+}
+
+uint to_bfloat_bits(float value) {
+  uint bits = asuint(value);
+  bool nan = (bits & 0x7fffffff) > 0x7f800000;
+  return nan ? (bits >> 16) | 0x40 : (bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
+}
+
+#define ELEMENT(Name, ValueType, bytes, decoded, encoded) \
+  struct Name : IElement {                                \
+    typealias Value = ValueType;                          \
+    static const uint size = bytes;                       \
+    static Value decode(uint2 bits) { return decoded; }   \
+    static uint2 encode(Value value) { return encoded; }  \
+  };
+ELEMENT(Float32, float, 4, asfloat(bits.x), uint2(asuint(value), 0))
+ELEMENT(Float16, float, 2, f16tof32(bits.x), uint2(to_half_bits(value), 0))
+ELEMENT(Bfloat16, float, 2, asfloat(bits.x << 16), uint2(to_bfloat_bits(value), 0))
+ELEMENT(Int32, int, 4, int(bits.x), uint2(uint(value), 0))
+ELEMENT(Uint32, uint, 4, bits.x, uint2(value, 0))
+ELEMENT(Uint8, uint, 1, bits.x, uint2(value & 0xff, 0))
+ELEMENT(Int64, int64_t, 8, int64_t(uint64_t(bits.y) << 32 | bits.x),
+        uint2(uint(value), uint(value >> 32)))
+ELEMENT(Bool, bool, 1, bits.x != 0, uint2(value ? 1 : 0, 0))
+ELEMENT(Bits8, uint2, 1, bits, uint2(value.x & 0xff, 0))
+ELEMENT(Bits16, uint2, 2, bits, uint2(value.x & 0xffff, 0))
+ELEMENT(Bits32, uint2, 4, bits, value)
+ELEMENT(Bits64, uint2, 8, bits, value)
+
+// Indices count elements from the view's first, and are negative where a stride is.
+struct Tensor<E : IElement> {
+  RWByteAddressBuffer words;
+  uint base;
+
+  static const uint mask = E.size == 1 ? 0xff : 0xffff;
+  uint at(int index) { return base + uint(index) * E.size; }
+
+  [ForceInline] E.Value load(int index) {
+    uint byte = at(index);
+    if (E.size == 8) return E.decode(words.Load2(byte));
+    if (E.size == 4) return E.decode(uint2(words.Load(byte), 0));
+    return E.decode(uint2((words.Load(byte & ~3u) >> (byte & 3) * 8) & mask, 0));
+  }
+
+  [ForceInline] void store(int index, E.Value value) {
+    uint byte = at(index);
+    uint2 bits = E.encode(value);
+    if (E.size == 8) {
+      words.Store2(byte, bits);
+    } else if (E.size == 4) {
+      words.Store(byte, bits.x);
+    } else {
+      // Other threads write the rest of this word.
+      uint shift = (byte & 3) * 8;
+      words.InterlockedAnd(byte & ~3u, ~(mask << shift));
+      words.InterlockedOr(byte & ~3u, bits.x << shift);
+    }
+  }
+
+  // Four neighbours, the first at a multiple of four elements in the buffer.
+  [ForceInline] E.Value[4] load4(int index) {
+    uint byte = at(index);
+    uint4 low, high = 0;
+    if (E.size == 8) {
+      uint4 first = words.LoadAligned<uint4>(byte), second = words.LoadAligned<uint4>(byte + 16);
+      low = uint4(first.xz, second.xz);
+      high = uint4(first.yw, second.yw);
+    } else if (E.size == 4) {
+      low = words.LoadAligned<uint4>(byte);
+    } else if (E.size == 2) {
+      low = (words.LoadAligned<uint2>(byte).xxyy >> uint4(0, 16, 0, 16)) & 0xffff;
+    } else {
+      low = (uint4(words.Load(byte)) >> uint4(0, 8, 16, 24)) & 0xff;
+    }
+    return {E.decode(uint2(low.x, high.x)), E.decode(uint2(low.y, high.y)),
+            E.decode(uint2(low.z, high.z)), E.decode(uint2(low.w, high.w))};
+  }
+
+  [ForceInline] void store4(int index, E.Value values[4]) {
+    uint byte = at(index);
+    uint2 a = E.encode(values[0]), b = E.encode(values[1]);
+    uint2 c = E.encode(values[2]), d = E.encode(values[3]);
+    if (E.size == 8) {
+      words.StoreAligned<uint4>(byte, uint4(a, b));
+      words.StoreAligned<uint4>(byte + 16, uint4(c, d));
+    } else if (E.size == 4) {
+      words.StoreAligned<uint4>(byte, uint4(a.x, b.x, c.x, d.x));
+    } else if (E.size == 2) {
+      words.StoreAligned<uint2>(byte, uint2(a.x | b.x << 16, c.x | d.x << 16));
+    } else {
+      words.Store(byte, a.x | b.x << 8 | c.x << 16 | d.x << 24);
+    }
+  }
+};
+
+float4 to_vector(float values[4]) { return float4(values[0], values[1], values[2], values[3]); }
+float[4] to_array(float4 values) { return {values.x, values.y, values.z, values.w}; }

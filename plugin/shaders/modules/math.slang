@@ -1,0 +1,171 @@
+// Arithmetic that gives the CPU's answers on any driver. The built-in functions differ between
+// drivers for large arguments, negative bases, NaN and infinity, so only their safe core is used.
+
+float infinity() { return asfloat(0x7f800000u); }
+float not_a_number() { return asfloat(0x7fc00000u); }
+bool is_nan(float x) { return (asuint(x) & 0x7fffffff) > 0x7f800000; }
+bool is_infinite(float x) { return (asuint(x) & 0x7fffffff) == 0x7f800000; }
+bool is_finite(float x) { return (asuint(x) & 0x7fffffff) < 0x7f800000; }
+bool sign_bit(float x) { return asuint(x) >> 31 != 0; }
+float copy_sign(float x, float sign) {
+  return asfloat((asuint(x) & 0x7fffffff) | (asuint(sign) & 0x80000000));
+}
+
+float maximum(float x, float y) { return is_nan(x) ? x : is_nan(y) ? y : max(x, y); }
+float minimum(float x, float y) { return is_nan(x) ? x : is_nan(y) ? y : min(x, y); }
+int64_t maximum(int64_t x, int64_t y) { return x > y ? x : y; }
+int64_t minimum(int64_t x, int64_t y) { return x < y ? x : y; }
+
+// x times 0 or 1, so that an infinite or NaN x still shows.
+float gate(float x, bool open) { return open ? x : is_finite(x) ? 0 : not_a_number(); }
+
+float divide(float x, float y) {
+  // GPUs multiply by the reciprocal, which underflows for a huge divisor.
+  float scale = abs(y) > 1e37 ? 0.125 : 1;
+  float by_zero = x == 0 || is_nan(x) ? not_a_number() : copy_sign(infinity(), x);
+  return y == 0 ? (sign_bit(y) ? -by_zero : by_zero) : (x * scale) / (y * scale);
+}
+
+float square_root(float x) { return x < 0 ? not_a_number() : is_finite(x) ? sqrt(x) : x; }
+
+float round_to_even(float x) {
+  float below = floor(x), excess = x - below;
+  bool up = excess > 0.5 || (excess == 0.5 && below != 2 * floor(0.5 * below));
+  return abs(x) < 8388608 ? copy_sign(up ? below + 1 : below, x) : x;
+}
+
+// e^r - 1 for |r| up to ln(2) / 2.
+float small_expm1(float r) {
+  float tail = 1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720 + r * (1.0 / 5040)));
+  return r + r * r * (0.5 + r * (1.0 / 6 + r * tail));
+}
+
+static const float ln2_high = 0.693359375, ln2_low = -2.12194440e-4;
+
+float exponential(float x) {
+  float bounded = clamp(x, -104, 89), n = floor(bounded * 1.44269504 + 0.5);
+  precise float r = (bounded - n * ln2_high) - n * ln2_low;
+  // In two steps, since 2^n itself may not be a normal float.
+  int first = int(n) >> 1, second = int(n) - first;
+  precise float result =
+      ((small_expm1(r) + 1) * asfloat((first + 127) << 23)) * asfloat((second + 127) << 23);
+  return is_nan(x) ? x : result;
+}
+
+float expm1(float x) { return abs(x) < 0.34 ? small_expm1(x) : exponential(x) - 1; }
+
+// log(1 + f) for 1 + f within a factor sqrt(2) of 1.
+float small_log1p(float f) {
+  float s = f / (f + 2), z = s * s;
+  return f - s * (f - 2 * z * (1.0 / 3 + z * (1.0 / 5 + z * (1.0 / 7 + z * (1.0 / 9)))));
+}
+
+float logarithm(float x) {
+  int exponent = (asint(x) - 0x3f3504f3) >> 23;
+  float mantissa = asfloat(asint(x) - (exponent << 23));
+  precise float result = exponent * ln2_high + (small_log1p(mantissa - 1) + exponent * ln2_low);
+  return x < 0 ? not_a_number() : x == 0 ? -infinity() : is_finite(x) ? result : x;
+}
+
+float log1p(float x) { return abs(x) < 0.29 ? small_log1p(x) : logarithm(1 + x); }
+
+float sigmoid(float x) {
+  float e = exponential(-abs(x));
+  return (x < 0 ? e : 1) / (1 + e);
+}
+
+float hyperbolic_tangent(float x) {
+  float e = expm1(2 * minimum(abs(x), 10));
+  return abs(x) >= 10 ? copy_sign(1, x) : copy_sign(e / (e + 2), x);
+}
+
+float power(float x, float y) {
+  if (y == 0 || x == 1 || (x == -1 && is_infinite(y))) return 1;
+  bool whole = floor(y) == y, odd = whole && is_finite(y) && y != 2 * floor(0.5 * y);
+  if (x < 0 && is_finite(x) && !whole) return not_a_number();
+  float magnitude = 1;
+  if (whole && abs(y) < 32) {
+    // By squaring, so that 3^2 is exactly 9.
+    float factor = y < 0 ? divide(1, abs(x)) : abs(x);
+    for (uint bits = uint(abs(y)); bits != 0; bits >>= 1, factor *= factor) {
+      if ((bits & 1) != 0) magnitude *= factor;
+    }
+  } else {
+    magnitude = exponential(y * logarithm(abs(x)));
+  }
+  return odd ? copy_sign(magnitude, x) : magnitude;
+}
+
+// Splits |x| into quarter turns and a remainder within ±pi/4, exactly for any finite x: its
+// mantissa meets only those bits of 2/pi that matter at its exponent.
+float reduce_angle(float x, out uint quarter_turns) {
+  static const uint two_over_pi[8] = {0,          0xa2f9836e, 0x4e441529, 0xfc2757d1,
+                                      0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
+  quarter_turns = 0;
+  if (abs(x) < 0.785) return abs(x);
+  uint first_bit = ((asuint(x) >> 23) & 0xff) - 120, word = first_bit / 32;
+  uint64_t mantissa = (asuint(x) & 0x7fffff) | 0x800000, products[3];
+  [ForceUnroll] for (uint i = 0; i < 3; i++) {
+    uint64_t pair = uint64_t(two_over_pi[word + i]) << 32 | two_over_pi[word + i + 1];
+    products[i] = mantissa * uint(pair >> (32 - first_bit % 32));
+  }
+  uint64_t turns = (products[0] << 32) + products[1] + (products[2] >> 32);
+  quarter_turns = uint((turns + (uint64_t(1) << 61)) >> 62);
+  return float(int64_t(turns - (uint64_t(quarter_turns) << 62))) * 3.40612158e-19;
+}
+
+// sin(|x| + extra quarter turns).
+float shifted_sine(float x, uint extra) {
+  uint quarter_turns;
+  float r = reduce_angle(x, quarter_turns), z = r * r;
+  quarter_turns += extra;
+  float odd = r + r * z * (-1.0 / 6 + z * (1.0 / 120 + z * (-1.0 / 5040 + z * (1.0 / 362880))));
+  float even = 1 + z * (-0.5 + z * (1.0 / 24 + z * (-1.0 / 720 + z * (1.0 / 40320 - z / 3628800))));
+  float value = (quarter_turns & 1) != 0 ? even : odd;
+  return !is_finite(x) ? not_a_number() : (quarter_turns & 2) != 0 ? -value : value;
+}
+
+float sine(float x) { return shifted_sine(x, sign_bit(x) ? 2 : 0); }
+float cosine(float x) { return shifted_sine(x, 1); }
+
+float erfc(float x) {
+  // A least-squares fit of erfc(z) exp(z^2) / t, as a polynomial in 2t - 1.
+  static const float fit[10] = {2.35418374e-05, -0.000263591577, 0.000361435136, 0.00152110222, -0.00321632808, -0.0107514568, 0.0182176692, 0.139735776, 0.343580478, 0.510791357};
+  float z = minimum(abs(x), 10.5), t = 2 / (2 + z), sum = 0;
+  [ForceUnroll] for (int i = 0; i < 10; i++) sum = sum * (2 * t - 1) + fit[i];
+  // The leading bits of z have an exact square, which the exponential needs.
+  float head = asfloat(asuint(z) & 0xfffff000);
+  float tail = t * sum * exponential(-head * head) * (1 + small_expm1((head - z) * (head + z)));
+  return x < 0 ? 2 - tail : tail;
+}
+
+float erf(float x) {
+  float z = x * x;
+  float tail = -1.0 / 42 + z * (1.0 / 216 + z * (-1.0 / 1320 + z * (1.0 / 9360)));
+  float series = 1.12837917 * x * (1 + z * (-1.0 / 3 + z * (0.1 + z * tail)));
+  return abs(x) < 0.5 ? series : copy_sign(1 - erfc(abs(x)), x);
+}
+
+// C's fmod, exact: long division of the mantissas.
+float truncated_modulo(float x, float y) {
+  if (!is_finite(x) || is_nan(y) || y == 0) return not_a_number();
+  if (abs(x) < abs(y)) return x;
+  int x_exponent = (asint(x) >> 23) & 0xff, y_exponent = (asint(y) >> 23) & 0xff;
+  uint64_t divisor = (asuint(y) & 0x7fffff) | 0x800000;
+  uint64_t rest = ((asuint(x) & 0x7fffff) | 0x800000) % divisor;
+  for (int left = x_exponent - y_exponent; left > 0; left -= 32) {
+    rest = (rest << min(left, 32)) % divisor;
+  }
+  return copy_sign(float(uint(rest)) * (1.0 / 8388608) * asfloat(y_exponent << 23), x);
+}
+
+float floor_modulo(float x, float y) {
+  float rest = truncated_modulo(x, y);
+  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+float floor_divide(float x, float y) {
+  float quotient = divide(x, y), below = floor(quotient);
+  // A GPU's quotient may fall just short of an exact whole number.
+  return below != quotient && (below + 1) * y == x ? below + 1 : below;
+}

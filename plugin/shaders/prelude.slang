@@ -1,0 +1,31 @@
+// What every shader starts with: the layout that plugin/hal/device.h describes. The files in
+// modules/ are imported, which compiles them once; the rest are included, once for each variant.
+
+import elements;
+import math;
+
+struct Launch {
+  uint first_group;
+  uint fault_code;
+  uint2 padding;
+  uint4 offsets[4];
+};
+[[vk::push_constant]] ConstantBuffer<Launch> launch : register(b0);
+
+// Vulkan gives the parameters binding 0, so tensors count from 1 there.
+#define PARAMETERS(Type) [[vk::binding(0)]] ConstantBuffer<Type> p : register(b1)
+#define TENSOR_AT(slot, binding_index, Element, name)                                  \
+  [[vk::binding(binding_index)]] RWByteAddressBuffer name##_words : register(u##slot); \
+  [ForceInline] Tensor<Element> name() {                                               \
+    return Tensor<Element>(name##_words, launch.offsets[slot / 4][slot % 4]);          \
+  }
+#define TENSOR(slot, Element, name) TENSOR_AT(slot, slot + 1, Element, name)
+// Declares fault(), which reports invalid data. Its slot follows the last tensor's.
+#define FAULTS(slot)               \
+  TENSOR(slot, Uint32, fault_word) \
+  void fault() { fault_word().words.InterlockedMax(fault_word().base, launch.fault_code); }
+
+// The index of this thread among all that the op has, however the dispatch was split.
+uint thread_index(uint3 group, uint thread, uint group_size) {
+  return (launch.first_group + group.x) * group_size + thread;
+}

@@ -1,0 +1,53 @@
+// What the sliding-window kernels share. Variants: T, and lanes (channels a thread: 1 or 4).
+#pragma once
+
+struct Image {
+  int3 size;
+  int batch_stride;
+  int3 strides;
+  int channel_stride;
+
+  int at(uint batch, int3 pixel, uint channel) {
+    return int(batch) * batch_stride + dot(pixel, strides) + int(channel) * channel_stride;
+  }
+  bool holds(int3 pixel) { return all(uint3(pixel) < uint3(size)); }
+};
+
+struct Parameters {
+  Image input, output;
+  Divisor channel_groups;
+  Divisor extent[3];  // Of the pixels that the threads, or a thread's loop, run over.
+  Divisor window[3], stride[3], dilation[3];
+  Divisor multiplier;
+  int3 padding;
+  uint threads;
+  uint output_channels;
+  uint pixels;
+  uint chunk_pixels;
+};
+PARAMETERS(Parameters);
+
+typealias Lanes = vector<float, lanes>;
+
+#define TRIPLE(name) int3(p.name[0].value, p.name[1].value, p.name[2].value)
+#define TAKE_TRIPLE(result, name, number) \
+  int3 result;                            \
+  [ForceUnroll] for (int i = 2; i >= 0; i--) result[i] = int(p.name[i].take(number))
+
+#if WIDE
+#define LOAD(tensor, index) to_vector(tensor().load4(index))
+#define STORE(tensor, index, values) tensor().store4(index, to_array(values))
+#else
+#define LOAD(tensor, index) Lanes(tensor().load(index))
+#define STORE(tensor, index, values) tensor().store(index, (values).x)
+#endif
+
+int3 window_origin(int3 output_pixel) { return output_pixel * TRIPLE(stride) - p.padding; }
+int tap_number(int3 tap) { return (tap.x * TRIPLE(window).y + tap.y) * TRIPLE(window).z + tap.z; }
+
+// Padding does not count towards an average.
+float pixels_covered(int3 output_pixel) {
+  int3 origin = window_origin(output_pixel);
+  int3 extent = min(origin + TRIPLE(window), p.input.size) - max(origin, 0);
+  return float(extent.x * extent.y * extent.z);
+}

@@ -1,0 +1,1 @@
+"""Compiles the Slang shaders, in every variant, into a C++ table."""

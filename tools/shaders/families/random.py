@@ -1,0 +1,17 @@
+"""Philox, and the distributions drawn from it."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from tools.op_table.rows import FLOATS
+from tools.shaders.variant import Variant, variant
+
+DISTRIBUTIONS = ("uniform", "normal", "truncated_normal")
+
+
+def variants() -> Iterator[Variant]:
+    for dtype in ("int32", "int64"):
+        yield variant(f"random_seed.{dtype}", "random_seed.slang", T=dtype)
+    for name, dtype in product(DISTRIBUTIONS, FLOATS):
+        flags = {each.upper(): int(each == name) for each in DISTRIBUTIONS}
+        yield variant(f"random.{name}.{dtype}", "random.slang", T=dtype, **flags)

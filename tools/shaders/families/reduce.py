@@ -1,0 +1,60 @@
+"""Reductions. A pass over float16 may read or write float32, which partial sums are kept in."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from tools.op_table.rows import FLOATS
+from tools.shaders.variant import Variant, variant
+
+LARGEST_INT64 = "int64_t(0x7fffffffffffffff)"
+SMALLEST_INT64 = f"(-{LARGEST_INT64} - 1)"
+LARGEST = {"float32": "3.402823466e38", "float16": "65504.0"}
+
+# The combination, and its identity for floats and for int64.
+ARITHMETIC = {
+    "sum": ("a + b", "0", "0"),
+    "product": ("a * b", "1", "1"),
+    "max": ("maximum(a, b)", "-infinity()", SMALLEST_INT64),
+    "min": ("minimum(a, b)", "infinity()", LARGEST_INT64),
+}
+
+
+def reduction(name: str, source: str, target: str, combine: str, identity: str) -> Variant:
+    return variant(
+        f"reduce.{name}.{source}.{target}",
+        "reduce.slang",
+        In=source,
+        Out=target,
+        COMBINE=combine,
+        IDENTITY=identity,
+        FLOATING=int(source in FLOATS),
+    )
+
+
+def arg_reductions() -> Iterator[Variant]:
+    extremes = {dtype: ("float32", f"-{limit}", limit) for dtype, limit in LARGEST.items()}
+    extremes["int64"] = ("int64", SMALLEST_INT64, LARGEST_INT64)
+    extremes["bool"] = ("int32", "0", "1")
+    for (dtype, (compared_as, lowest, highest)), index in product(
+        extremes.items(), ("int32", "int64")
+    ):
+        for name, better, worst in (("max", ">", lowest), ("min", "<", highest)):
+            yield variant(
+                f"arg_reduce.{name}.{dtype}.{index}",
+                "arg_reduce.slang",
+                T=dtype,
+                Out=index,
+                Compared=compared_as,
+                BETTER=better,
+                WORST=worst,
+            )
+
+
+def variants() -> Iterator[Variant]:
+    for name, (combine, float_identity, int_identity) in ARITHMETIC.items():
+        for source, target in product(FLOATS, FLOATS):
+            yield reduction(name, source, target, combine, float_identity)
+        yield reduction(name, "int64", "int64", combine, int_identity)
+    yield reduction("all", "bool", "bool", "a && b", "true")
+    yield reduction("any", "bool", "bool", "a || b", "false")
+    yield from arg_reductions()

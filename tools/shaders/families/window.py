@@ -1,0 +1,26 @@
+"""Pooling and depthwise convolution, one or four channels a thread."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from tools.op_table.rows import FLOATS
+from tools.shaders.families.reduce import LARGEST
+from tools.shaders.variant import Variant, variant
+
+MODES = ("depthwise", "average", "maximum", "winner")
+FILES = {"forward": MODES, "backward": MODES[:3], "filter_gradient": MODES[:1]}
+
+
+def variants() -> Iterator[Variant]:
+    for file, modes in FILES.items():
+        for mode, dtype, lanes in product(modes, FLOATS, (1, 4)):
+            yield variant(
+                f"window.{file}.{mode}.{dtype}.{lanes}",
+                f"window_{file}.slang",
+                T=dtype,
+                Out="float32" if mode == "winner" else dtype,
+                lanes=lanes,
+                WIDE=int(lanes > 1),
+                LOWEST=f"-{LARGEST[dtype]}",
+                **{each.upper(): int(each == mode) for each in MODES},
+            )
