@@ -55,6 +55,17 @@ class Release:
         return Span(self.tensorflow, f"{major}.{minor + 1}") if minor >= 16 else None
 
 
+@dataclass(frozen=True)
+class Pins:
+    """Exact versions that go together, for environment files, conda packages and tests."""
+
+    installer: str  #: "pip" or "conda"
+    tensorflow: str
+    python: str
+    keras: str
+    numpy: str
+
+
 # fmt: off
 RELEASES = (
     #       TF      Python                Keras                 NumPy
@@ -72,6 +83,25 @@ RELEASES = (
     Release("2.21", Span("3.10", "3.14"), Span("3.12"),         Span("1.26"),         ()),
     Release("2.22", Span("3.10", "3.15"), Span("3.12"),         Span("1.26"),         _PIP),
 )
+
+PINS = (
+    #    From     TF        Python  Keras     NumPy
+    Pins("pip",   "2.10.1", "3.10", "2.10.0", "1.26.4"),
+    Pins("pip",   "2.11.1", "3.10", "2.11.0", "1.26.4"),
+    Pins("pip",   "2.12.1", "3.9",  "2.12.0", "1.24.3"),
+    Pins("pip",   "2.13.1", "3.11", "2.13.1", "1.24.3"),
+    Pins("pip",   "2.14.1", "3.11", "2.14.0", "1.26.4"),
+    Pins("pip",   "2.15.1", "3.11", "2.15.0", "1.26.4"),
+    Pins("pip",   "2.16.2", "3.12", "3.11.2", "1.26.4"),
+    Pins("pip",   "2.17.1", "3.12", "3.11.2", "1.26.4"),
+    Pins("pip",   "2.18.1", "3.12", "3.16.0", "2.0.2"),
+    Pins("pip",   "2.19.1", "3.12", "3.16.0", "2.1.3"),
+    Pins("pip",   "2.21.0", "3.12", "3.16.0", "2.5.5"),
+    Pins("pip",   "2.22.0", "3.14", "3.16.0", "2.5.5"),
+    Pins("conda", "2.17.0", "3.12", "3.11.2", "1.26.4"),
+    Pins("conda", "2.18.0", "3.12", "3.15.1", "2.5.4"),
+    Pins("conda", "2.19.1", "3.12", "3.15.1", "2.5.4"),
+)
 # fmt: on
 
 
@@ -79,3 +109,9 @@ def release_of(tensorflow_version: str) -> Release | None:
     """None for a TensorFlow that the table does not know."""
     wanted = numbers(tensorflow_version)[:2]
     return next((release for release in RELEASES if numbers(release.tensorflow) == wanted), None)
+
+
+def requirement(source: str) -> str:
+    """The pip requirement that admits every TensorFlow from `source` that works, and later ones."""
+    broken = "".join(f",!={row.tensorflow}.*" for row in RELEASES if source not in row.works)
+    return f"tensorflow-cpu>={RELEASES[0].tensorflow}{broken}"

@@ -8,10 +8,11 @@ from importlib import metadata
 from pathlib import Path
 
 from .._log import warn_once
-from .table import release_of
+from .table import PIP_LINUX, PIP_WINDOWS, release_of, requirement
 
 # Versions come from the packages' metadata, since a mismatch may stop them from importing.
 _TENSORFLOWS = ("tensorflow-cpu", "tensorflow", "tensorflow-intel")
+_PIP = PIP_WINDOWS if sys.platform == "win32" else PIP_LINUX
 
 
 def report(uses_tf_keras: bool) -> None:
@@ -20,7 +21,15 @@ def report(uses_tf_keras: bool) -> None:
 
 
 def mismatches(version_of: Callable[[str], str | None], uses_tf_keras: bool) -> Iterator[str]:
-    tensorflow = next(filter(None, map(version_of, _TENSORFLOWS)), "")
+    installed = {name: version for name in _TENSORFLOWS if (version := version_of(name))}
+    if len(set(installed.values())) > 1:
+        both = " and ".join(f"{name} {version}" for name, version in installed.items())
+        yield (
+            f"{both} have overwritten each other's files. To cure it, run: "
+            f'pip uninstall -y {" ".join(installed)}, then pip install "{requirement(_PIP)}"'
+        )
+        return
+    tensorflow = next(iter(installed.values()), "")
     release = release_of(tensorflow)
     if release is None:
         return
