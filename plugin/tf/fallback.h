@@ -1,0 +1,14 @@
+// The host fallback: any op that the CPU has a kernel for can be placed on the GPU.
+#pragma once
+
+#include "tf/context.h"
+
+namespace tfdml {
+
+// Gives the op the CPU kernel's outputs, or its error, and counts it.
+void run_on_host(Context& context);
+
+// Mirrors the CPU's kernels, wherever the GPU has none yet.
+void register_fallbacks();
+
+}  // namespace tfdml

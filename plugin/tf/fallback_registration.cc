@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <set>
+
+#include "tf/fallback.h"
+#include "tf/kernels.h"
+
+namespace tfdml {
+namespace {
+
+bool is_plain(DType dtype) { return size_of(dtype) > 0; }
+
+const std::vector<DType>& plain_dtypes() {
+  static const std::vector<DType> dtypes = [] {
+    std::vector<DType> result;
+    for (int value = 1; value <= static_cast<int>(DType::kUint64); ++value) {
+      if (is_plain(static_cast<DType>(value))) result.push_back(static_cast<DType>(value));
+    }
+    return result;
+  }();
+  return dtypes;
+}
+
+bool updates_in_place(const OpDefinition& op) {
+  return op.name == "AssignAddVariableOp" || op.name == "AssignSubVariableOp";
+}
+
+bool works_on_variables(const OpDefinition& op) {
+  return updates_in_place(op) ||
+         (op.name.starts_with("Resource") && op.name.find("Accumulator") == std::string::npos);
+}
+
+// Ops on strings, datasets, functions and other state stay on the CPU, where TensorFlow puts them.
+bool can_mirror(const OpDefinition& op) {
+  bool variables = works_on_variables(op);
+  auto is_data = [](const OpDefinition::Argument& argument) {
+    return !argument.is_reference && (argument.dtype == DType{} || is_plain(argument.dtype));
+  };
+  auto is_input = [&](const OpDefinition::Argument& argument) {
+    return is_data(argument) || (variables && argument.dtype == DType::kResource);
+  };
+  auto is_simple = [](const OpDefinition::Attribute& attribute) {
+    return attribute.type.find("func") == std::string::npos && attribute.type != "list(type)";
+  };
+  return !op.name.starts_with('_') && !op.name.starts_with("Xla") &&
+         (variables || !op.is_stateful) && std::ranges::all_of(op.inputs, is_input) &&
+         std::ranges::all_of(op.outputs, is_data) && std::ranges::all_of(op.attributes, is_simple);
+}
+
+bool overlap(const TypeChoice& a, const TypeChoice& b) {
+  return std::ranges::all_of(a, [&](const auto& entry) {
+    auto other = b.find(entry.first);
+    return other == b.end() || other->second == entry.second;
+  });
+}
+
+struct Coverage {
+  std::vector<TypeChoice> cpu, gpu;
+};
+
+// Two kernels that match one node are an error, so a CPU kernel is cut along every attribute that
+// some GPU kernel constrains.
+std::vector<TypeChoice> uncovered(Coverage coverage) {
+  std::set<std::string> attributes;
+  for (const TypeChoice& choice : coverage.gpu) {
+    for (const auto& entry : choice) attributes.insert(entry.first);
+  }
+  for (const std::string& attribute : attributes) {
+    coverage.cpu = with_each(coverage.cpu, attribute, plain_dtypes());
+  }
+  std::vector<TypeChoice> result;
+  for (const TypeChoice& choice : coverage.cpu) {
+    auto overlaps = [&](const TypeChoice& other) { return overlap(choice, other); };
+    if (std::ranges::all_of(choice, is_plain, &TypeChoice::value_type::second) &&
+        std::ranges::none_of(coverage.gpu, overlaps) && std::ranges::none_of(result, overlaps)) {
+      result.push_back(choice);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+void register_fallbacks() {
+  std::map<const OpDefinition*, Coverage> coverages;
+  for (const RegisteredKernel& kernel : registered_kernels()) {
+    auto found = op_definitions().find(kernel.op);
+    if (found == op_definitions().end() || !can_mirror(found->second)) continue;
+    const OpDefinition& op = found->second;
+    // TensorFlow's device-neutral updates would touch device memory from the host.
+    bool on_gpu = kernel.device == "GPU" || (kernel.device == "DEFAULT" && !updates_in_place(op));
+    if (!on_gpu && kernel.device != "CPU") continue;
+    std::vector<TypeChoice>& choices = on_gpu ? coverages[&op].gpu : coverages[&op].cpu;
+    choices.insert(choices.end(), kernel.choices.begin(), kernel.choices.end());
+  }
+  for (const auto& [op, coverage] : coverages) {
+    // TensorFlow then makes the copies, and a chain of such ops stays on the host.
+    std::vector<const char*> on_host;
+    for (const auto& argument : op->inputs) on_host.push_back(argument.name.c_str());
+    for (const auto& argument : op->outputs) on_host.push_back(argument.name.c_str());
+    register_kernel(*op, nullptr, uncovered(coverage), on_host);
+  }
+}
+
+}  // namespace tfdml

@@ -1,0 +1,42 @@
+#include "tf/host_check.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tf/c_api.h"
+#include "tf/registry.h"
+
+namespace tfdml {
+namespace {
+
+int minor_version() {
+  std::string version = api::TF_Version();
+  return version.starts_with("2.") ? std::atoi(version.c_str() + 2) : 1000;
+}
+
+bool has_own_gpu_kernels() {
+  return std::ranges::any_of(registered_kernels("MatMul"),
+                             [](const RegisteredKernel& kernel) { return kernel.device == "GPU"; });
+}
+
+}  // namespace
+
+std::string host_problem() {
+  if (has_own_gpu_kernels()) {
+    return "this build of TensorFlow (the CUDA one) has GPU kernels of its own. Replace it: "
+           "pip uninstall -y tensorflow && pip install --force-reinstall \"tensorflow-cpu>=2.22\"";
+  }
+  if (!api::TF_AssignVariable.exists() || !api::TF_GetInputTensorFromVariable.exists()) {
+    return concat("TensorFlow ", api::TF_Version(),
+                  " lacks the variable API that GPU plugins need. Upgrade it: "
+                  "pip install \"tensorflow-cpu>=2.22\"");
+  }
+  return "";
+}
+
+bool survives_failed_copies() {
+  static const bool survives = minor_version() >= 18;
+  return survives;
+}
+
+}  // namespace tfdml

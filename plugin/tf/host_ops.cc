@@ -1,0 +1,72 @@
+#include "tf/host_ops.h"
+
+#include "tf/proto.h"
+
+namespace tfdml {
+namespace {
+
+// The name that asks for a new variable, which lasts as long as its handle.
+constexpr const char* kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+TFE_Context* host_context() {
+  static TFE_Context* context = [] {
+    Owned<TFE_ContextOptions, api::TFE_DeleteContextOptions> options(api::TFE_NewContextOptions());
+    std::string no_gpus = proto::bytes(1, proto::bytes(1, "GPU") + proto::integer(2, 0));
+    call(api::TFE_ContextOptionsSetConfig, options.get(), no_gpus.data(), no_gpus.size());
+    return call(api::TFE_NewContext, options.get());
+  }();
+  return context;
+}
+
+Attributes of_dtype(DType dtype) {
+  Attributes attributes;
+  attributes.set("dtype", proto::integer(kTypeField, static_cast<int>(dtype)));
+  return attributes;
+}
+
+}  // namespace
+
+HostValue to_host_value(const TF_Tensor* on_host) {
+  return HostValue(call(api::TFE_NewTensorHandle, on_host));
+}
+
+HostValue download_value(Device& device, const View& dense) {
+  Tensor tensor(api::TF_AllocateTensor(dense.dtype, dense.shape.data(), dense.rank(), dense.bytes()));
+  if (!tensor) throw std::bad_alloc();
+  device.download(api::TF_TensorData(tensor.get()), dense.address, dense.bytes());
+  return to_host_value(tensor.get());
+}
+
+Tensor tensor_of(const HostValue& value) {
+  return Tensor(call(api::TFE_TensorHandleResolve, value.get()));
+}
+
+std::vector<HostValue> run_host_op(const std::string& name, const Attributes& attributes,
+                                   std::span<const HostValue> inputs, int output_count) {
+  Owned<TFE_Op, api::TFE_DeleteOp> op(call(api::TFE_NewOp, host_context(), name.c_str()));
+  call(api::TFE_OpSetDevice, op.get(), "/job:localhost/replica:0/task:0/device:CPU:0");
+  for (const auto& [key, value] : attributes.all()) {
+    call(api::TFE_OpSetAttrValueProto, op.get(), key.c_str(), value.encoded.data(),
+         value.encoded.size());
+  }
+  for (const HostValue& input : inputs) call(api::TFE_OpAddInput, op.get(), input.get());
+  std::vector<TFE_TensorHandle*> outputs(output_count + 1);
+  call(api::TFE_Execute, op.get(), outputs.data(), &output_count);
+  return std::vector<HostValue>(outputs.begin(), outputs.begin() + output_count);
+}
+
+HostValue new_host_variable(HostValue initial, DType dtype) {
+  Attributes attributes = of_dtype(dtype);
+  attributes.set("shape", proto::bytes(kShapeField, proto::integer(3, true)));
+  attributes.set("shared_name", proto::bytes(kTextField, kAnonymous));
+  std::vector<HostValue> values = run_host_op("VarHandleOp", attributes, {}, 1);
+  values.push_back(std::move(initial));
+  run_host_op("AssignVariableOp", of_dtype(dtype), values, 0);
+  return std::move(values[0]);
+}
+
+HostValue read_host_variable(const HostValue& variable, DType dtype) {
+  return std::move(run_host_op("ReadVariableOp", of_dtype(dtype), {&variable, 1}, 1)[0]);
+}
+
+}  // namespace tfdml

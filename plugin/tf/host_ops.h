@@ -1,0 +1,26 @@
+// Runs TensorFlow's CPU kernels, in an eager context of the plugin's own that has no GPU.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/device.h"
+#include "tf/attributes.h"
+#include "tf/handles.h"
+
+namespace tfdml {
+
+using HostValue = Owned<TFE_TensorHandle, api::TFE_DeleteTensorHandle>;
+
+HostValue to_host_value(const TF_Tensor* on_host);
+HostValue download_value(Device& device, const View& dense);
+Tensor tensor_of(const HostValue& value);
+
+std::vector<HostValue> run_host_op(const std::string& op, const Attributes& attributes,
+                                   std::span<const HostValue> inputs, int output_count);
+
+HostValue new_host_variable(HostValue initial, DType dtype);
+HostValue read_host_variable(const HostValue& variable, DType dtype);
+
+}  // namespace tfdml

@@ -1,0 +1,113 @@
+#include "tf/kernels.h"
+
+#include <utility>
+
+#include "tf/context.h"
+#include "tf/fallback.h"
+
+namespace tfdml {
+namespace {
+
+// A constructor is given no data of ours, and TensorFlow 2.10 does not even tell it the op. So each
+// registration gets a constructor of its own, which knows its index here.
+constexpr size_t kMostRegistrations = 2048;
+struct Registration {
+  const OpDefinition* op;
+  Kernel kernel;
+} registrations[kMostRegistrations];
+size_t registration_count = 0;
+
+void* make_node(size_t index, TF_OpKernelConstruction* construction) noexcept {
+  try {
+    return new Node(*registrations[index].op, registrations[index].kernel, construction);
+  } catch (const std::exception&) {
+    fail_from_exception(api::TF_OpKernelConstruction_Failure, construction);
+    return nullptr;
+  }
+}
+
+// Through a volatile pointer, so that make_node() is not inlined into every one.
+void* (*volatile const node_maker)(size_t, TF_OpKernelConstruction*) = make_node;
+
+template <size_t kIndex>
+void* construct(TF_OpKernelConstruction* construction) {
+  return node_maker(kIndex, construction);
+}
+
+constexpr auto kConstructors = []<size_t... kIndices>(std::index_sequence<kIndices...>) {
+  return std::array<void* (*)(TF_OpKernelConstruction*), sizeof...(kIndices)>{
+      construct<kIndices>...};
+}(std::make_index_sequence<kMostRegistrations>());
+
+void destroy(void* node) { delete static_cast<Node*>(node); }
+
+bool run_on_device(Context& context) {
+  if (!context.node.kernel) return false;
+  try {
+    context.node.kernel(context);
+    context.finish();
+    return true;
+  } catch (const Declined&) {
+    return false;
+  }
+}
+
+void compute(void* node, TF_OpKernelContext* handle) {
+  try {
+    Context context(*static_cast<Node*>(node), handle);
+    context.device.check();
+    if (!run_on_device(context)) run_on_host(context);
+  } catch (const std::exception&) {
+    fail_from_exception(api::TF_OpKernelContext_Failure, handle);
+  }
+}
+
+std::vector<TypeChoice> choices_of(const KernelRow& row) {
+  std::vector<TypeChoice> choices(1);
+  for (const auto& [attribute, mask] : row.constraints) {
+    if (!attribute) break;
+    std::vector<DType> dtypes;
+    for (int bit = 0; bit < 32; ++bit) {
+      if (mask >> bit & 1) dtypes.push_back(static_cast<DType>(bit));
+    }
+    choices = with_each(choices, attribute, dtypes);
+  }
+  return choices;
+}
+
+}  // namespace
+
+void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<TypeChoice>& choices,
+                     std::span<const char* const> on_host) {
+  if (choices.empty()) return;
+  if (registration_count == kMostRegistrations) {
+    throw Error(ErrorCode::kInternal, "there are too many kernels to register ", op.name);
+  }
+  size_t index = registration_count++;
+  registrations[index] = {&op, kernel};
+  for (const TypeChoice& choice : choices) {
+    TF_KernelBuilder* builder =
+        api::TF_NewKernelBuilder(op.name.c_str(), "GPU", kConstructors[index], compute, destroy);
+    for (const auto& [attribute, dtype] : choice) {
+      call(api::TF_KernelBuilder_TypeConstraint, builder, attribute.c_str(), dtype);
+    }
+    for (const char* argument : on_host) {
+      if (argument) api::TF_KernelBuilder_HostMemory(builder, argument);
+    }
+    call(api::TF_RegisterKernelBuilder, op.name.c_str(), builder);
+  }
+}
+
+void register_kernel_table() {
+  for (const KernelRow& row : kernel_table()) {
+    auto found = op_definitions().find(std::string_view(row.op));
+    if (found == op_definitions().end()) continue;  // Newer than this TensorFlow.
+    std::vector<const char*> on_host(row.on_host.begin(), row.on_host.end());
+    for (const OpDefinition::Argument& input : found->second.inputs) {
+      if (input.dtype == DType::kResource) on_host.push_back(input.name.c_str());
+    }
+    register_kernel(found->second, row.kernel, choices_of(row), on_host);
+  }
+}
+
+}  // namespace tfdml

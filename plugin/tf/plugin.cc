@@ -1,0 +1,116 @@
+// The entry points through which TensorFlow learns of the device and its kernels.
+#include "tf/plugin.h"
+
+#include <cstdlib>
+
+#include "base/log.h"
+#include "runtime/platform.h"
+#include "tf/executor.h"
+#include "tf/fallback.h"
+#include "tf/handles.h"
+#include "tf/host_check.h"
+#include "tf/kernels.h"
+
+namespace tfdml {
+namespace {
+
+using abi::PlatformInfo;
+
+PluginState& state = *new PluginState;
+
+void find_devices() {
+  try {
+    state.problem = host_problem();
+    if (state.problem.empty()) state.problem = Platform::get().problem();
+    if (state.problem.empty()) state.devices = Platform::get().device_count();
+  } catch (const std::exception& error) {
+    state.problem = error.what();
+  }
+  if (state.devices == 0) warn_once("no GPU, so TensorFlow runs on the CPU: " + state.problem);
+}
+
+// A driver may crash if it is unloaded with work in flight. Windows has ended the driver's threads
+// by this point, so there it would wait for ever.
+void finish_work_at_exit() {
+#ifndef _WIN32
+  std::atexit([] {
+    for (Device* device : Platform::get().open_devices()) {
+      try {
+        device->synchronize();
+      } catch (const std::exception&) {
+        // A lost device has no work left.
+      }
+    }
+  });
+#endif
+}
+
+void create_device(const PlatformInfo*, abi::DeviceRequest* request, TF_Status* status) {
+  report_to(status, [&] {
+    Device& device = Platform::get().device(request->ordinal);
+    finish_work_at_exit();
+    const hal::Adapter& adapter = device.adapter();
+    *request->device = {{sizeof(abi::DeviceInfo), nullptr}, request->ordinal, &device,
+                        adapter.name.c_str(), adapter.driver.c_str(), ""};
+  });
+}
+
+abi::PlatformFunctions make_functions() {
+  abi::PlatformFunctions functions{};
+  functions.header.size = sizeof functions;
+  functions.device_count = [](const PlatformInfo* platform, int* count, TF_Status*) {
+    *count = platform->device_type == std::string_view("GPU") ? state.devices : 0;
+  };
+  functions.create_device = create_device;
+  functions.create_device_functions = [](const PlatformInfo*, auto* request, TF_Status*) {
+    *request->result = {{sizeof(abi::DeviceFunctions), nullptr}, nullptr, nullptr, nullptr};
+  };
+  functions.create_executor = [](const PlatformInfo*, auto* request, TF_Status*) {
+    *request->result = make_executor();
+  };
+  functions.create_timer_functions = [](const PlatformInfo*, auto* timer, TF_Status*) {
+    *timer = {{sizeof *timer, nullptr}, [](void*) { return uint64_t{0}; }};
+  };
+  functions.destroy_device = abi::kDoNothing;
+  functions.destroy_device_functions = abi::kDoNothing;
+  functions.destroy_executor = abi::kDoNothing;
+  functions.destroy_timer_functions = abi::kDoNothing;
+  return functions;
+}
+
+}  // namespace
+
+const PluginState& plugin_state() { return state; }
+
+// TensorFlow aborts on a name that it has seen before, or that has a digit in it.
+const char* PluginState::device_type() const {
+  if (is_registering()) return "GPU";
+  return (new std::string("DML_UNUSED_" + std::string(loads, 'X')))->c_str();
+}
+
+TFDML_EXPORT void SE_InitPlugin(abi::PlatformRegistration* registration, TF_Status*) {
+  if (++state.loads == 1) find_devices();
+  const char* type = state.device_type();
+  PlatformInfo& platform = *registration->platform;
+  platform.header.size = offsetof(PlatformInfo, forces_memory_growth) + 1;
+  platform.name = state.is_registering() ? "DML" : type;
+  platform.device_type = type;
+  platform.uses_bfc_allocator = false;
+  *registration->functions = make_functions();
+  registration->destroy_platform = abi::kDoNothing;
+  registration->destroy_functions = abi::kDoNothing;
+}
+
+TFDML_EXPORT void TF_InitKernel() {
+  if (!state.is_registering()) return;
+  try {
+    register_kernel_table();
+    register_fallbacks();
+  } catch (const std::exception& error) {
+    state.devices = 0;
+    state.problem = concat("its kernels could not be registered: ", error.what());
+    warn_once("no GPU, so TensorFlow runs on the CPU: " + state.problem);
+  }
+}
+
+}  // namespace tfdml

@@ -1,0 +1,119 @@
+// What the Python package calls, through ctypes. None of it needs TensorFlow to be loaded.
+#include <string_view>
+
+#include "base/json.h"
+#include "base/log.h"
+#include "runtime/platform.h"
+#include "runtime/settings.h"
+#include "runtime/stats.h"
+#include "tf/handles.h"
+#include "tf/plugin.h"
+
+namespace tfdml {
+namespace {
+
+Json state() {
+  const PluginState& plugin = plugin_state();
+  bool loaded = plugin.loads > 0;
+  return Json::object({{"loaded", loaded},
+                       {"devices", plugin.devices},
+                       {"problem", loaded ? plugin.problem : Platform::get().problem()}});
+}
+
+Json adapters() {
+  constexpr const char* kKinds[] = {"discrete", "integrated", "software"};
+  std::vector<Json> list;
+  for (const ListedAdapter& each : Platform::get().adapters()) {
+    list.push_back(Json::object({{"index", each.index < 0 ? Json() : Json(each.index)},
+                                 {"device", each.device < 0 ? Json() : Json(each.device)},
+                                 {"name", each.name},
+                                 {"backend", each.backend},
+                                 {"driver", each.driver},
+                                 {"kind", kKinds[static_cast<int>(each.kind)]},
+                                 {"vendor_id", each.vendor_id},
+                                 {"device_id", each.device_id},
+                                 {"memory_bytes", each.memory_bytes},
+                                 {"hidden", each.hidden}}));
+  }
+  return Json::array(list);
+}
+
+Json counters() {
+  Json::Members fallbacks;
+  for (const auto& [op, count] : stats().fallbacks()) fallbacks.emplace_back(op, count);
+  return Json::object({{"dispatches", stats().dispatches.load()},
+                       {"barriers", stats().barriers.load()},
+                       {"submissions", stats().submissions.load()},
+                       {"readbacks", stats().readbacks.load()},
+                       {"fallbacks", Json::object(fallbacks)}});
+}
+
+Json memory() {
+  std::vector<Json> list;
+  for (int ordinal = 0; ordinal < Platform::get().device_count(); ++ordinal) {
+    MemoryInfo info = Platform::get().device(ordinal).memory_info();
+    list.push_back(Json::object({{"device", ordinal},
+                                 {"in_use", info.in_use},
+                                 {"peak", info.peak},
+                                 {"reserved", info.reserved},
+                                 {"budget", info.budget}}));
+  }
+  return Json::array(list);
+}
+
+Json settings_in_force() {
+  constexpr const char* kPolicies[] = {"allow", "warn", "error"};
+  const Settings& now = settings();
+  return Json::object({{"DML_VISIBLE_DEVICES", now.visible_devices},
+                       {"TF_DIRECTML_ALLOW_SOFTWARE", now.allow_software},
+                       {"TF_DIRECTML_BACKEND", now.backend},
+                       {"TF_DIRECTML_MEMORY_LIMIT_MB", now.memory_limit_bytes >> 20},
+                       {"TF_DIRECTML_SUBMIT_BUDGET_MS", now.submit_budget_ms.load()},
+                       {"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});
+}
+
+Json answer(std::string_view topic) {
+  if (topic == "state") return state();
+  if (topic == "adapters") return adapters();
+  if (topic == "stats") return counters();
+  if (topic == "memory") return memory();
+  if (topic == "settings") return settings_in_force();
+  throw Error(ErrorCode::kInvalidArgument, "there is no topic ", topic);
+}
+
+template <class Action>
+void warn_on_failure(Action action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    warn_once(error.what());
+  }
+}
+
+}  // namespace
+
+// JSON, valid until the thread's next query.
+TFDML_EXPORT const char* tfdml_query(const char* topic) {
+  // A plain pointer, as mingw runs the destructors of thread-locals after freeing them.
+  thread_local std::string* text = nullptr;
+  if (!text) text = new std::string;
+  try {
+    *text = answer(topic).text();
+  } catch (const std::exception& error) {
+    *text = Json::object({{"error", error.what()}}).text();
+  }
+  return text->c_str();
+}
+
+TFDML_EXPORT void tfdml_empty_cache() {
+  warn_on_failure([] {
+    for (Device* device : Platform::get().open_devices()) device->empty_cache();
+  });
+}
+
+// For tests and benchmarks. An empty value restores the setting.
+TFDML_EXPORT void tfdml_override(const char* name, const char* value) {
+  warn_on_failure([&] { override_setting(name, value); });
+}
+
+}  // namespace tfdml

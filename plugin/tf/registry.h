@@ -1,0 +1,49 @@
+// What TensorFlow knows of its own ops and kernels.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "primitives/view.h"
+
+namespace tfdml {
+
+struct OpDefinition {
+  struct Argument {
+    std::string name;
+    DType dtype;  // Zero where an attribute gives it.
+    bool is_reference;
+  };
+  struct Attribute {
+    std::string name;
+    std::string type;  // Such as "int" or "list(type)".
+  };
+
+  std::string name;
+  std::vector<Argument> inputs, outputs;
+  std::vector<Attribute> attributes;
+  bool is_stateful;
+};
+
+// Read once. The definitions last as long as the process.
+const std::map<std::string, OpDefinition, std::less<>>& op_definitions();
+
+// A dtype for each of some type attributes.
+using TypeChoice = std::map<std::string, DType>;
+
+// Every choice, with each of `dtypes` for `attribute` unless it has one already.
+std::vector<TypeChoice> with_each(const std::vector<TypeChoice>& choices,
+                                  const std::string& attribute, const std::vector<DType>& dtypes);
+
+struct RegisteredKernel {
+  std::string op;
+  std::string device;
+  std::vector<TypeChoice> choices;
+};
+
+// Of one op, or of all. Kernels that a graph must ask for by label are left out.
+std::vector<RegisteredKernel> registered_kernels(const char* op = nullptr);
+
+}  // namespace tfdml

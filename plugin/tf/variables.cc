@@ -1,0 +1,35 @@
+#include "tf/variables.h"
+
+#include <numeric>
+
+namespace tfdml {
+
+void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noexcept {
+  Tensor source(from), target(to);
+  try {
+    copy(device_of(handle), view_of(from), view_of(to));
+  } catch (const std::exception&) {
+    fail_from_exception(api::TF_OpKernelContext_Failure, handle);
+  }
+}
+
+// TF_AssignUpdateVariable would be shorter, but aborts if the variable does not exist.
+Variables::Variables(Context& context, int count, VariableUse use) {
+  bool sparse = use == VariableUse::kRows;
+  std::vector<int> inputs(count);
+  std::iota(inputs.begin(), inputs.end(), 0);
+  TF_VariableInputLockHolder* lock = nullptr;
+  call(api::TF_MaybeLockVariableInputMutexesInOrder, context.handle, true, sparse, inputs.data(),
+       inputs.size(), copy_tensor, &lock);
+  lock_.reset(lock);
+  for (int input : inputs) {
+    TF_Tensor* value = nullptr;
+    call(api::TF_GetInputTensorFromVariable, context.handle, input, true, false, sparse,
+         copy_tensor, &value);
+    // TensorFlow has then failed the op itself, and the first error is the one that it keeps.
+    if (!value) throw Error(ErrorCode::kFailedPrecondition, "the variable has no value");
+    views_.push_back(view_of(Tensor(value).get()));
+  }
+}
+
+}  // namespace tfdml

@@ -1,0 +1,30 @@
+// Access to the values of resource variables.
+#pragma once
+
+#include <vector>
+
+#include "tf/context.h"
+
+namespace tfdml {
+
+// What TensorFlow calls to copy a variable that a read still refers to.
+void copy_tensor(TF_OpKernelContext* call, TF_Tensor* from, TF_Tensor* to) noexcept;
+
+enum class VariableUse {
+  kWhole,  // Copies the value first if a read still refers to it.
+  kRows,   // Never copies after the first time: from then on, reads of the whole do.
+};
+
+// Locks the variables whose handles are the first `count` inputs. They may be written meanwhile.
+class Variables {
+ public:
+  Variables(Context& context, int count, VariableUse use);
+
+  const View& operator[](int index) const { return views_.at(index); }
+
+ private:
+  Owned<TF_VariableInputLockHolder, api::TF_ReleaseVariableInputLockHolder> lock_;
+  std::vector<View> views_;
+};
+
+}  // namespace tfdml
