@@ -37,6 +37,8 @@ uint8_t allocator_stats(Info info, abi::AllocatorStats* stats) {
   MemoryInfo memory = device_in(info).memory_info();
   *stats = {};
   stats->size = sizeof *stats;
+  stats->allocations = static_cast<int64_t>(memory.allocations);
+  stats->largest = static_cast<int64_t>(memory.largest);
   stats->in_use = static_cast<int64_t>(memory.in_use);
   stats->peak = static_cast<int64_t>(memory.peak);
   stats->reserved = static_cast<int64_t>(memory.reserved);

@@ -12,10 +12,7 @@ enum Switch : int { kDefault, kOff };
 
 struct PassSwitches {
   abi::Header header;
-  // Model pruning, the implementation selector and so on, up to automatic mixed precision.
-  Switch early[9];
-  // One or two for oneDNN's mixed precision, by version, then those of `Tail`.
-  Switch late[10];
+  Switch passes[19];  // At most: TensorFlow's size says how many it has.
 };
 
 struct Optimizer {
@@ -25,8 +22,8 @@ struct Optimizer {
   void (*destroy)(void*);
 };
 
-// Counted from the struct's end, which is the same in every version.
-enum Tail { kLayout = 7, kRemapping = 6 };
+// Counted from the last switch, as one was added in the middle.
+enum Pass { kLayout = 7, kRemapping = 6 };
 
 void optimize(void*, const TF_Buffer* input, const void*, TF_Buffer* output, TF_Status* status) {
   report_to(status, [&] {
@@ -52,8 +49,8 @@ TFDML_EXPORT void TF_InitGraph(OptimizerRegistration* registration, TF_Status*) 
   if (!plugin_state().is_registering()) return;
   // Both assume cuDNN: one transposes images to NCHW, the other emits fused ops unchecked.
   auto& switches = *static_cast<PassSwitches*>(registration->switches);
-  size_t count = (switches.header.size - offsetof(PassSwitches, late)) / sizeof(Switch);
-  switches.late[count - kLayout] = switches.late[count - kRemapping] = kOff;
+  size_t count = (switches.header.size - offsetof(PassSwitches, passes)) / sizeof(Switch);
+  switches.passes[count - kLayout] = switches.passes[count - kRemapping] = kOff;
 }
 
 }  // namespace tfdml

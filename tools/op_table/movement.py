@@ -4,16 +4,21 @@ from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row
 
 BITS = ("bits8", "bits16", "bits32", "bits64")
 NOT_BOOL = tuple(dtype for dtype in STORAGE if dtype != "bool")
+INDICES = ("int64", "int32", "uint8")
 SLICE = ["begin", "end", "strides"]
 
 ROWS: list[Row] = [
     Formula("Copy", "x", types=BITS),
     Formula("Fill", "constant()", (), BITS),
     Formula("Where", "condition ? x : y", ("condition:bool", "x", "y"), BITS),
+    Formula("Iota", "int(position)", (), ("int32",)),
+    Formula(
+        "IsHot", "int64_t(index) == cell", ("index", "cell:int32"), INDICES, result="bool"
+    ),
     Op("Fill", "fill_shape", STORAGE, host=["dims"]),
     Op("ZerosLike", "zeros_like", STORAGE),
     Op("OnesLike", "ones_like", STORAGE),
-    Op("Bitcast", "bitcast", NOT_BOOL, also={"type": NOT_BOOL}, where="metadata"),
+    Op("Bitcast", "bitcast", NOT_BOOL, also={"type": (*NOT_BOOL, "int32")}, where="metadata"),
     Op("Snapshot", "deep_copy", STORAGE),
     Op("DeepCopy", "deep_copy", STORAGE),
     Op("BroadcastTo", "broadcast_to", STORAGE, host=["shape"]),
@@ -31,5 +36,5 @@ ROWS: list[Row] = [
     Op("Unpack", "unpack", STORAGE),
     Op("Split", "split", STORAGE, host=["split_dim"]),
     Op("SplitV", "split_sizes", STORAGE, host=["size_splits", "split_dim"]),
-    Op("OneHot", "one_hot", (*NUMBERS, "bool"), host=["depth"]),
+    Op("OneHot", "one_hot", (*NUMBERS, "bool"), host=["depth"], also={"TI": INDICES}),
 ]

@@ -30,4 +30,12 @@ ROWS: list[Row] = [
         ("x", "peak", "total:wide", "label"),
         outputs=("loss:wide", "slope"),
     ),
+    Formula(
+        "SparseCrossEntropy",
+        "bool valid = label >= 0 && label < integer(0); if (!valid) fault();"
+        "loss = !valid ? not_a_number() : label == cell ? logarithm(total) - (x - peak) : 0;"
+        "slope = divide(exponential(x - peak), total) - (label == cell ? 1 : 0);",
+        ("x", "peak", "total:wide", "label:int64", "cell:int32"),
+        outputs=("loss:wide", "slope"),
+    ),
 ]

@@ -37,9 +37,10 @@ class Op:
 
 @dataclass(frozen=True)
 class Formula:
-    """An elementwise shader, for `map()`. Its text is Slang, with plugin/shaders/math.slang.
+    """An elementwise shader, for `map()`. Its text is Slang, with shaders/modules/math.slang.
 
-    `V` is the type that arithmetic is done in, and `scalar(i)` a float given with the call.
+    `V` is the type that arithmetic is done in, `position` the element's row-major index, and
+    `scalar(i)` and `integer(i)` are given with the call. `fault()` reports invalid data.
     """
 
     name: str
@@ -61,11 +62,12 @@ class Map(Formula):
     """Otherwise the inputs must have one shape."""
     scalars: Sequence[str] = ()
     """The float attributes that `scalar(i)` reads."""
+    divides: bool = False
+    """Whether it divides integers, and so can meet a zero."""
 
     @property
     def op(self) -> Op:
-        kernel = "broadcasting_map" if self.broadcasts else "same_shape_map"
-        return Op(self.name, kernel, () if self.name.startswith("Logical") else self.types)
+        return Op(self.name, "map_op", () if self.name.startswith("Logical") else self.types)
 
 
 Row = Union[Op, Formula]

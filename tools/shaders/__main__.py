@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from tools.generated import write_if_changed
 from tools.shaders.cache import compile_variants
 from tools.shaders.families import all_variants
 from tools.shaders.slang import SPIRV, CompileError
@@ -52,8 +53,7 @@ def main() -> None:
     except CompileError as error:
         sys.exit(str(error))
     source = table_source([variant.name for variant in variants], spirv, [b""] * len(variants))
-    if not arguments.output.exists() or arguments.output.read_text() != source:
-        arguments.output.write_text(source)
+    write_if_changed(arguments.output, source)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(tensorflow_directml LANGUAGES C CXX)
+
+option(TFDML_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(TFDML_NATIVE_TESTS "Build the tests that need no TensorFlow" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# The library runs no hot loops, and -O3 would only make it larger and slower to build.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+find_package(Python REQUIRED COMPONENTS Interpreter)
+find_program(CCACHE ccache)
+if(CCACHE AND NOT MSVC)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+endif()
+
+add_subdirectory(plugin)
+if(TFDML_NATIVE_TESTS)
+  add_subdirectory(tests/native)
+endif()
+
+install(TARGETS tfdml LIBRARY DESTINATION tensorflow-plugins)
+install(FILES python/tensorflow_directml.pth DESTINATION .)

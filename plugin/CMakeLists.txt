@@ -1,0 +1,51 @@
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+file(GLOB_RECURSE generators CONFIGURE_DEPENDS
+  "${PROJECT_SOURCE_DIR}/tools/op_table/*.py" "${PROJECT_SOURCE_DIR}/tools/shaders/*.py")
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.slang)
+
+add_custom_command(
+  OUTPUT "${generated}/shader_table.cc"
+  COMMAND Python::Interpreter -m tools.shaders "${generated}/shader_table.cc"
+  DEPENDS ${generators} ${shaders}
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  COMMENT "Compiling shaders"
+  VERBATIM)
+add_custom_command(
+  OUTPUT "${generated}/kernel_table.cc"
+  COMMAND Python::Interpreter -m tools.kernel_table "${generated}/kernel_table.cc"
+  DEPENDS ${generators} "${PROJECT_SOURCE_DIR}/tools/kernel_table.py"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  VERBATIM)
+add_custom_command(
+  OUTPUT "${generated}/glad/src/vulkan.c" "${generated}/glad/include/glad/vulkan.h"
+  COMMAND Python::Interpreter -m glad --quiet --reproducible --api vulkan=1.2
+    --extensions VK_EXT_memory_budget,VK_KHR_push_descriptor --out-path "${generated}/glad" c
+  VERBATIM)
+
+add_library(tfdml_generated STATIC "${generated}/glad/src/vulkan.c")
+target_include_directories(tfdml_generated SYSTEM PUBLIC "${generated}/glad/include")
+
+# All that knows nothing of TensorFlow. The native tests link to it too.
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc)
+add_library(tfdml_core STATIC ${core_sources} "${generated}/shader_table.cc")
+target_include_directories(tfdml_core PUBLIC .)
+target_link_libraries(tfdml_core PUBLIC tfdml_generated ${CMAKE_DL_LIBS})
+if(MSVC)
+  target_compile_options(tfdml_core PUBLIC /W3 /utf-8 /bigobj /wd4244 /wd4267
+    $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:/WX>)
+else()
+  target_compile_options(tfdml_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers
+    $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+file(GLOB plugin_sources CONFIGURE_DEPENDS tf/*.cc ops/*.cc)
+add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc")
+target_link_libraries(tfdml PRIVATE tfdml_core)
+
+if(NOT WIN32)
+  # The library brings its own C++ runtime, and shows none of it to TensorFlow's.
+  find_package(Threads REQUIRED)
+  target_link_libraries(tfdml_core PUBLIC Threads::Threads)
+  target_link_options(tfdml PRIVATE -static-libstdc++ -static-libgcc
+    "LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endif()

@@ -1,0 +1,64 @@
+"""Writes the C++ table from which the op table's kernels are registered."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from tools.generated import write_if_changed
+from tools.op_table import MAPS, OPS
+from tools.op_table.rows import Op, Types
+
+
+def braces(items: Iterable[str]) -> str:
+    return "{" + ", ".join(items) + "}"
+
+
+def quoted(names: Iterable[str]) -> str:
+    return braces(f'"{name}"' for name in names)
+
+
+def mask(dtypes: Types) -> str:
+    return " | ".join(f"bit(DType::k{dtype.capitalize()})" for dtype in dtypes)
+
+
+def kernel(op: Op) -> str:
+    if op.kernel != "map_op":
+        return f"ops::{op.kernel}"
+    row = MAPS[op.name]
+    traits = braces([str(row.broadcasts).lower(), str(row.divides).lower(), quoted(row.scalars)])
+    return f"[](Context& context) {{ ops::map_op(context, {traits}); }}"
+
+
+def table_row(op: Op) -> str:
+    constraints = {**({op.attr: op.types} if op.types else {}), **op.also}
+    entries = braces(braces([f'"{name}"', mask(types)]) for name, types in constraints.items())
+    return braces([f'"{op.name}"', kernel(op), braces([entries]), quoted(op.host)])
+
+
+def table_source() -> str:
+    kernels = sorted({op.kernel for op in OPS} - {"map_op"})
+    lines = [
+        '#include "ops/map_op.h"',
+        '#include "tf/kernels.h"',
+        "namespace tfdml {",
+        *(f"namespace ops {{ void {name}(Context&); }}" for name in kernels),
+        "namespace {",
+        "constexpr uint32_t bit(DType dtype) { return 1u << static_cast<int>(dtype); }",
+        "constexpr KernelRow kRows[] = {",
+        *(f"{table_row(op)}," for op in OPS),
+        "};",
+        "}",
+        "std::span<const KernelRow> kernel_table() { return kRows; }",
+        "}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    write_if_changed(parser.parse_args().output, table_source())
+
+
+if __name__ == "__main__":
+    main()
