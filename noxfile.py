@@ -1,1 +1,64 @@
+"""The project's tasks: `./pixiw run nox -l` lists them. Arguments after `--` are passed on."""
+
+import sys
+from pathlib import Path
+
 import nox
+
+# pixi owns the environment.
+nox.options.default_venv_backend = "none"
+nox.options.sessions = ["lint", "types", "test"]
+
+NCNN = "ncnn==1.0.20261020"
+
+
+def python(session: nox.Session, *arguments: str) -> None:
+    session.run(sys.executable, *arguments)
+
+
+def native_sources() -> list[str]:
+    patterns = [
+        f"{folder}/**/*.{end}" for folder in ("plugin", "tests", "ci") for end in ("c", "cc", "h")
+    ]
+    return sorted(str(path) for pattern in patterns for path in Path().glob(pattern))
+
+
+@nox.session
+def demo(session: nox.Session) -> None:
+    """Train a convolutional network on handwritten digits."""
+    python(session, "examples/digits.py", *session.posargs)
+
+
+@nox.session
+def test(session: nox.Session) -> None:
+    """Run the tests."""
+    python(session, "-m", "pytest", *(session.posargs or ["-n", "2", "--dist", "worksteal"]))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check the style of all code."""
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("clang-format", "--dry-run", "--Werror", *native_sources(), log=False)
+
+
+@nox.session(name="format")
+def format_code(session: nox.Session) -> None:
+    """Put all code in the project's style."""
+    session.run("ruff", "check", "--fix-only")
+    session.run("ruff", "format")
+    session.run("clang-format", "-i", *native_sources(), log=False)
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Check the type annotations."""
+    session.run("mypy")
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time the kernels, beside ncnn on the same device."""
+    python(session, "-m", "pip", "install", "--quiet", "--no-deps", NCNN)
+    python(session, "-m", "benchmarks", *session.posargs)

@@ -6,7 +6,8 @@
 
 namespace tfdml::ops {
 
-// How an op lays out its images, which the primitives see as [batch, depth, height, width, channel].
+// How an op lays out its images, which the primitives see as [batch, depth, height, width,
+// channel].
 class ImageLayout {
  public:
   // `rank` is that of the op's images: 4 or 5.

@@ -35,7 +35,8 @@ void stateless_random(Context& context) {
     require(context.shape(1) == Dims{1} && context.rank(2) == 1 && context.shape(2)[0] >= 2);
     state = {context.input(1), context.input(2)};
   }
-  sample(context.device, distribution_of(context.op()), state, context.output(0, context.vector(0)));
+  sample(context.device, distribution_of(context.op()), state,
+         context.output(0, context.vector(0)));
 }
 
 }  // namespace tfdml::ops

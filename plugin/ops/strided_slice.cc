@@ -45,9 +45,12 @@ StridedSelection select_strided(Context& context, const View& whole, int first_b
     } else {
       require(step != 0);
       step = std::clamp(step, -size - 1, size + 1);
-      int64_t start = clamp_bound(from_start >> i & 1 ? (step > 0 ? 0 : size) : begins[i], size, step);
-      int64_t end = clamp_bound(to_end >> i & 1 ? (step > 0 ? size : -size - 1) : ends[i], size, step);
-      int64_t length = ceil_div(std::max<int64_t>(step > 0 ? end - start : start - end, 0), std::abs(step));
+      int64_t start =
+          clamp_bound(from_start >> i & 1 ? (step > 0 ? 0 : size) : begins[i], size, step);
+      int64_t end =
+          clamp_bound(to_end >> i & 1 ? (step > 0 ? size : -size - 1) : ends[i], size, step);
+      int64_t length =
+          ceil_div(std::max<int64_t>(step > 0 ? end - start : start - end, 0), std::abs(step));
       result.view = result.view.slice(axis++, length ? start : 0, length, length > 1 ? step : 1);
       result.shape.push_back(length);
     }

@@ -23,12 +23,13 @@ std::string lower_case(const char* name) {
   return value;
 }
 
-std::string choice(const char* name, const std::vector<std::string>& choices) {
+std::string choice(const char* name, std::initializer_list<const char*> choices) {
   std::string value = lower_case(name);
   if (value.empty() || std::ranges::count(choices, value)) return value;
-  std::string accepted = choices[0];
-  for (size_t i = 1; i < choices.size(); ++i) {
-    accepted += (i + 1 < choices.size() ? ", " : " or ") + choices[i];
+  std::string accepted;
+  for (const char* const& each : choices) {
+    if (!accepted.empty()) accepted += &each + 1 == choices.end() ? " or " : ", ";
+    accepted += each;
   }
   reject(name, accepted);
   return "";

@@ -58,7 +58,8 @@ class Function<Result(Arguments...)> {
   mutable std::atomic<void*> address_ = nullptr;
 };
 
-#define TFDML_IMPORT(name, ...) inline constinit Function<__VA_ARGS__> name{#name}
+#define TFDML_IMPORT(name, ...) \
+  inline constinit Function<__VA_ARGS__> name { #name }
 
 using Builder = TF_KernelBuilder*;
 using Construction = TF_OpKernelConstruction*;

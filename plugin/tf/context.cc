@@ -129,7 +129,9 @@ bool Context::try_alias(int index, int source, const View& view, const Dims& sha
     call(api::TF_TensorBitcastFrom, parent.get(), output_dtype(index), alias.get(), shape.data(),
          rank);
   } else {
-    auto release = [](void*, size_t, void* owner) { Tensor(static_cast<TF_Tensor*>(owner)).reset(); };
+    auto release = [](void*, size_t, void* owner) {
+      Tensor(static_cast<TF_Tensor*>(owner)).reset();
+    };
     alias.reset(api::TF_NewTensor(output_dtype(index), shape.data(), rank, pointer_to(view),
                                   view.bytes(), release, parent.release()));
   }

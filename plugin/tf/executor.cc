@@ -125,8 +125,8 @@ abi::Executor make_executor() {
   executor.allocator_stats = allocator_stats;
   executor.memory_usage = memory_usage;
 
-  executor.create_stream = executor.create_event = executor.create_timer =
-      [](Info info, Handle* handle, TF_Status*) { *handle = info->handle; };
+  executor.create_stream = executor.create_event =
+      executor.create_timer = [](Info info, Handle* handle, TF_Status*) { *handle = info->handle; };
   executor.destroy_stream = executor.destroy_event = executor.destroy_timer = abi::kDoNothing;
   executor.order_streams = executor.record_event = executor.wait_for_event = abi::kDoNothing;
   executor.start_timer = executor.stop_timer = abi::kDoNothing;

@@ -95,6 +95,8 @@ inline View view_of(const TF_Tensor* tensor) {
 }
 
 inline void* pointer_to(const View& view) { return reinterpret_cast<void*>(view.address); }
-inline bool is_on_host(const View& view) { return view.address && !is_device_address(view.address); }
+inline bool is_on_host(const View& view) {
+  return view.address && !is_device_address(view.address);
+}
 
 }  // namespace tfdml

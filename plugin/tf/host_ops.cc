@@ -31,7 +31,8 @@ HostValue to_host_value(const TF_Tensor* on_host) {
 }
 
 HostValue download_value(Device& device, const View& dense) {
-  Tensor tensor(api::TF_AllocateTensor(dense.dtype, dense.shape.data(), dense.rank(), dense.bytes()));
+  Tensor tensor(
+      api::TF_AllocateTensor(dense.dtype, dense.shape.data(), dense.rank(), dense.bytes()));
   if (!tensor) throw std::bad_alloc();
   device.download(api::TF_TensorData(tensor.get()), dense.address, dense.bytes());
   return to_host_value(tensor.get());

@@ -50,8 +50,12 @@ void create_device(const PlatformInfo*, abi::DeviceRequest* request, TF_Status* 
     Device& device = Platform::get().device(request->ordinal);
     finish_work_at_exit();
     const hal::Adapter& adapter = device.adapter();
-    *request->device = {{sizeof(abi::DeviceInfo), nullptr}, request->ordinal, &device,
-                        adapter.name.c_str(), adapter.driver.c_str(), ""};
+    *request->device = {{sizeof(abi::DeviceInfo), nullptr},
+                        request->ordinal,
+                        &device,
+                        adapter.name.c_str(),
+                        adapter.driver.c_str(),
+                        ""};
   });
 }
 

@@ -1,4 +1,5 @@
-// Reads and writes the wire format of protocol buffers, in which TensorFlow describes graphs and ops.
+// Reads and writes the wire format of protocol buffers, in which TensorFlow describes graphs and
+// ops.
 #pragma once
 
 #include <cstdint>

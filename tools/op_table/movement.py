@@ -12,9 +12,7 @@ ROWS: list[Row] = [
     Formula("Fill", "constant()", (), BITS),
     Formula("Where", "condition ? x : y", ("condition:bool", "x", "y"), BITS),
     Formula("Iota", "int(position)", (), ("int32",)),
-    Formula(
-        "IsHot", "int64_t(index) == cell", ("index", "cell:int32"), INDICES, result="bool"
-    ),
+    Formula("IsHot", "int64_t(index) == cell", ("index", "cell:int32"), INDICES, result="bool"),
     Op("Fill", "fill_shape", STORAGE, host=["dims"]),
     Op("ZerosLike", "zeros_like", STORAGE),
     Op("OnesLike", "ones_like", STORAGE),
