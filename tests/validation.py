@@ -1,6 +1,7 @@
 """Vulkan's validation layer, with the settings under which it finds a missing barrier."""
 
 import atexit
+import ctypes
 import os
 import shutil
 import sys
@@ -14,9 +15,10 @@ atexit.register(shutil.rmtree, LOG.parent, ignore_errors=True)
 def enable():
     """Takes effect on later Vulkan instances, in child processes too, if the layer is present."""
     LOG.touch()
-    layers = Path(sys.prefix, "share", "vulkan", "explicit_layer.d")
+    layers = Path(sys.base_prefix, "share", "vulkan", "explicit_layer.d")
     if layers.is_dir():
         os.environ.setdefault("VK_ADD_LAYER_PATH", str(layers))
+        _prefer_own_cxx_runtime()
     os.environ["VK_LOADER_LAYERS_ENABLE"] = "VK_LAYER_KHRONOS_validation"
     settings = {
         "VALIDATE_SYNC": "true",
@@ -27,6 +29,14 @@ def enable():
         "LOG_FILENAME": str(LOG),
     }
     os.environ.update({f"VK_KHRONOS_VALIDATION_{name}": value for name, value in settings.items()})
+
+
+def _prefer_own_cxx_runtime():
+    """TensorFlow would load the system's, which can be too old for the environment's layer."""
+    runtime = Path(sys.base_prefix, "lib", "libstdc++.so.6")
+    if runtime.exists():
+        ctypes.CDLL(str(runtime))
+        os.environ["LD_PRELOAD"] = f"{runtime} {os.environ.get('LD_PRELOAD', '')}".strip()
 
 
 def is_loaded():
