@@ -1,0 +1,23 @@
+"""Environment variables that choose which Vulkan drivers a child process finds."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+vulkan_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs lavapipe")
+
+
+def lavapipes(count, folder):
+    """The only adapters are `count` copies of lavapipe."""
+    source = Path(os.environ["VK_ADD_DRIVER_FILES"].split(os.pathsep)[0])
+    manifest = json.loads(source.read_text())
+    if "/" in manifest["ICD"]["library_path"]:
+        manifest["ICD"]["library_path"] = str(source.parent / manifest["ICD"]["library_path"])
+    files = [folder / f"lavapipe{index}.json" for index in range(count)]
+    for file in files:
+        file.write_text(json.dumps(manifest))
+    listed = os.pathsep.join(map(str, files)) or str(folder / "missing.json")
+    return {"VK_DRIVER_FILES": listed, "VK_ADD_DRIVER_FILES": None}

@@ -1,0 +1,112 @@
+"""The environment variables, and what happens when they leave no GPU."""
+
+import json
+
+import pytest
+
+from tests.runtime.drivers import lavapipes, vulkan_only
+
+QUERY = """
+    import json, sys
+    from tensorflow_directml import _native
+    _native.query(sys.argv[1])
+    print(json.dumps(_native.query(sys.argv[1])))
+"""
+
+
+def warnings_of(done):
+    return [line for line in done.stderr.splitlines() if line.startswith("tensorflow-directml:")]
+
+
+@pytest.fixture
+def query(run_python):
+    def ask(topic, **variables):
+        done = run_python(QUERY, topic, **variables)
+        return json.loads(done.stdout.splitlines()[-1]), warnings_of(done)
+
+    return ask
+
+
+@vulkan_only
+@pytest.mark.parametrize(
+    ("value", "devices", "warns"),
+    [
+        (None, [0, 1, 2], False),
+        ("", [0, 1, 2], False),
+        ("1", [None, 0, None], False),
+        ("2,0", [1, None, 0], False),
+        (' "2, 0" ', [1, None, 0], False),
+        ("1,1,0", [1, 0, None], False),
+        ("-1", [None, None, None], False),
+        ("0,-1,1", [0, None, None], False),
+        ("1,3,0", [None, 0, None], True),
+        ("gpu0", [None, None, None], True),
+        ("99999999999999999999", [None, None, None], True),
+    ],
+)
+def test_visible_devices(query, tmp_path, value, devices, warns):
+    adapters, warnings = query("adapters", DML_VISIBLE_DEVICES=value, **lavapipes(3, tmp_path))
+    assert [adapter["index"] for adapter in adapters] == [0, 1, 2]
+    assert [adapter["device"] for adapter in adapters] == devices
+    for adapter in adapters:
+        assert ("DML_VISIBLE_DEVICES" in adapter["hidden"]) == (adapter["device"] is None)
+    assert ["DML_VISIBLE_DEVICES" in line for line in warnings] == [True] * warns
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("TF_DIRECTML_ALLOW_SOFTWARE", '"1"', True),
+        ("TF_DIRECTML_ALLOW_SOFTWARE", " True ", True),
+        ("TF_DIRECTML_ALLOW_SOFTWARE", "'OFF'", False),
+        ("TF_DIRECTML_BACKEND", '"Vulkan" ', "vulkan"),
+        ("TF_DIRECTML_MEMORY_LIMIT_MB", '"512"', 512),
+        ("TF_DIRECTML_SUBMIT_BUDGET_MS", " 2.5\r", 2.5),
+        ("TF_DIRECTML_FALLBACK", "ERROR", "error"),
+    ],
+)
+def test_spaces_quotes_and_case_are_accepted(query, name, value, expected):
+    settings, warnings = query("settings", **{name: value})
+    assert (settings[name], warnings) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "default", "accepts"),
+    [
+        ("TF_DIRECTML_ALLOW_SOFTWARE", "maybe", False, "0 or 1"),
+        ("TF_DIRECTML_BACKEND", "metal", "", "d3d12 or vulkan"),
+        ("TF_DIRECTML_MEMORY_LIMIT_MB", "4GB", 0, "megabytes"),
+        ("TF_DIRECTML_MEMORY_LIMIT_MB", "-5", 0, "megabytes"),
+        ("TF_DIRECTML_MEMORY_LIMIT_MB", "1e99", 0, "megabytes"),
+        ("TF_DIRECTML_SUBMIT_BUDGET_MS", "0", 100, "milliseconds"),
+        ("TF_DIRECTML_SUBMIT_BUDGET_MS", "nan", 100, "milliseconds"),
+        ("TF_DIRECTML_FALLBACK", "%s%n", "warn", "allow, warn or error"),
+    ],
+)
+def test_a_bad_value_gets_one_warning_and_the_default(query, name, value, default, accepts):
+    settings, [warning] = query("settings", **{name: value})
+    assert settings[name] == default
+    assert f"{name}={value}" in warning
+    assert accepts in warning
+
+
+@vulkan_only
+@pytest.mark.parametrize(
+    ("drivers", "variables", "reason"),
+    [
+        (0, {}, "no Vulkan driver is installed"),
+        (1, {"TF_DIRECTML_ALLOW_SOFTWARE": None}, "TF_DIRECTML_ALLOW_SOFTWARE=1 shows it"),
+        (1, {"DML_VISIBLE_DEVICES": "-1"}, "DML_VISIBLE_DEVICES=-1 leaves it out"),
+    ],
+    ids=["no driver", "software only", "all hidden"],
+)
+def test_without_a_gpu_tensorflow_runs_on_the_cpu(run_python, tmp_path, drivers, variables, reason):
+    program = """
+        import tensorflow as tf
+        assert tf.config.list_physical_devices("GPU") == []
+        product = tf.matmul([[2.0]], [[3.0]])
+        assert "CPU" in product.device and product.numpy() == 6
+    """
+    [line] = warnings_of(run_python(program, **variables, **lavapipes(drivers, tmp_path)))
+    assert "runs on the CPU" in line
+    assert reason in line
