@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -14,10 +15,12 @@ def lavapipes(count, folder):
     """The only adapters are `count` copies of lavapipe."""
     source = Path(os.environ["VK_ADD_DRIVER_FILES"].split(os.pathsep)[0])
     manifest = json.loads(source.read_text())
-    if "/" in manifest["ICD"]["library_path"]:
-        manifest["ICD"]["library_path"] = str(source.parent / manifest["ICD"]["library_path"])
+    library = source.parent / manifest["ICD"]["library_path"]
     files = [folder / f"lavapipe{index}.json" for index in range(count)]
     for file in files:
+        # The loader lists a library once. The copies share what the original has loaded.
+        path = library if file == files[0] else shutil.copy(library, file.with_suffix(".so"))
+        manifest["ICD"]["library_path"] = str(path)
         file.write_text(json.dumps(manifest))
     listed = os.pathsep.join(map(str, files)) or str(folder / "missing.json")
     return {"VK_DRIVER_FILES": listed, "VK_ADD_DRIVER_FILES": None}

@@ -22,9 +22,16 @@ def warnings_of(done):
 def query(run_python):
     def ask(topic, **variables):
         done = run_python(QUERY, topic, **variables)
-        return json.loads(done.stdout.splitlines()[-1]), warnings_of(done)
+        # The validation layer prints a line of its own.
+        [answer] = [line for line in done.stdout.splitlines() if line[0] in "[{"]
+        return json.loads(answer), warnings_of(done)
 
     return ask
+
+
+@pytest.fixture(scope="module")
+def three_adapters(tmp_path_factory):
+    return lavapipes(3, tmp_path_factory.mktemp("drivers"))
 
 
 @vulkan_only
@@ -44,8 +51,8 @@ def query(run_python):
         ("99999999999999999999", [None, None, None], True),
     ],
 )
-def test_visible_devices(query, tmp_path, value, devices, warns):
-    adapters, warnings = query("adapters", DML_VISIBLE_DEVICES=value, **lavapipes(3, tmp_path))
+def test_visible_devices(query, three_adapters, value, devices, warns):
+    adapters, warnings = query("adapters", DML_VISIBLE_DEVICES=value, **three_adapters)
     assert [adapter["index"] for adapter in adapters] == [0, 1, 2]
     assert [adapter["device"] for adapter in adapters] == devices
     for adapter in adapters:
