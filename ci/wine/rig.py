@@ -1,0 +1,137 @@
+"""Builds the rig in the user's cache folder, a part at a time, and runs commands in it.
+
+As a program, it is the rig's Python: `python -m ci.wine.rig SCRIPT...`.
+"""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import tomllib
+
+from ci.wine import windows_python
+from ci.wine.mingw import CHECKOUT
+
+_HERE = Path(__file__).resolve().parent
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve()
+_AS_ROOT = ["sudo"] if os.geteuid() else []
+
+RIG = _CACHE / "tensorflow-directml/wine"
+DXC = RIG / "dxc/dxcompiler.dll"
+_PYTHON = RIG / "python"
+_TEST_PACKAGES = ("tensorflow-cpu", "keras", "pytest", "hypothesis")
+
+
+def windows_path(path: Path) -> str:
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def run_python(arguments: Sequence[str], environment: Mapping[str, str]) -> int:
+    """Runs Windows Python in the checkout. Whatever it starts ends with it."""
+    settings = {name: value for name, value in os.environ.items() if name.startswith("TF_")}
+    variables = [f"{name}={value}" for name, value in {**settings, **environment}.items()]
+    # Wine's DXGI needs a screen. Windows Python needs its standard streams to be pipes or files.
+    command = _inside("env", *variables, "xvfb-run", "-a", "wine", _PYTHON / "python.exe")
+    with subprocess.Popen(
+        [*command, *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        assert process.stdout
+        while text := os.read(process.stdout.fileno(), 65536):
+            sys.stdout.buffer.write(text)
+            sys.stdout.flush()
+    return process.returncode
+
+
+def prepare() -> None:
+    """Builds whichever parts are missing or out of date."""
+    with _locked("building"):
+        _prepare_python()
+        _prepare_wine()
+
+
+def headers() -> dict[str, str]:
+    """Those of the Windows SDK that mingw lacks."""
+    prepare()
+    return {"DirectML.h": (RIG / "debian/usr/include/directx/DirectML.h").read_text()}
+
+
+@contextlib.contextmanager
+def installed(wheel: Path) -> Iterator[None]:
+    """Puts the wheel beside TensorFlow, and keeps other checkouts from replacing it."""
+    prepare()
+    with _locked("testing"):
+        windows_python.install_wheel(_PYTHON, wheel)
+        yield
+
+
+@contextlib.contextmanager
+def _locked(purpose: str) -> Iterator[None]:
+    RIG.mkdir(parents=True, exist_ok=True)
+    with (RIG / f"{purpose}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _prepare_python() -> None:
+    pins = tomllib.loads((CHECKOUT / "pixi.toml").read_text())["pypi-dependencies"]
+    slangpy = "slangpy" + pins["slangpy"]
+    packages = [name + pins[name] for name in _TEST_PACKAGES] + ["colorama"]
+
+    def python() -> None:
+        windows_python.install_python(_PYTHON)
+        windows_python.install_packages(_PYTHON, packages)
+
+    _part("python", [windows_python.__file__, *packages], python)
+    _part("dxc", [slangpy], lambda: windows_python.install_dxc(DXC.parent, slangpy))
+
+
+def _prepare_wine() -> None:
+    script = _HERE / "debian.sh"
+    sources = [*sorted(_HERE.glob("*.c")), _HERE / "d3d12.spec"]
+
+    def debian() -> None:
+        subprocess.run([*_AS_ROOT, "sh", str(script), str(RIG / "debian")], check=True)
+
+    def prefix() -> None:
+        (RIG / "home").mkdir(exist_ok=True)
+        subprocess.run(_inside("sh", "-ec", "wineboot --init; wineserver --wait"), check=True)
+        library = RIG / "prefix/drive_c/windows/system32/d3d12.dll"
+        options = ["-m64", "-shared", "-O2", "-Wall", "-I/usr/include/vkd3d", "-lvkd3d", "-ldxgi"]
+        subprocess.run(_inside("winegcc", *sources, *options, "-o", library), check=True)
+        library.with_suffix(".dll.so").replace(library)
+
+    _part("debian", [script], debian)
+    _part("prefix", [script, _HERE / "patch.h", *sources], prefix)
+
+
+def _part(name: str, inputs: list[str | Path], build: Callable[[], None]) -> None:
+    """Builds the folder `name` afresh unless it was last built, to the end, from these inputs."""
+    contents = [Path(item).read_text() if Path(item).is_absolute() else item for item in inputs]
+    digest = hashlib.sha256(repr(contents).encode()).hexdigest()
+    stamp = RIG / f"{name}.built"
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"Building {RIG / name}", flush=True)
+    stamp.unlink(missing_ok=True)
+    subprocess.run([*_AS_ROOT, "rm", "-rf", "--one-file-system", str(RIG / name)], check=True)
+    build()
+    stamp.write_text(digest)
+
+
+def _inside(*command: str | Path) -> list[str]:
+    unshare = ["unshare", "--mount", "--net", "--pid", "--kill-child"]
+    enter = ["sh", _HERE / "enter.sh", RIG, CHECKOUT, f"{os.getuid()}:{os.getgid()}"]
+    return [str(word) for word in (*_AS_ROOT, *unshare, *enter, *command)]
+
+
+if __name__ == "__main__":
+    prepare()
+    sys.exit(run_python(sys.argv[1:], {}))
