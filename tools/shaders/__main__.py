@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tools.generated import write_if_changed
 from tools.shaders.cache import compile_variants
+from tools.shaders.dxil import compile_to_dxil
 from tools.shaders.families import all_variants
 from tools.shaders.slang import SPIRV, CompileError
 
@@ -46,13 +47,15 @@ def words(code: bytes) -> tuple[int, ...]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
+    parser.add_argument("--dxil", action="store_true", help="for Direct3D 12 as well as Vulkan")
     arguments = parser.parse_args()
     variants = all_variants()
     try:
         spirv = compile_variants(variants, SPIRV)
+        dxil = compile_to_dxil(variants) if arguments.dxil else [b""] * len(variants)
     except CompileError as error:
         sys.exit(str(error))
-    source = table_source([variant.name for variant in variants], spirv, [b""] * len(variants))
+    source = table_source([variant.name for variant in variants], spirv, dxil)
     write_if_changed(arguments.output, source)
 
 
