@@ -3,6 +3,7 @@ project(tensorflow_directml LANGUAGES C CXX)
 
 option(TFDML_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(TFDML_NATIVE_TESTS "Build the tests that need no TensorFlow" OFF)
+option(TFDML_DXIL "Compile the shaders for Direct3D 12 too, which takes Wine on Linux" ${WIN32})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,6 +18,10 @@ find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(CCACHE ccache)
 if(CCACHE AND NOT MSVC)
   set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+endif()
+
+if(WIN32)
+  include(plugin/windows_compiler.cmake)
 endif()
 
 add_subdirectory(plugin)

@@ -2,10 +2,13 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 file(GLOB_RECURSE generators CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/tools/op_table/*.py" "${PROJECT_SOURCE_DIR}/tools/shaders/*.py")
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.slang)
+if(TFDML_DXIL)
+  set(shader_options --dxil)
+endif()
 
 add_custom_command(
   OUTPUT "${generated}/shader_table.cc"
-  COMMAND Python::Interpreter -m tools.shaders "${generated}/shader_table.cc"
+  COMMAND Python::Interpreter -m tools.shaders "${generated}/shader_table.cc" ${shader_options}
   DEPENDS ${generators} ${shaders}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   COMMENT "Compiling shaders"
@@ -31,7 +34,7 @@ add_library(tfdml_core STATIC ${core_sources} "${generated}/shader_table.cc")
 target_include_directories(tfdml_core PUBLIC .)
 target_link_libraries(tfdml_core PUBLIC tfdml_generated ${CMAKE_DL_LIBS})
 if(MSVC)
-  target_compile_options(tfdml_core PUBLIC /W3 /utf-8 /bigobj /wd4244 /wd4267
+  target_compile_options(tfdml_core PUBLIC /W3 /wd4244 /wd4267
     $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:/WX>)
 else()
   target_compile_options(tfdml_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers
@@ -42,7 +45,9 @@ file(GLOB plugin_sources CONFIGURE_DEPENDS tf/*.cc ops/*.cc)
 add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc")
 target_link_libraries(tfdml PRIVATE tfdml_core)
 
-if(NOT WIN32)
+if(WIN32)
+  include(windows.cmake)
+else()
   # The library brings its own C++ runtime, and shows none of it to TensorFlow's.
   find_package(Threads REQUIRED)
   target_link_libraries(tfdml_core PUBLIC Threads::Threads)

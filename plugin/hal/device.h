@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -76,6 +77,8 @@ class Pipeline {
   virtual ~Pipeline() = default;
 };
 
+class VendorLibrary;  // hal/vendor.h
+
 // Batches are numbered from 1 in the order submitted.
 using Ticket = uint64_t;
 
@@ -112,6 +115,12 @@ class Device {
   // Hands over the timestamps of a completed batch, in nanoseconds on the device's clock (none if
   // it has no clock), and frees the batch's storage for reuse. Called once a batch, in order.
   virtual std::vector<uint64_t> retire(Ticket ticket) = 0;
+
+  // The API's library of operators, from `folder` or, if that is empty, from the system. Null if
+  // there is none. The device owns it. Any thread may call this, once.
+  virtual VendorLibrary* load_vendor_library(const std::filesystem::path& /*folder*/) {
+    return nullptr;
+  }
 };
 
 class Backend {

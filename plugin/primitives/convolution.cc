@@ -1,5 +1,5 @@
-// Convolutions as products of strided views. Padding is written out beforehand, which costs one pass
-// over the image and spares the product's inner loop all bounds checks.
+// Convolutions as products of strided views. Padding is written out beforehand, which costs one
+// pass over the image and spares the product's inner loop all bounds checks.
 
 #include "primitives/convolution.h"
 
@@ -9,6 +9,7 @@
 
 #include "primitives/copy.h"
 #include "primitives/gemm.h"
+#include "primitives/vendor.h"
 #include "primitives/window_launch.h"
 
 namespace tfdml {
@@ -18,7 +19,8 @@ namespace {
 class Padded {
  public:
   // Pixels from `-before` up to `end` can be addressed, counting from the first of them.
-  Padded(Device& device, const View& image, const Triple& before, const Triple& end) : view_(image) {
+  Padded(Device& device, const View& image, const Triple& before, const Triple& end)
+      : view_(image) {
     Dims shape = image.shape;
     for (int i = 0; i < 3; ++i) shape[i + 1] = before[i] + std::max(end[i], shape[i + 1]);
     if (shape == image.shape) return;
@@ -106,6 +108,7 @@ std::vector<Phase> phases(const Convolution& c, int axis) {
 void convolve(Device& device, const Convolution& c) {
   if (is_trivial(device, c, c.output)) return;
   if (is_depthwise(c)) return depthwise(device, c).forward("depthwise");
+  if (vendor_convolve(device, VendorKind::Role::kConvolution, c)) return;
   Padded input = padded_input(device, c);
   gemm(device, {patches(input.view(), c.window, c.output, c.groups()),
                 by_group(c.filter, c.groups()), by_group(c.output, c.groups()), 1, 4});
@@ -114,6 +117,7 @@ void convolve(Device& device, const Convolution& c) {
 void convolve_filter_gradient(Device& device, const Convolution& c) {
   if (is_trivial(device, c, c.filter)) return;
   if (is_depthwise(c)) return depthwise(device, c).filter_gradient();
+  if (vendor_convolve(device, VendorKind::Role::kFilterGradient, c)) return;
   Padded input = padded_input(device, c);
   View transposed =
       patches(input.view(), c.window, c.output, c.groups()).permute({0, 5, 6, 7, 8, 1, 2, 3, 4});
@@ -123,6 +127,7 @@ void convolve_filter_gradient(Device& device, const Convolution& c) {
 void convolve_input_gradient(Device& device, const Convolution& c) {
   if (is_trivial(device, c, c.input)) return;
   if (is_depthwise(c)) return depthwise(device, c).backward("depthwise");
+  if (vendor_convolve(device, VendorKind::Role::kInputGradient, c)) return;
   std::vector<Phase> axes[] = {phases(c, 0), phases(c, 1), phases(c, 2)};
   Triple before{}, end{};
   bool covered = true;

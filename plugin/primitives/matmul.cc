@@ -1,10 +1,12 @@
 #include "primitives/matmul.h"
 
 #include "primitives/gemm.h"
+#include "primitives/vendor.h"
 
 namespace tfdml {
 
 void matmul(Device& device, const View& a, const View& b, const View& out) {
+  if (vendor_matmul(device, a, b, out)) return;
   // Batches that share one right-hand side are just more rows, which fill tiles better.
   int batch_rank = out.rank() - 2, row_rank = 1;
   View shared = b;

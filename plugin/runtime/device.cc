@@ -8,12 +8,14 @@
 #include "runtime/settings.h"
 #include "runtime/shaders.h"
 #include "runtime/stats.h"
+#include "runtime/vendor.h"
 
 namespace tfdml {
 namespace {
 
-// Each shader is a kind of command for the cost model, and copies are one more.
-size_t copy_kind() { return all_shaders().size(); }
+// The cost model's kinds of command: each shader, each kind of vendor operator, and copies.
+size_t vendor_kind(VendorKind kind) { return all_shaders().size() + kind.index(); }
+size_t copy_kind() { return all_shaders().size() + VendorKind::kCount; }
 // The bus is some tens of times slower than device memory.
 constexpr double kCopyWorkPerByte = 4;
 
@@ -50,6 +52,7 @@ Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::De
     : ordinal_(ordinal),
       adapter_(adapter),
       device_(std::move(device)),
+      vendor_(std::make_unique<Vendor>(*device_, adapter_)),
       pipelines_(all_shaders().size()),
       queue_(*device_, copy_kind() + 1, first_guess(adapter)),
       allocator_(*device_, queue_, ordinal, settings().memory_limit_bytes),
@@ -124,6 +127,47 @@ void Device::dispatch(const Dispatch& dispatch) {
       queue_.end_command();
       launch.first_group += groups;
     }
+  });
+}
+
+hal::VendorLibrary* Device::vendor_library() {
+  return guarded([&] { return vendor_->library(); });
+}
+
+template <class Action>
+auto Device::with_vendor(Action action) {
+  hal::VendorLibrary* library = vendor_library();
+  try {
+    if (library) return guarded([&] { return action(*library); });
+  } catch (const hal::VendorLost& reason) {
+    vendor_->lose(reason.what());
+  }
+  return decltype(action(*library)){};
+}
+
+double Device::work_limit(VendorKind kind) {
+  return locked([&] { return queue_.work_limit(vendor_kind(kind)); });
+}
+
+std::shared_ptr<hal::VendorOperator> Device::compile(const hal::VendorOperation& operation) {
+  return with_vendor([&](hal::VendorLibrary& library) { return library.compile(operation); });
+}
+
+bool Device::dispatch(const VendorDispatch& dispatch) {
+  Access accesses[] = {{dispatch.a}, {dispatch.b}, {dispatch.out, true}, {dispatch.scratch, true}};
+  size_t count = dispatch.scratch.begin ? 4 : 3;
+  for (Access& access : accesses) access.region.end = round_up(access.region.end, 4);
+  return with_vendor([&](hal::VendorLibrary& library) {
+    return locked([&] {
+      hal::Range ranges[4];
+      for (size_t i = 0; i < count; ++i) ranges[i] = allocator_.resolve(accesses[i].region);
+      queue_.begin_command(vendor_kind(dispatch.kind), dispatch.work, {accesses, count});
+      library.dispatch(dispatch.compiled, {ranges[0], ranges[1], ranges[2], ranges[3]});
+      ++stats().dispatches;
+      ++stats().directml_dispatches;
+      queue_.end_command();
+      return true;
+    });
   });
 }
 

@@ -15,6 +15,15 @@
 
 namespace tfdml {
 
+// In runtime/vendor.h and hal/vendor.h.
+class Vendor;
+struct VendorDispatch;
+struct VendorKind;
+namespace hal {
+struct VendorOperation;
+class VendorOperator;
+}  // namespace hal
+
 struct Binding {
   Address first = 0;  // Of the element that the shader calls 0.
   Access access;
@@ -30,7 +39,7 @@ struct Dispatch {
   std::span<const std::byte> parameters;
   // Any number: they are split to fit the time budget, so no one group may run for long.
   int64_t groups = 0;
-  double work = 0;  // Multiply-adds, or bytes moved.
+  double work = 0;         // Multiply-adds, or bytes moved.
   Fault fault = kNoFault;  // Required by a shader that calls fault().
 };
 
@@ -55,8 +64,17 @@ class Device {
   void download(void* target, Address source, uint64_t bytes);
   void synchronize();
 
+  // DirectML, which primitives/vendor.h offers work to. Where it declines or has been lost,
+  // compile() gives null and dispatch() false.
+  Vendor& vendor() { return *vendor_; }
+  hal::VendorLibrary* vendor_library();
+  double work_limit(VendorKind kind);
+  std::shared_ptr<hal::VendorOperator> compile(const hal::VendorOperation& operation);
+  bool dispatch(const VendorDispatch& dispatch);
+
   Fault declare_fault(const std::string& message);
-  // Waits for the work so far, and says whether it met this fault. If so, check() will not raise it.
+  // Waits for the work so far, and says whether it met this fault. If so, check() will not raise
+  // it.
   bool take_fault(Fault fault);
   // Throws if the device is lost or, once, for a fault that a download has brought to light.
   void check();
@@ -66,6 +84,8 @@ class Device {
   auto locked(Action action);
   template <class Action>
   auto guarded(Action action);
+  template <class Action>
+  auto with_vendor(Action action);
   const hal::Pipeline& pipeline(const hal::Shader& shader);
   void record_upload(Address target, const void* source, uint64_t bytes);
   void record_download(Address source, uint64_t bytes, uint64_t offset);
@@ -75,6 +95,7 @@ class Device {
   const int ordinal_;
   const hal::Adapter adapter_;
   std::unique_ptr<hal::Device> device_;
+  std::unique_ptr<Vendor> vendor_;
 
   std::mutex pipeline_mutex_;
   std::vector<std::unique_ptr<hal::Pipeline>> pipelines_;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
 #include <optional>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -88,6 +88,10 @@ void override_setting(const std::string& name, const std::string& value) {
     instance().gemm = value == "direct"  ? Settings::Gemm::kDirect
                       : value == "tiled" ? Settings::Gemm::kTiled
                                          : Settings::Gemm::kByAdapter;
+  } else if (name == "directml") {
+    instance().directml = value == "0"   ? Settings::DirectML::kNever
+                          : value == "1" ? Settings::DirectML::kAlways
+                                         : Settings::DirectML::kUnlessGemmIsForced;
   } else if (name == "gemm_tile") {
     instance().gemm_tile = value.empty() ? -1 : std::stoi(value);
   } else {
@@ -96,8 +100,7 @@ void override_setting(const std::string& name, const std::string& value) {
 }
 
 std::string environment(const char* name) {
-  const char* found = std::getenv(name);
-  std::string value = found ? found : "";
+  std::string value = read_variable(name);
   constexpr char kPadding[] = " \t\r\n\"'";
   value.erase(0, value.find_first_not_of(kPadding));
   value.erase(value.find_last_not_of(kPadding) + 1);

@@ -21,6 +21,8 @@ struct Settings {
   enum class Gemm { kByAdapter, kDirect, kTiled };
   std::atomic<Gemm> gemm = Gemm::kByAdapter;
   std::atomic<int> gemm_tile = -1;  // Among those of its kind; -1 chooses by shape.
+  enum class DirectML { kUnlessGemmIsForced, kNever, kAlways };
+  std::atomic<DirectML> directml = DirectML::kUnlessGemmIsForced;
 };
 
 const Settings& settings();

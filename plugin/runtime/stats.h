@@ -12,6 +12,7 @@ namespace tfdml {
 class Stats {
  public:
   std::atomic<uint64_t> dispatches = 0;
+  std::atomic<uint64_t> directml_dispatches = 0;  // Among the dispatches.
   std::atomic<uint64_t> barriers = 0;
   std::atomic<uint64_t> submissions = 0;
   std::atomic<uint64_t> readbacks = 0;

@@ -6,6 +6,7 @@
 #include "runtime/platform.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
+#include "runtime/vendor.h"
 #include "tf/handles.h"
 #include "tf/plugin.h"
 
@@ -42,6 +43,7 @@ Json counters() {
   Json::Members fallbacks;
   for (const auto& [op, count] : stats().fallbacks()) fallbacks.emplace_back(op, count);
   return Json::object({{"dispatches", stats().dispatches.load()},
+                       {"directml_dispatches", stats().directml_dispatches.load()},
                        {"barriers", stats().barriers.load()},
                        {"submissions", stats().submissions.load()},
                        {"readbacks", stats().readbacks.load()},
@@ -57,6 +59,20 @@ Json memory() {
                                  {"peak", info.peak},
                                  {"reserved", info.reserved},
                                  {"budget", info.budget}}));
+  }
+  return Json::array(list);
+}
+
+// Loads it on each device that could have it.
+Json directml() {
+  std::vector<Json> list;
+  for (int ordinal = 0; ordinal < Platform::get().device_count(); ++ordinal) {
+    if (Platform::get().adapter(ordinal).backend != "d3d12") continue;
+    Device& device = Platform::get().device(ordinal);
+    hal::VendorLibrary* library = device.vendor_library();
+    list.push_back(Json::object({{"device", ordinal},
+                                 {"version", library ? library->version() : ""},
+                                 {"state", device.vendor().state()}}));
   }
   return Json::array(list);
 }
@@ -77,6 +93,7 @@ Json answer(std::string_view topic) {
   if (topic == "adapters") return adapters();
   if (topic == "stats") return counters();
   if (topic == "memory") return memory();
+  if (topic == "directml") return directml();
   if (topic == "settings") return settings_in_force();
   throw Error(ErrorCode::kInvalidArgument, "there is no topic ", topic);
 }

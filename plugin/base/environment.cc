@@ -1,0 +1,36 @@
+#include "base/environment.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
+namespace tfdml {
+
+#ifdef _WIN32
+
+// getenv() loses the letters that the system's code page lacks, and a statically linked one misses
+// what Python has set since the library loaded.
+std::string read_variable(const char* name) {
+  const std::wstring wide_name(name, name + std::strlen(name));
+  std::wstring wide(32767, L'\0');  // The longest that a variable can be.
+  const auto length = static_cast<int>(
+      GetEnvironmentVariableW(wide_name.c_str(), wide.data(), static_cast<DWORD>(wide.size())));
+  std::string value(3 * static_cast<size_t>(length), '\0');
+  value.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), length, value.data(), 3 * length,
+                                   nullptr, nullptr));
+  return value;
+}
+
+#else
+
+std::string read_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+#endif
+
+}  // namespace tfdml

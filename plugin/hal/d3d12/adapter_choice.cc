@@ -1,0 +1,58 @@
+#include "hal/d3d12/adapter_choice.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace tfdml::hal::d3d12 {
+namespace {
+
+AdapterKind kind_of(const ListedAdapter& listed) {
+  // Microsoft's Basic Render Driver lacks the software flag when it drives a display.
+  const bool basic_render_driver = listed.vendor_id == 0x1414 && listed.device_id == 0x8c;
+  if (listed.software || basic_render_driver) return AdapterKind::kSoftware;
+  return listed.unified_memory ? AdapterKind::kIntegrated : AdapterKind::kDiscrete;
+}
+
+std::string objection_to(const ListedAdapter& listed) {
+  // Such an adapter copies a real GPU's name and ids, so they cannot tell it from a second card.
+  if (listed.indirect_display) return "it is a remote or virtual display that mirrors another GPU";
+  if (!listed.failure.empty()) return "it has no working Direct3D 12 driver: " + listed.failure;
+  if (!listed.shader_model_6) return "its driver lacks shader model 6.0; a newer one may have it";
+  if (!listed.int64) return "its driver lacks 64-bit integers in shaders";
+  return {};
+}
+
+// Windows' own preference puts discrete GPUs first but does not rank them. Memory is the best hint
+// there is, in whole gibibytes since two cards of one model report slightly different amounts.
+auto slowness_of(const ListedAdapter& listed) {
+  const AdapterKind kind = kind_of(listed);
+  const auto gibibytes = static_cast<int64_t>((listed.dedicated_bytes + (1 << 29)) >> 30);
+  return std::tuple(!objection_to(listed).empty(), kind,
+                    kind == AdapterKind::kDiscrete ? -gibibytes : 0);
+}
+
+}  // namespace
+
+std::vector<Adapter> choose_adapters(std::vector<ListedAdapter> listed) {
+  std::ranges::stable_sort(listed, {}, slowness_of);
+  std::vector<Adapter> adapters;
+  std::set<uint64_t> seen;
+  for (const ListedAdapter& one : listed) {
+    if (!seen.insert(one.luid).second) continue;
+    const AdapterKind kind = kind_of(one);
+    const uint64_t shared_bytes = kind == AdapterKind::kDiscrete ? 0 : one.shared_bytes;
+    adapters.push_back({.name = one.name,
+                        .backend = "d3d12",
+                        .driver = one.driver,
+                        .vendor_id = one.vendor_id,
+                        .device_id = one.device_id,
+                        .kind = kind,
+                        .memory_bytes = one.dedicated_bytes + shared_bytes,
+                        .unusable = objection_to(one),
+                        .handle = one.luid});
+  }
+  return adapters;
+}
+
+}  // namespace tfdml::hal::d3d12

@@ -1,0 +1,32 @@
+// Which of the adapters that Windows lists are GPUs to compute on. Calls nothing of Windows.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "hal/device.h"
+
+namespace tfdml::hal::d3d12 {
+
+struct ListedAdapter {
+  std::string name;
+  std::string driver = {};
+  uint64_t luid = 0;
+  uint32_t vendor_id = 0;
+  uint32_t device_id = 0;
+  uint64_t dedicated_bytes = 0;
+  uint64_t shared_bytes = 0;
+  bool software = false;
+  bool indirect_display = false;
+  bool unified_memory = false;
+  std::string failure = {};  // Why it gave no Direct3D 12 device, if it gave none.
+  bool shader_model_6 = true;
+  bool int64 = true;
+};
+
+// Each adapter once, fastest first, with a reason on those that must not be used. Adapters that
+// seem equally fast keep the order of `listed`.
+std::vector<Adapter> choose_adapters(std::vector<ListedAdapter> listed);
+
+}  // namespace tfdml::hal::d3d12

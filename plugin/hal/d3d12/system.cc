@@ -1,0 +1,81 @@
+#include "hal/d3d12/system.h"
+
+#include <ios>
+
+namespace tfdml::hal::d3d12 {
+namespace {
+
+const char* meaning_of(HRESULT result) {
+  switch (result) {
+    case DXGI_ERROR_DEVICE_HUNG:
+      return "the GPU did not finish its work within Windows' time limit";
+    case DXGI_ERROR_DEVICE_REMOVED:
+      return "the device was removed, or its driver was restarted";
+    case DXGI_ERROR_DEVICE_RESET:
+      return "the GPU was reset";
+    case DXGI_ERROR_DRIVER_INTERNAL_ERROR:
+      return "the driver failed";
+    case DXGI_ERROR_INVALID_CALL:
+    case E_INVALIDARG:
+      return "a call was refused as invalid";
+    case DXGI_ERROR_UNSUPPORTED:
+      return "the adapter or its driver does not support this";
+    case E_OUTOFMEMORY:
+      return "out of memory";
+    default:
+      return "error";
+  }
+}
+
+}  // namespace
+
+std::string describe(HRESULT result) {
+  return concat(meaning_of(result), " (0x", std::hex, std::uppercase, static_cast<uint32_t>(result),
+                ")");
+}
+
+void throw_if_removed(ID3D12Device* device) {
+  const HRESULT reason = device->GetDeviceRemovedReason();
+  if (FAILED(reason)) throw DeviceLost(describe(reason));
+}
+
+void check(HRESULT result, const char* call, ID3D12Device* device) {
+  if (SUCCEEDED(result)) return;
+  if (device) throw_if_removed(device);
+  const auto code = result == E_OUTOFMEMORY ? ErrorCode::kResourceExhausted : ErrorCode::kInternal;
+  throw Error(code, call, ": ", describe(result));
+}
+
+HMODULE load_library(const std::filesystem::path& file) {
+  // Without this, a damaged file stops the program with a dialog box.
+  DWORD mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
+  const HMODULE library =
+      LoadLibraryExW(file.lexically_normal().c_str(), nullptr,
+                     LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_SYSTEM32);
+  SetThreadErrorMode(mode, nullptr);
+  return library;
+}
+
+std::filesystem::path system_folder() {
+  wchar_t folder[MAX_PATH] = {};
+  GetSystemDirectoryW(folder, MAX_PATH);
+  return folder;
+}
+
+std::string version_of(HMODULE library) {
+  // The start of a VS_VERSIONINFO, which no header declares.
+  struct VersionInfo {
+    WORD header[3];
+    WCHAR key[16];
+    VS_FIXEDFILEINFO fixed;
+  };
+  const HRSRC resource = FindResource(library, MAKEINTRESOURCE(VS_VERSION_INFO), RT_VERSION);
+  if (!resource || SizeofResource(library, resource) < sizeof(VersionInfo)) return {};
+  const auto* info = static_cast<VersionInfo*>(LockResource(LoadResource(library, resource)));
+  if (!info || info->fixed.dwSignature != VS_FFI_SIGNATURE) return {};
+  return concat(HIWORD(info->fixed.dwFileVersionMS), '.', LOWORD(info->fixed.dwFileVersionMS), '.',
+                HIWORD(info->fixed.dwFileVersionLS));
+}
+
+}  // namespace tfdml::hal::d3d12

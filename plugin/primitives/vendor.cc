@@ -1,0 +1,145 @@
+#include "primitives/vendor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "base/error.h"
+#include "primitives/copy.h"
+#include "primitives/matmul.h"
+#include "primitives/vendor_problem.h"
+#include "runtime/settings.h"
+
+namespace tfdml {
+namespace {
+
+using Role = VendorKind::Role;
+using Verdict = Vendor::Verdict;
+
+// Past this many, the pieces are too small for DirectML to gain on our shaders.
+constexpr double kMostPieces = 1024;
+
+bool is_available(Device& device) {
+  const Settings& set = settings();
+  bool forced = set.gemm != Settings::Gemm::kByAdapter || set.gemm_tile >= 0;
+  bool wanted = set.directml == Settings::DirectML::kAlways ||
+                (set.directml == Settings::DirectML::kUnlessGemmIsForced && !forced);
+  return wanted && device.vendor_library();
+}
+
+bool can_be_read(const View& view) {
+  return view.address % hal::kVendorAlignment == 0 && std::ranges::min(view.strides) >= 0;
+}
+
+// The library may write to the gaps in a tensor, and to the rest of its last word.
+bool can_be_written(const View& view) {
+  Region region = view.region();
+  return can_be_read(view) && view.bytes() % 4 == 0 &&
+         region.end - region.begin == static_cast<uint64_t>(view.bytes());
+}
+
+bool run_whole(Device& device, VendorProblem problem) {
+  const View target = problem.out;
+  std::optional<Scratch> a, b, out, scratch;
+  if (!can_be_read(problem.a)) problem.a = a.emplace(converted(device, problem.a, target.dtype));
+  if (!can_be_read(problem.b)) problem.b = b.emplace(converted(device, problem.b, target.dtype));
+  if (!can_be_written(target)) problem.out = out.emplace(device, target.dtype, target.shape);
+
+  std::shared_ptr<hal::VendorOperator> compiled = device.compile(problem.describe());
+  if (!compiled) return false;
+  if (auto bytes = static_cast<int64_t>(compiled->scratch_bytes())) {
+    scratch.emplace(device, DType::kUint8, Dims{bytes});
+  }
+  if (!device.dispatch(VendorDispatch{compiled, problem.kind, problem.work(), problem.a.region(),
+                                      problem.b.region(), problem.out.region(),
+                                      scratch ? scratch->region() : Region{}})) {
+    return false;
+  }
+  if (out) copy(device, *out, target);
+  return true;
+}
+
+// The limit is read anew for each piece, since the first pieces' timings raise it.
+bool run_in_budget(Device& device, const VendorProblem& problem) {
+  if (problem.work() <= device.work_limit(problem.kind)) return run_whole(device, problem);
+  auto halves = problem.halves();
+  return halves && run_in_budget(device, halves->first) && run_in_budget(device, halves->second);
+}
+
+Scratch noise(Device& device, VendorKind kind, const Dims& shape) {
+  Scratch exact(device, DType::kFloat32, shape);
+  std::minstd_rand random(static_cast<uint32_t>(exact.elements()));
+  std::vector<float> values(exact.elements());
+  for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
+  device.upload(exact.address, values.data(), exact.bytes());
+  return converted(device, exact, kind.float16 ? DType::kFloat16 : DType::kFloat32);
+}
+
+std::vector<float> read(Device& device, const View& view) {
+  Scratch wide = converted(device, view, DType::kFloat32);
+  std::vector<float> values(wide.elements());
+  device.download(values.data(), wide.address, wide.bytes());
+  return values;
+}
+
+// The result starts as noise, so a library that writes nothing is found out too.
+template <class ByShader>
+Verdict compare(Device& device, const VendorProblem& problem, ByShader by_shader) {
+  if (!run_whole(device, problem)) return Verdict::kUnsupported;
+  std::vector<float> theirs = read(device, problem.out);
+  by_shader();
+  std::vector<float> ours = read(device, problem.out);
+  float largest = std::abs(std::ranges::max(ours, {}, [](float x) { return std::abs(x); }));
+  float tolerance = largest * (problem.kind.float16 ? 4e-3f : 1e-3f);
+  auto close = [&](float x, float y) { return std::abs(x - y) <= tolerance; };
+  return std::ranges::equal(theirs, ours, close) ? Verdict::kRight : Verdict::kWrong;
+}
+
+// With a batch, a broadcast and a transpose.
+Verdict try_matmul(Device& device, VendorKind kind) {
+  Scratch a = noise(device, kind, {1, 18, 40}), b = noise(device, kind, {2, 24, 40});
+  Scratch out = noise(device, kind, {2, 18, 24});
+  View left = a.broadcast_to({2, 18, 40}), right = b.permute({0, 2, 1});
+  return compare(device, *VendorProblem::of_matmul(left, right, out),
+                 [&] { matmul(device, left, right, out); });
+}
+
+// With a stride, a dilation, uneven padding, and a row that no window reaches.
+Verdict try_convolution(Device& device, VendorKind kind) {
+  int64_t taps = kind.volumes ? 2 : 1, groups = kind.grouped ? 2 : 1;
+  Scratch input = noise(device, kind, {2, 2 * taps - 1, 9, 7, 8 * groups});
+  Scratch filter = noise(device, kind, {taps, 3, 2, 8, 12});
+  Scratch output = noise(device, kind, {2, taps, 4, 6, 12});
+  Convolution c = {{{taps, 3, 2}, {1, 2, 1}, {1, 1, 2}, {0, 1, 0}}, input, filter, output};
+  auto by_shader = kind.role == Role::kConvolution     ? convolve
+                   : kind.role == Role::kInputGradient ? convolve_input_gradient
+                                                       : convolve_filter_gradient;
+  return compare(device, *VendorProblem::of_convolution(kind.role, c),
+                 [&] { by_shader(device, c); });
+}
+
+bool offer(Device& device, const std::optional<VendorProblem>& problem) {
+  if (!problem || problem->work() > kMostPieces * device.work_limit(problem->kind)) return false;
+  VendorKind kind = problem->kind;
+  auto trial = kind.role == Role::kMatmul ? try_matmul : try_convolution;
+  try {
+    return device.vendor().trusts(kind, [&] { return trial(device, kind); }) &&
+           run_in_budget(device, *problem);
+  } catch (const Error& error) {
+    // Our shaders may need less room.
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+    return false;
+  }
+}
+
+}  // namespace
+
+bool vendor_matmul(Device& device, const View& a, const View& b, const View& out) {
+  return is_available(device) && offer(device, VendorProblem::of_matmul(a, b, out));
+}
+
+bool vendor_convolve(Device& device, Role role, const Convolution& convolution) {
+  return is_available(device) && offer(device, VendorProblem::of_convolution(role, convolution));
+}
+
+}  // namespace tfdml

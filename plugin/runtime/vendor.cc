@@ -1,0 +1,87 @@
+#include "runtime/vendor.h"
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "runtime/settings.h"
+
+namespace tfdml {
+namespace {
+
+constexpr char kVariable[] = "TF_DIRECTML_PATH";
+
+// A relative folder would let the working folder decide what code runs.
+std::filesystem::path directml_folder() {
+  std::string text = environment(kVariable);
+  std::filesystem::path folder(std::u8string(text.begin(), text.end()));
+  if (folder.empty() || folder.is_absolute()) return folder;
+  warn_once(concat("ignoring ", kVariable, "=", text,
+                   ": it accepts the full path of a folder that holds DirectML.dll"));
+  return {};
+}
+
+}  // namespace
+
+std::string VendorKind::name() const {
+  constexpr const char* kRoles[] = {"matrix product", "convolution", "convolution's input gradient",
+                                    "convolution's filter gradient"};
+  return concat(float16 ? "float16 " : "float32 ", grouped ? "grouped " : "", volumes ? "3-D " : "",
+                kRoles[static_cast<size_t>(role)]);
+}
+
+hal::VendorLibrary* Vendor::library() {
+  if (!loaded_) {
+    std::lock_guard lock(load_mutex_);
+    if (!loaded_ && adapter_.backend == "d3d12") load();
+    loaded_ = true;
+  }
+  return library_;
+}
+
+void Vendor::load() {
+  std::filesystem::path folder = directml_folder();
+  try {
+    library_ = device_.load_vendor_library(folder);
+  } catch (const hal::VendorLost& reason) {
+    return give_up(concat("DirectML does not start on ", adapter_.name, ": ", reason.what()));
+  }
+  if (library_) return;
+  if (!folder.empty()) {
+    return give_up(
+        concat(kVariable, "=", environment(kVariable), " holds no 64-bit DirectML.dll that loads"));
+  }
+  std::lock_guard lock(state_mutex_);
+  absence_ = "this Windows has no DirectML.dll";
+}
+
+void Vendor::lose(const std::string& reason) {
+  if (!library_.exchange(nullptr)) return;
+  give_up(concat("DirectML has stopped working on ", adapter_.name, ": ", reason));
+}
+
+void Vendor::give_up(const std::string& reason) {
+  std::lock_guard lock(state_mutex_);
+  absence_ = reason;
+  warn_once(concat(reason, ". The plugin's own shaders do its work"));
+}
+
+bool Vendor::accept(VendorKind kind, Verdict verdict) {
+  if (verdict != Verdict::kWrong) return verdict == Verdict::kRight;
+  std::lock_guard lock(state_mutex_);
+  if (wrong_kinds_.empty()) {
+    warn_once(concat("DirectML got a trial ", kind.name(), " wrong on ", adapter_.name,
+                     ". The plugin's own shaders take over this kind of operator, and any other "
+                     "that fails its trial. A newer driver may mend it"));
+  }
+  wrong_kinds_ += concat(wrong_kinds_.empty() ? "" : ", ", kind.name());
+  return false;
+}
+
+std::string Vendor::state() {
+  std::lock_guard lock(state_mutex_);
+  if (!absence_.empty()) return absence_;
+  return wrong_kinds_.empty() ? "in use" : "in use, but not for what it got wrong: " + wrong_kinds_;
+}
+
+}  // namespace tfdml
