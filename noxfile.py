@@ -36,6 +36,18 @@ def test(session: nox.Session) -> None:
 
 
 @nox.session
+def cross(session: nox.Session) -> None:
+    """Compile and link the Windows library, quickly."""
+    python(session, "-m", "ci.windows", "compile")
+
+
+@nox.session
+def windows(session: nox.Session) -> None:
+    """Build the Windows wheel and test it: on Linux, under Wine."""
+    python(session, "-m", "ci.windows", "test", *session.posargs)
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """Check the style of all code."""
     session.run("ruff", "check")

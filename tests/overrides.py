@@ -1,10 +1,12 @@
 """The plugin's private, process-wide settings, which force paths that an adapter would not take."""
 
 import contextlib
+import sys
 
 from tensorflow_directml._native import library
 
-GEMM_VARIANTS = ("direct", "tiled")
+# Forcing a shader passes DirectML by. "directml" forces nothing.
+GEMM_VARIANTS = ("direct", "tiled", *(["directml"] if sys.platform == "win32" else []))
 
 
 @contextlib.contextmanager

@@ -1,0 +1,125 @@
+"""Builds and tests the Windows library: with MSVC on Windows, and with mingw and Wine on Linux."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ci import pe
+from ci.wine import mingw
+from tools.generated import write_if_changed
+from tools.shaders import dxil
+
+if sys.platform == "win32":
+    from ci import windows_host as host
+else:
+    from ci.wine import rig as host
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+BUILD = CHECKOUT / "build/windows"
+CROSS = sys.platform != "win32"
+
+_TESTS = CHECKOUT / "tests/windows"
+_NO_TESTS_SELECTED = 5
+
+
+def build_wheel(source: Path, out: Path) -> Path:
+    """Builds the win_amd64 wheel of a source tree into the folder `out`."""
+    options = ["-Cwheel.tags=py3-none-win_amd64", "-Cbuild-dir=build/windows/wheel"]
+    options += [f"-Ccmake.toolchain-file={mingw.TOOLCHAIN_FILE}"] if CROSS else []
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        _build(sys.executable, "-m", "build", "-wnx", "-o", folder, *options, source)
+        [wheel] = Path(folder).iterdir()
+        with zipfile.ZipFile(wheel) as archive:
+            check_imports(archive.read("tensorflow-plugins/tfdml.dll"))
+        return Path(shutil.move(wheel, out / wheel.name))
+
+
+def compile_only() -> None:
+    """Compiles and links the library quickly: unoptimised, and without the DXIL that needs Wine."""
+    folder = BUILD / "quick"
+    _cmake(CHECKOUT, folder, "None", "-DTFDML_DXIL=OFF", "-DTFDML_WARNINGS_AS_ERRORS=ON")
+    check_imports(next(folder.rglob("tfdml.dll")).read_bytes())
+
+
+def check_imports(library: bytes) -> None:
+    """Every Windows 10 has kernel32.dll and the universal C runtime."""
+    names = sorted(name.lower() for name in pe.imports(library))
+    others = [n for n in names if n != "kernel32.dll" and not n.startswith("api-ms-win-crt-")]
+    if others:
+        raise RuntimeError(f"tfdml.dll imports {', '.join(others)}, which a Windows may lack")
+    print("tfdml.dll imports only", ", ".join(names), flush=True)
+
+
+def run_tests(wheel: Path, arguments: Sequence[str]) -> bool:
+    """Runs pytest twice, as tests/windows/passes.py describes, and says whether all passed."""
+    helpers, nothing = _build_helpers(), BUILD / "no-directml"
+    pytest = [
+        "-m",
+        "pytest",
+        "-p",
+        "tests.windows.passes",
+        "-o",
+        "testpaths=tests/ops tests/windows",
+    ]
+    codes = set()
+    with host.installed(wheel):
+        for title, folder in (("on shaders alone", nothing), ("through the double", helpers)):
+            print(f"Testing {title}", flush=True)
+            variables = {
+                "TF_DIRECTML_ALLOW_SOFTWARE": "1",
+                "TF_DIRECTML_PATH": host.windows_path(folder),
+            }
+            codes.add(host.run_python([*pytest, *arguments], variables))
+    # Arguments may select tests of one pass only.
+    return codes - ({_NO_TESTS_SELECTED} if arguments else set()) == {0}
+
+
+def _build_helpers() -> Path:
+    folder = BUILD / "helpers"
+    folder.mkdir(parents=True, exist_ok=True)
+    hlsl = (_TESTS / "directml_double/operator.hlsl").read_text()
+    [shader] = dxil.compile_hlsl([dxil.Source("operator.hlsl", hlsl, (*dxil.DXC, dxil.STRICT))])
+    for name, content in {
+        "operator.dxil.inc": ",".join(map(str, shader)),
+        **host.headers(),
+    }.items():
+        write_if_changed(folder / name, content)
+    _cmake(_TESTS, folder, "Release")
+    return folder / "bin"
+
+
+def _cmake(source: Path, folder: Path, configuration: str, *options: str) -> None:
+    toolchain = ["-GNinja", f"--toolchain={mingw.TOOLCHAIN_FILE}"] if CROSS else []
+    definitions = [f"-DCMAKE_BUILD_TYPE={configuration}", f"-DPython_EXECUTABLE={sys.executable}"]
+    _build(
+        "cmake",
+        "-Wno-unused-cli",
+        "-S",
+        source,
+        "-B",
+        folder,
+        *toolchain,
+        *definitions,
+        *options,
+    )
+    _build("cmake", "--build", folder, "--config", configuration)
+
+
+def _build(*command: str | Path) -> None:
+    subprocess.run(command, env=mingw.environment() if CROSS else None, check=True)
+
+
+def main(task: str, *arguments: str) -> None:
+    if task == "compile":
+        compile_only()
+    elif not run_tests(build_wheel(CHECKOUT, CHECKOUT / "dist"), arguments):
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,90 @@
+#include "objects.h"
+
+Controls controls;
+
+namespace {
+
+class Device final : public Object<IDMLDevice> {
+ public:
+  using Object::Object;
+  bool implements(REFIID id) const override {
+    return is_among(id, {L"{6dbd6437-96fd-423f-a98c-ae5e7c2a573f}"});
+  }
+
+  HRESULT CheckFeatureSupport(DML_FEATURE feature, UINT query_bytes, const void* query,
+                              UINT answer_bytes, void* answer) override {
+    using Query = DML_FEATURE_QUERY_TENSOR_DATA_TYPE_SUPPORT;
+    using Answer = DML_FEATURE_DATA_TENSOR_DATA_TYPE_SUPPORT;
+    return shared_->attempt([&] {
+      demand(feature == DML_FEATURE_TENSOR_DATA_TYPE_SUPPORT && query_bytes == sizeof(Query) &&
+                 answer_bytes == sizeof(Answer),
+             "the double answers only for data types");
+      const DML_TENSOR_DATA_TYPE type = static_cast<const Query*>(query)->DataType;
+      static_cast<Answer*>(answer)->IsSupported =
+          type == DML_TENSOR_DATA_TYPE_FLOAT32 || type == DML_TENSOR_DATA_TYPE_FLOAT16;
+      return S_OK;
+    });
+  }
+
+  HRESULT CreateOperator(const DML_OPERATOR_DESC* description, REFIID id, void** result) override {
+    return shared_->attempt([&] {
+      const Operation operation = parse(*description);
+      if (controls.decline) return E_INVALIDARG;
+      return (new Operator(shared_, operation))->hand_over(id, result);
+    });
+  }
+
+  HRESULT CompileOperator(IDMLOperator* op, DML_EXECUTION_FLAGS flags, REFIID id,
+                          void** result) override {
+    return shared_->attempt([&] {
+      demand(op && flags == DML_EXECUTION_FLAG_NONE, "the double has no execution flags");
+      const Operation& operation = static_cast<Operator*>(op)->operation;
+      return (new CompiledOperator(shared_, operation))->hand_over(id, result);
+    });
+  }
+
+  HRESULT CreateOperatorInitializer(UINT count, IDMLCompiledOperator* const* operators, REFIID id,
+                                    void** result) override {
+    return shared_->attempt([&] {
+      demand(count == 1 && operators[0], "the double initialises one operator at a time");
+      auto* target = static_cast<CompiledOperator*>(operators[0]);
+      return (new Initializer(shared_, target))->hand_over(id, result);
+    });
+  }
+
+  HRESULT CreateCommandRecorder(REFIID id, void** result) override {
+    return shared_->attempt([&] { return (new CommandRecorder(shared_))->hand_over(id, result); });
+  }
+
+  HRESULT CreateBindingTable(const DML_BINDING_TABLE_DESC* description, REFIID id,
+                             void** result) override {
+    return shared_->attempt([&] {
+      auto* table = new BindingTable(shared_);
+      const HRESULT status = table->Reset(description);
+      if (SUCCEEDED(status)) return table->hand_over(id, result);
+      table->Release();
+      return status;
+    });
+  }
+
+  HRESULT Evict(UINT, IDMLPageable* const*) override { return E_NOTIMPL; }
+  HRESULT MakeResident(UINT, IDMLPageable* const*) override { return E_NOTIMPL; }
+  HRESULT GetDeviceRemovedReason() override { return shared_->removal; }
+  HRESULT GetParentDevice(REFIID id, void** result) override {
+    return shared_->gpu.device()->QueryInterface(id, result);
+  }
+};
+
+}  // namespace
+
+STDAPI DMLCreateDevice(ID3D12Device* device, DML_CREATE_DEVICE_FLAGS flags, REFIID id,
+                       void** result) {
+  if (flags != DML_CREATE_DEVICE_FLAG_NONE) return DXGI_ERROR_SDK_COMPONENT_MISSING;
+  try {
+    return (new Device(std::make_shared<Shared>(device)))->hand_over(id, result);
+  } catch (const Misuse&) {
+    return E_INVALIDARG;
+  }
+}
+
+extern "C" Controls* double_controls() { return &controls; }

@@ -1,0 +1,136 @@
+"""Products and convolutions through the DirectML double, which TF_DIRECTML_PATH must name."""
+
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow_directml._native import query
+
+from tests.overrides import override
+from tests.windows.helpers import double
+from tests.windows.training import assert_trains_like_the_cpu, convolutional, dense
+
+pytestmark = pytest.mark.usefixtures("gpu")
+COUNTERS = ("matmuls", "convolutions", "transposed_convolutions")
+
+
+@contextlib.contextmanager
+def counting():
+    """Afterwards, how many dispatches of each sort the double ran, and how many our shaders did."""
+    counts, ours = {name: getattr(double(), name) for name in COUNTERS}, shader_dispatches()
+    yield counts
+    counts.update({name: getattr(double(), name) - counts[name] for name in COUNTERS})
+    counts["shaders"] = shader_dispatches() - ours
+
+
+def shader_dispatches():
+    return query("stats")["dispatches"] - query("stats")["directml_dispatches"]
+
+
+def assert_like_the_cpu(function, *shapes, dtype="float32"):
+    """Small whole numbers make every order of summing exact."""
+    random = np.random.default_rng(0)
+    arrays = [random.integers(-2, 3, shape).astype(dtype) for shape in shapes]
+    with tf.device("/GPU:0"):
+        got = function(*map(tf.identity, arrays)).numpy()
+    with tf.device("/CPU:0"):
+        want = function(*[array.astype("float32") for array in arrays]).numpy()
+    np.testing.assert_array_equal(got, want)
+
+
+IMAGE, FILTER, FEATURES = (4, 10, 10, 16), (3, 3, 16, 24), (4, 5, 5, 24)
+WINDOW = {"strides": [1, 2, 2, 1], "padding": "SAME"}
+OPERATORS = {
+    "matmul": ("matmuls", tf.matmul, (96, 80), (80, 64)),
+    "batched matmul": ("matmuls", tf.matmul, (3, 2, 24, 40), (3, 1, 40, 32)),
+    "convolution": ("convolutions", lambda x, w: tf.nn.conv2d(x, w, **WINDOW), IMAGE, FILTER),
+    "input gradient": (
+        "transposed_convolutions",
+        lambda w, dy: tf.compat.v1.nn.conv2d_backprop_input(IMAGE, w, dy, **WINDOW),
+        FILTER,
+        FEATURES,
+    ),
+    "filter gradient": (
+        "convolutions",
+        lambda x, dy: tf.compat.v1.nn.conv2d_backprop_filter(x, FILTER, dy, **WINDOW),
+        IMAGE,
+        FEATURES,
+    ),
+}
+
+
+def test_it_is_reported():
+    assert query("directml")[0] == {"device": 0, "version": "0.2.3", "state": "in use"}
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("name", OPERATORS)
+def test_an_operator_is_one_dispatch_and_is_compiled_once(name, dtype):
+    counter, *problem = OPERATORS[name]
+    assert_like_the_cpu(*problem, dtype=dtype)
+    compilations = double().compilations
+    with override("submit_budget_ms", 1e4), counting() as counts:
+        assert_like_the_cpu(*problem, dtype=dtype)
+    assert counts == {**dict.fromkeys(COUNTERS, 0), counter: 1, "shaders": 0}
+    assert double().compilations == compilations
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_a_smaller_budget_cuts_an_operator_until_shaders_take_it(name):
+    counter, *problem = OPERATORS[name]
+    pieces = []
+    for halvings in range(24):
+        with override("submit_budget_ms", 100 / 2**halvings), counting() as counts:
+            assert_like_the_cpu(*problem)
+        pieces.append(counts[counter])
+        if not counts[counter]:
+            break
+    assert max(pieces) >= 4
+    assert pieces[-1] == 0
+    assert counts["shaders"] > 0
+
+
+def test_shaders_take_a_shape_that_it_declines():
+    assert_like_the_cpu(tf.matmul, (4, 4), (4, 4))
+    double().decline = True
+    try:
+        with counting() as declined:
+            assert_like_the_cpu(tf.matmul, (17, 211), (211, 4))
+    finally:
+        double().decline = False
+    with counting() as accepted:
+        assert_like_the_cpu(tf.matmul, (17, 212), (212, 4))
+    assert (declined["matmuls"], accepted["matmuls"]) == (0, 1)
+
+
+def test_the_cache_of_operators_is_bounded():
+    compilations = double().compilations
+    for depth in range(300, 1500):
+        assert_like_the_cpu(tf.matmul, (1, depth), (depth, 1))
+    assert double().compilations - compilations >= 1200
+    assert double().live_operators <= 1024
+
+
+def test_threads_share_it():
+    def multiply(rows):
+        assert_like_the_cpu(tf.matmul, (rows, 33), (33, 8))
+
+    with counting() as counts, ThreadPoolExecutor(8) as pool:
+        list(pool.map(multiply, range(1, 200)))
+    assert counts["matmuls"] >= 199
+
+
+def test_training_a_dense_model():
+    with counting() as counts:
+        assert_trains_like_the_cpu(dense)
+    assert counts["matmuls"] >= 12 * 5  # Each step: two layers forward, and three gradients.
+
+
+def test_training_a_convolutional_model():
+    with counting() as counts:
+        assert_trains_like_the_cpu(convolutional)
+    assert counts["matmuls"] >= 12 * 6
+    assert counts["convolutions"] >= 12 * 4
+    assert counts["transposed_convolutions"] >= 12
