@@ -30,4 +30,10 @@ if(TFDML_NATIVE_TESTS)
 endif()
 
 install(TARGETS tfdml LIBRARY DESTINATION tensorflow-plugins)
+if(NOT WIN32)
+  # conda's compiler adds a search path into the build environment, which users do not have.
+  install(CODE [[
+    file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/tensorflow-plugins/libtfdml.so")
+  ]])
+endif()
 install(FILES python/tensorflow_directml.pth DESTINATION .)
