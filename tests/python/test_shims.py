@@ -1,0 +1,129 @@
+"""The shims, on the real TensorFlow and Keras."""
+
+import os
+import sys
+
+import pytest
+from tensorflow_directml import _native
+from tensorflow_directml.compat.function_jit import NOTICE
+
+# What fails on a GPU that is not CUDA's, unless the shims are in place. `keras` is imported above.
+PROGRAM = """
+    import numpy as np
+    import tensorflow as tf
+    import tensorflow_directml as dml
+
+    (gpu, *_) = tf.config.list_physical_devices("GPU")
+    names = [adapter.name for adapter in dml.adapters() if adapter.device == 0]
+    assert [tf.config.experimental.get_device_details(gpu)["device_name"]] == names
+    tf.config.set_visible_devices(gpu, "GPU")  # This fails once the runtime has started.
+    keras.mixed_precision.Policy("mixed_float16")
+
+    layers = keras.layers
+    model = keras.Sequential([keras.Input((4, 2)), *eval(LAYERS), layers.Dense(1)])
+    model.compile("adam", "mse")
+    assert not model.jit_compile
+    inputs = np.ones((2, 4, 2), "float32")
+    losses = model.fit(inputs, np.full(2, 5.0), epochs=2, verbose=0).history["loss"]
+    assert losses[1] < losses[0] and dml.stats().dispatches
+    assert "Cudnn" not in str(tf.function(model).get_concrete_function(inputs).graph.as_graph_def())
+"""
+
+
+def messages(done):
+    prefix = "tensorflow-directml: "
+    lines = [line for line in done.stderr.splitlines() if line.startswith(prefix)]
+    return [line.removeprefix(prefix) for line in lines]
+
+
+def test_keras_imported_first(run_python):
+    start = """
+    import keras
+    LAYERS = "layers.Conv1D(4, 2, groups=2), layers.LSTM(2)"
+    """
+    done = run_python(start + PROGRAM, TF_DIRECTML_FALLBACK="allow")
+    assert messages(done) == []
+
+
+def test_tensorflow_imported_first_and_the_library_found_twice(run_python, tmp_path):
+    second_path = tmp_path / "site-packages/tensorflow-plugins"
+    if sys.platform != "win32":  # Where links need privileges.
+        second_path.parent.mkdir()
+        os.symlink(_native.library_path().parent, second_path)
+    start = """
+    import sys
+    sys.path.append(sys.argv[1])
+    import tensorflow
+    import keras
+    assert keras.KerasTensor
+    LAYERS = "layers.GRU(2),"
+    """
+    end = """
+    assert len(tf.config.list_physical_devices("GPU")) == len(dml.memory_info())
+    model.compile("sgd", "mse", jit_compile=True)
+    model.fit(inputs, np.ones(2), verbose=0)
+    model.predict(inputs, verbose=0)
+    """
+    done = run_python(start + PROGRAM + end, second_path.parent, TF_DIRECTML_FALLBACK="allow")
+    assert messages(done) == [NOTICE]
+
+
+def test_tf_keras(run_python):
+    start = """
+    import tf_keras as keras
+    LAYERS = "layers.Conv1D(4, 2, groups=2), layers.GRU(2, return_sequences=True), layers.LSTM(2)"
+    """
+    done = run_python(start + PROGRAM, TF_USE_LEGACY_KERAS="1", TF_DIRECTML_FALLBACK="allow")
+    assert messages(done) == []
+    assert "cuDNN" not in done.stderr
+    assert "compute capability" not in done.stderr
+
+
+@pytest.fixture
+def tf(gpu):
+    import tensorflow
+
+    return tensorflow
+
+
+def asks_for_xla(tf):
+    """A function that says whether it was traced for XLA."""
+
+    def doubled(x):
+        return x * 2, tf.__internal__.get_enclosing_xla_context() is not None
+
+    return tf.function(doubled, jit_compile=True, autograph=False)
+
+
+@pytest.mark.parametrize("devices", [("GPU", "CPU", "GPU"), ("CPU", "GPU", "CPU")])
+def test_one_function_keeps_xla_on_the_cpu_only(tf, devices):
+    function = asks_for_xla(tf)
+    for device in devices:
+        with tf.device(f"/{device}:0"):
+            value, xla = function(tf.constant(3.0))
+        assert (float(value), bool(xla)) == (6, device == "CPU")
+        assert device in value.device
+
+
+def test_a_device_scope_inside_another_function_counts(tf):
+    inner = asks_for_xla(tf)
+
+    @tf.function
+    def outer(x):
+        with tf.device("/CPU:0"):
+            on_cpu = tf.function(lambda: inner(x))()
+        return on_cpu[1], inner(x)[1]
+
+    assert [bool(xla) for xla in outer(tf.constant(1.0))] == [True, False]
+
+
+@pytest.mark.parametrize("device", ["/CPU:0", "/GPU:0"])
+def test_a_saved_model_that_asks_for_xla_runs_on_the_gpu(tf, tmp_path, device):
+    module = tf.Module()
+    module.function = asks_for_xla(tf)
+    with tf.device(device):
+        module.function(tf.constant(1.0))
+        tf.saved_model.save(module, str(tmp_path))
+    value, _ = tf.saved_model.load(str(tmp_path)).function(tf.constant(3.0))
+    assert float(value) == 6
+    assert "GPU" in value.device
