@@ -1,6 +1,7 @@
 """Writes the C++ table from which the op table's kernels are registered."""
 
 import argparse
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,9 +30,18 @@ def kernel(op: Op) -> str:
     return f"[](Context& context) {{ ops::map_op(context, {traits}); }}"
 
 
+def constraints(op: Op) -> dict[str, Types]:
+    return {**({op.attr: op.types} if op.types else {}), **op.also}
+
+
+def description(op: Op) -> str:
+    """JSON, as a C++ literal. There is one for each op, as MSVC limits a literal's length."""
+    row = {"name": op.name, "where": op.where, "constraints": constraints(op)}
+    return json.dumps(json.dumps(row))
+
+
 def table_row(op: Op) -> str:
-    constraints = {**({op.attr: op.types} if op.types else {}), **op.also}
-    entries = braces(braces([f'"{name}"', mask(types)]) for name, types in constraints.items())
+    entries = braces(braces([f'"{name}"', mask(types)]) for name, types in constraints(op).items())
     return braces([f'"{op.name}"', kernel(op), braces([entries]), quoted(op.host)])
 
 
@@ -40,6 +50,7 @@ def table_source() -> str:
     lines = [
         '#include "ops/map_op.h"',
         '#include "tf/kernels.h"',
+        '#include "tf/op_list.h"',
         "namespace tfdml {",
         *(f"namespace ops {{ void {name}(Context&); }}" for name in kernels),
         "namespace {",
@@ -47,6 +58,14 @@ def table_source() -> str:
         "constexpr KernelRow kRows[] = {",
         *(f"{table_row(op)}," for op in OPS),
         "};",
+        "constexpr const char* kDescriptions[] = {",
+        *(f"{description(op)}," for op in OPS),
+        "};",
+        "}",
+        "std::string op_list() {",
+        "  std::string text;",
+        "  for (const char* row : kDescriptions) (text += text.empty() ? '[' : ',') += row;",
+        "  return text + ']';",
         "}",
         "std::span<const KernelRow> kernel_table() { return kRows; }",
         "}",

@@ -8,6 +8,7 @@
 #include "runtime/stats.h"
 #include "runtime/vendor.h"
 #include "tf/handles.h"
+#include "tf/op_list.h"
 #include "tf/plugin.h"
 
 namespace tfdml {
@@ -115,7 +116,7 @@ TFDML_EXPORT const char* tfdml_query(const char* topic) {
   thread_local std::string* text = nullptr;
   if (!text) text = new std::string;
   try {
-    *text = answer(topic).text();
+    *text = topic == std::string_view("ops") ? op_list() : answer(topic).text();
   } catch (const std::exception& error) {
     *text = Json::object({{"error", error.what()}}).text();
   }
