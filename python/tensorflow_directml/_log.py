@@ -3,6 +3,8 @@
 import contextlib
 import sys
 
+PREFIX = "tensorflow-directml: "
+
 _said: set[str] = set()
 
 
@@ -11,4 +13,4 @@ def warn_once(message: str) -> None:
     if message not in _said and sys.stderr is not None:
         _said.add(message)
         with contextlib.suppress(OSError, ValueError):  # The stream may be closed.
-            print(f"tensorflow-directml: {message}", file=sys.stderr, flush=True)
+            print(PREFIX + message, file=sys.stderr, flush=True)

@@ -1,0 +1,127 @@
+"""What `selftest` computes on the GPU and on the CPU: a few ops from each family of kernels.
+
+The sizes are odd, so that no tile or workgroup fits them evenly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import tensorflow as tf
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    shapes: Sequence[tuple[int, ...]]  #: Of its inputs, which are drawn from a normal distribution.
+    compute: Callable[..., Any]
+    gradients: bool = True  #: Whether to compare them too.
+    float16: bool = False  #: Whether the GPU works in float16. The CPU always works in float32.
+    directml: bool = False  #: Whether DirectML may run it.
+
+
+def _arithmetic(x: Any, y: Any) -> Any:
+    positive = tf.abs(y) + 0.5
+    return x + y, x * y, x / positive, tf.maximum(x, y), positive**x, tf.math.rsqrt(positive)
+
+
+def _functions(x: Any) -> Any:
+    unary = (
+        tf.exp,
+        tf.sin,
+        tf.tanh,
+        tf.sigmoid,
+        tf.math.erf,
+        tf.nn.relu,
+        tf.nn.elu,
+        tf.nn.softplus,
+    )
+    return [*(function(x) for function in unary), tf.math.log(x * x + 0.1)]
+
+
+def _logic(x: Any, y: Any) -> Any:
+    whole = tf.cast(x * 100, tf.int64)
+    mask = (x > y) & tf.not_equal(whole, 3)
+    return tf.where(mask, x, y), whole * (1 << 33) // 7, tf.cast(mask, tf.uint8), tf.round(x)
+
+
+def _reductions(x: Any) -> Any:
+    sums = tf.reduce_sum(x, 1), tf.reduce_mean(x, [0, 2]), tf.nn.l2_loss(x)
+    return *sums, tf.reduce_max(x, 2), tf.argmax(x, 1)
+
+
+def _softmax(x: Any, y: Any) -> Any:
+    dense = tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(y), x)
+    sparse = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.argmax(y, 1), x)
+    return tf.nn.softmax(x), tf.nn.log_softmax(x), dense, sparse
+
+
+def _movement(x: Any) -> Any:
+    joined = tf.concat([x, x[:, ::-2]], 1)
+    padded = tf.pad(x, [[0, 1], [2, 0], [1, 1]])
+    return joined, padded, tf.transpose(x, [2, 0, 1]), tf.tile(x, [2, 1, 1]), tf.split(x, 3)
+
+
+def _products(a: Any, b: Any, batch: Any) -> Any:
+    return a @ b, tf.matmul(batch, batch, transpose_b=True)
+
+
+def _convolutions(x: Any, filters: Any) -> Any:
+    return tf.nn.conv2d(x, filters, 1, "SAME"), tf.nn.conv2d(x, filters, 2, "VALID")
+
+
+def _volumes(x: Any, filters: Any) -> Any:
+    return tf.nn.conv3d(x, filters, [1] * 5, "SAME")
+
+
+def _depthwise(x: Any, filters: Any) -> Any:
+    return tf.nn.depthwise_conv2d(x, filters, [1, 2, 2, 1], "SAME")
+
+
+def _pooling(x: Any) -> Any:
+    return tf.nn.max_pool2d(x, 3, 2, "SAME"), tf.nn.avg_pool2d(x, 2, 2, "VALID")
+
+
+def _random() -> Any:
+    draws = (tf.random.stateless_uniform, tf.random.stateless_normal)
+    return [draw([1001], seed=[3, 5]) for draw in draws]
+
+
+def _variables(x: Any, y: Any) -> Any:
+    variable = tf.Variable(x)
+    variable.assign_add(y)
+    earlier = tf.identity(variable)
+    variable.assign_sub(x * x)
+    return earlier, tf.identity(variable)
+
+
+def _long_chain(x: Any) -> Any:
+    """Each step reads what the last wrote, in memory that is soon reused."""
+    for _ in range(60):
+        x = 0.5 * (tf.transpose(x) + x[::-1])
+    return x
+
+
+_MATRICES = [(131, 259), (259, 77), (3, 33, 17)]
+_IMAGES = [(3, 19, 17, 13), (3, 3, 13, 35)]
+CASES = (
+    Case("copies", [(1 << 22 | 1,)], tf.negative, gradients=False),
+    Case("arithmetic", [(37, 1, 53), (11, 53)], _arithmetic),
+    Case("functions and activations", [(4099,)], _functions),
+    Case("casts and logic", [(1031,), (1031,)], _logic, gradients=False),
+    Case("reductions", [(9, 1027, 13)], _reductions),
+    Case("softmax and cross-entropy", [(37, 301), (37, 301)], _softmax),
+    Case("slicing and joining", [(9, 35, 67)], _movement),
+    Case("matrix products", _MATRICES, _products, directml=True),
+    Case("matrix products, float16", _MATRICES, _products, float16=True, directml=True),
+    Case("convolution", _IMAGES, _convolutions, directml=True),
+    Case("convolution, float16", _IMAGES, _convolutions, float16=True, directml=True),
+    Case("3-D convolution", [(2, 5, 7, 9, 3), (3, 3, 3, 3, 5)], _volumes, directml=True),
+    Case("depthwise convolution", [(3, 19, 17, 13), (3, 3, 13, 2)], _depthwise),
+    Case("pooling", [(3, 19, 17, 13)], _pooling),
+    Case("random numbers", [], _random, gradients=False),
+    Case("variables", [(4099,), (4099,)], _variables, gradients=False),
+    Case("ordering of work", [(129, 129)], _long_chain, gradients=False),
+)
