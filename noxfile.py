@@ -74,3 +74,21 @@ def bench(session: nox.Session) -> None:
     """Time the kernels, beside ncnn on the same device."""
     python(session, "-m", "pip", "install", "--quiet", "--no-deps", NCNN)
     python(session, "-m", "benchmarks", *session.posargs)
+
+
+def packaging_task(name: str, module: str, summary: str) -> None:
+    def task(session: nox.Session) -> None:
+        python(session, "-m", f"tools.packaging.{module}", *session.posargs)
+
+    task.__doc__ = summary
+    nox.session(name=name)(task)
+
+
+packaging_task("build", "build", "Build the sdist and this system's wheel, into dist/.")
+packaging_task("conda", "channel", "Build and test the conda packages, into dist/channel.")
+packaging_task("env", "environment", "Write a pinned environment.yml, and create it if asked.")
+packaging_task("compat", "compat", "Train with one wheel beside many versions of TensorFlow.")
+packaging_task("table", "generated", "Rewrite all that repeats the compatibility table.")
+packaging_task("workflows", "workflows", "Lint the GitHub Actions workflows.")
+packaging_task("release", "release", "Build and check every artefact of a version, and tag it.")
+packaging_task("publish", "publish", "Upload the release in dist/ to GitHub, as a draft.")

@@ -1,0 +1,1 @@
+"""Builds, checks and releases the packages. See docs/releasing.md."""

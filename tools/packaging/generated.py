@@ -1,0 +1,100 @@
+"""Rewrites the files, and parts of files, that repeat the compatibility table."""
+
+import argparse
+import re
+from pathlib import Path
+
+from tensorflow_directml.compat import table
+
+from tools.packaging import project
+from tools.packaging.project import CHECKOUT, TaskError
+
+_NOTE = "Written by `nox -s table` from python/tensorflow_directml/compat/table.py."
+
+
+def expected_files() -> dict[Path, str]:
+    recipe = CHECKOUT / "recipes/tensorflow-directml"
+    return {
+        recipe / "linux-64.yaml": _linux_variants(),
+        recipe / "win-64.yaml": _windows_variants(),
+        **_edited("pyproject.toml", r"^requires-python = .*?^\]\n", _requirements()),
+        **_edited("docs/install.md", r"^\| TensorFlow \| Python .*?\n(?=\n)", markdown_table()),
+    }
+
+
+def _edited(name: str, pattern: str, replacement: str) -> dict[Path, str]:
+    path = CHECKOUT / name
+    old = path.read_text(encoding="utf-8")
+    new, count = re.subn(pattern, lambda _: replacement, old, flags=re.MULTILINE | re.DOTALL)
+    if count != 1:
+        raise TaskError(f"{name} should have one part that matches {pattern}, but has {count}")
+    return {path: new}
+
+
+def _requirements() -> str:
+    return (
+        f'requires-python = ">={table.RELEASES[0].python.lowest}"\n'
+        f"# {_NOTE}\n"
+        "dependencies = [\n"
+        f"  \"{table.requirement(table.PIP_LINUX)}; sys_platform != 'win32'\",\n"
+        f"  \"{table.requirement(table.PIP_WINDOWS)}; sys_platform == 'win32'\",\n"
+        "]\n"
+    )
+
+
+def _linux_variants() -> str:
+    rows = []
+    for pins in table.PINS:
+        if pins.installer == "conda" and (release := table.release_of(pins.tensorflow)):
+            keras = pins.keras.rpartition(".")[0]
+            rows.append((release.tensorflow, keras, str(release.python), str(release.numpy)))
+    keys = ("tensorflow", "keras", "python_versions", "numpy_versions")
+    zipped = "zip_keys:\n  -\n" + "".join(f"    - {key}\n" for key in keys)
+    return _variants("linux-64", dict(zip(keys, zip(*rows, strict=True), strict=True))) + zipped
+
+
+def _windows_variants() -> str:
+    pythons = table.Span(table.RELEASES[0].python.lowest, table.RELEASES[-1].python.below)
+    return _variants("win-64", {"python_versions": (str(pythons),)})
+
+
+def _variants(platform: str, columns: dict[str, tuple[str, ...]]) -> str:
+    lines = [f"# {_NOTE}"]
+    for key, values in {"target_platform": (platform,), **columns}.items():
+        lines += [f"{key}:", *(f'  - "{value}"' for value in values)]
+    return "\n".join(lines) + "\n"
+
+
+def markdown_table() -> str:
+    sources = (table.PIP_LINUX, table.PIP_WINDOWS, table.CONDA_LINUX)
+    rows: list[tuple[str, ...]] = [("TensorFlow", "Python", "Keras", "tf-keras", "NumPy", *sources)]
+    rows.append(("---",) * len(rows[0]))
+    for release in reversed(table.RELEASES):
+        spans = (release.python, release.keras, release.tf_keras, release.numpy)
+        works = ("yes" if source in release.works else "no" for source in sources)
+        rows.append((release.tensorflow, *map(_in_words, spans), *works))
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _in_words(span: table.Span | None) -> str:
+    if span is None:
+        return ""
+    if span.below is None:
+        return f"≥ {span.lowest}"
+    if "." not in span.below:
+        return f"≥ {span.lowest}, < {span.below}"
+    major, minor = table.numbers(span.below)
+    last = f"{major}.{minor - 1}"
+    return last if last == span.lowest else f"{span.lowest}–{last}"
+
+
+def main() -> None:
+    argparse.ArgumentParser(prog="nox -s table --", description=__doc__).parse_args()
+    for path, text in expected_files().items():
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8", newline="\n")
+            print("Rewrote", path.relative_to(CHECKOUT))
+
+
+if __name__ == "__main__":
+    project.run_task(main)
