@@ -5,6 +5,7 @@
 
 #include "primitives/launch.h"
 #include "primitives/map.h"
+#include "primitives/walk.h"
 
 namespace tfdml {
 namespace {
@@ -55,6 +56,13 @@ void copy(Device& device, const View& from, const View& to) {
   View views[] = {from.broadcast_to(to.shape), to};
   if (to.empty()) return;
   collapse(views);
+  if (views[1].rank() > Walk::kMaxRank) {
+    auto axis = static_cast<int>(std::ranges::min_element(views[1].shape) - views[1].shape.begin());
+    for (int64_t i = 0; i < views[1].shape[axis]; ++i) {
+      copy(device, views[0].select(axis, i), views[1].select(axis, i));
+    }
+    return;
+  }
   if (try_transpose(device, views[0], views[1])) return;
   map(device, "Copy", bits_of(to.dtype), {views[0]}, {views[1]});
 }

@@ -15,7 +15,8 @@ float unit_interval(uint bits) { return asfloat(0x3f800000 | (bits & 0x7fffff)) 
 
 float2 box_muller(uint2 bits) {
   float radius = sqrt(-2 * logarithm(max(unit_interval(bits.x), 1e-7)));
-  float angle = 6.28318531 * unit_interval(bits.y);
+  // The CPU multiplies by 2 pi in double precision. The constant is that, times 2^37.
+  float angle = float((bits.y & 0x7fffff) * 863554413089ull) * asfloat((127 - 60) << 23);
   return radius * float2(sine(angle), cosine(angle));
 }
 

@@ -8,7 +8,7 @@ struct Image {
   int channel_stride;
 
   int at(uint batch, int3 pixel, uint channel) {
-    return int(batch) * batch_stride + dot(pixel, strides) + int(channel) * channel_stride;
+    return int(batch) * batch_stride + inner_product(pixel, strides) + int(channel) * channel_stride;
   }
   bool holds(int3 pixel) { return all(uint3(pixel) < uint3(size)); }
 };

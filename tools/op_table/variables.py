@@ -2,12 +2,10 @@
 
 from tools.op_table.rows import NUMBERS, Formula, Op, Row
 
-UPDATABLE = (*NUMBERS, "int32")
-
 ROWS: list[Row] = [
     Op("AssignVariableOp", "assign_variable", attr="dtype", where="metadata"),
-    Op("AssignAddVariableOp", "update_variable", UPDATABLE, "dtype"),
-    Op("AssignSubVariableOp", "update_variable", UPDATABLE, "dtype"),
-    Formula("AssignAddVariableOp", "x + y", ("x", "y"), UPDATABLE),
-    Formula("AssignSubVariableOp", "x - y", ("x", "y"), UPDATABLE),
+    Op("AssignAddVariableOp", "update_variable", NUMBERS, "dtype"),
+    Op("AssignSubVariableOp", "update_variable", NUMBERS, "dtype"),
+    Formula("AssignAddVariableOp", "x + y", ("x", "y"), NUMBERS),
+    Formula("AssignSubVariableOp", "x - y", ("x", "y"), NUMBERS),
 ]

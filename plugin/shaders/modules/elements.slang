@@ -33,6 +33,14 @@ uint to_half_bits(float value) {
   return sign | (bits > 0x7f800000 ? 0x7e00 : finite);
 }
 
+// The built-in conversion needs 16-bit types in SPIR-V.
+float from_half_bits(uint bits) {
+  uint magnitude = bits & 0x7fff;
+  uint normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000 : 0x38000000);
+  uint subnormal = asuint(float(int(magnitude)) * (1.0 / 16777216));
+  return asfloat((bits & 0x8000) << 16 | (magnitude < 0x400 ? subnormal : normal));
+}
+
 uint to_bfloat_bits(float value) {
   uint bits = asuint(value);
   bool nan = (bits & 0x7fffffff) > 0x7f800000;
@@ -47,7 +55,7 @@ uint to_bfloat_bits(float value) {
     static uint2 encode(Value value) { return encoded; }  \
   };
 ELEMENT(Float32, float, 4, asfloat(bits.x), uint2(asuint(value), 0))
-ELEMENT(Float16, float, 2, f16tof32(bits.x), uint2(to_half_bits(value), 0))
+ELEMENT(Float16, float, 2, from_half_bits(bits.x), uint2(to_half_bits(value), 0))
 ELEMENT(Bfloat16, float, 2, asfloat(bits.x << 16), uint2(to_bfloat_bits(value), 0))
 ELEMENT(Int32, int, 4, int(bits.x), uint2(uint(value), 0))
 ELEMENT(Uint32, uint, 4, bits.x, uint2(value, 0))

@@ -11,6 +11,16 @@ float copy_sign(float x, float sign) {
   return asfloat((asuint(x) & 0x7fffffff) | (asuint(sign) & 0x80000000));
 }
 
+// The built-in needs an extension for integers.
+int inner_product<let n : int>(vector<int, n> a, vector<int, n> b) {
+  int sum = 0;
+  [ForceUnroll] for (int i = 0; i < n; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+// The first 12 bits, so that the product of two such is exact.
+float leading_bits(float x) { return asfloat(asuint(x) & 0xfffff000); }
+
 float maximum(float x, float y) { return is_nan(x) ? x : is_nan(y) ? y : max(x, y); }
 float minimum(float x, float y) { return is_nan(x) ? x : is_nan(y) ? y : min(x, y); }
 int64_t maximum(int64_t x, int64_t y) { return x > y ? x : y; }
@@ -52,7 +62,13 @@ float exponential(float x) {
   return is_nan(x) ? x : result;
 }
 
-float expm1(float x) { return abs(x) < 0.34 ? small_expm1(x) : exponential(x) - 1; }
+float expm1(float x) {
+  if (!(abs(x) < 16)) return exponential(x) - 1;
+  float n = floor(x * 1.44269504 + 0.5), scale = asfloat((int(n) + 127) << 23);
+  precise float r = (x - n * ln2_high) - n * ln2_low;
+  precise float result = small_expm1(r) * scale + (scale - 1);
+  return x == 0 ? x : result;
+}
 
 // log(1 + f) for 1 + f within a factor sqrt(2) of 1.
 float small_log1p(float f) {
@@ -79,20 +95,38 @@ float hyperbolic_tangent(float x) {
   return abs(x) >= 10 ? copy_sign(1, x) : copy_sign(e / (e + 2), x);
 }
 
+// e^(y log x), which magnifies any error of the logarithm: so that is kept in two parts.
+float positive_power(float x, float y) {
+  float rough = y * logarithm(x);
+  if (!(abs(rough) < 104)) return exponential(rough);
+  int exponent = (asint(x) - 0x3f3504f3) >> 23;
+  precise float f = asfloat(asint(x) - (exponent << 23)) - 1, s = f / (f + 2), z = s * s;
+  float s_head = leading_bits(s), f_head = leading_bits(f), y_head = leading_bits(y);
+  precise float s_rest = (((f - 2 * s_head) - s_head * f_head) - s_head * (f - f_head)) / (f + 2);
+  float series = 1.0 / 3 + z * (1.0 / 5 + z * (1.0 / 7 + z * (1.0 / 9 + z * (1.0 / 11))));
+  precise float minor = 2 * (s_rest + s * z * series) + exponent * ln2_low;
+  float head = leading_bits(exponent * ln2_high + 2 * s_head + minor);
+  precise float rest = ((exponent * ln2_high - head) + 2 * s_head) + minor;
+  precise float excess = (y - y_head) * head + y * rest;
+  float major = exponential(y_head * head);
+  return is_finite(major) ? major + major * small_expm1(excess) : major;
+}
+
 float power(float x, float y) {
   if (y == 0 || x == 1 || (x == -1 && is_infinite(y))) return 1;
   bool whole = floor(y) == y, odd = whole && is_finite(y) && y != 2 * floor(0.5 * y);
   if (x < 0 && is_finite(x) && !whole) return not_a_number();
+  // By squaring where that is exact or short, so that 3^2 is 9 and 2^-40 a power of two.
+  bool binary = (asuint(x) & 0x7fffff) == 0, exact = false;
   float magnitude = 1;
-  if (whole && abs(y) < 32) {
-    // By squaring, so that 3^2 is exactly 9.
+  if (whole && abs(y) < 256 && (y > 0 || binary)) {
     float factor = y < 0 ? divide(1, abs(x)) : abs(x);
     for (uint bits = uint(abs(y)); bits != 0; bits >>= 1, factor *= factor) {
       if ((bits & 1) != 0) magnitude *= factor;
     }
-  } else {
-    magnitude = exponential(y * logarithm(abs(x)));
+    exact = binary || y <= 3 || (floor(x) == x && magnitude <= 16777216);
   }
+  if (!exact) magnitude = positive_power(abs(x), y);
   return odd ? copy_sign(magnitude, x) : magnitude;
 }
 
@@ -130,11 +164,13 @@ float cosine(float x) { return shifted_sine(x, 1); }
 
 float erfc(float x) {
   // A least-squares fit of erfc(z) exp(z^2) / t, as a polynomial in 2t - 1.
-  static const float fit[10] = {2.35418374e-05, -0.000263591577, 0.000361435136, 0.00152110222, -0.00321632808, -0.0107514568, 0.0182176692, 0.139735776, 0.343580478, 0.510791357};
+  static const float fit[10] = {2.35418374e-05, -0.000263591577, 0.000361435136, 0.00152110222,
+                                -0.00321632808, -0.0107514568,   0.0182176692,   0.139735776,
+                                0.343580478,    0.510791357};
   float z = minimum(abs(x), 10.5), t = 2 / (2 + z), sum = 0;
   [ForceUnroll] for (int i = 0; i < 10; i++) sum = sum * (2 * t - 1) + fit[i];
   // The leading bits of z have an exact square, which the exponential needs.
-  float head = asfloat(asuint(z) & 0xfffff000);
+  float head = leading_bits(z);
   float tail = t * sum * exponential(-head * head) * (1 + small_expm1((head - z) * (head + z)));
   return x < 0 ? 2 - tail : tail;
 }
@@ -167,5 +203,6 @@ float floor_modulo(float x, float y) {
 float floor_divide(float x, float y) {
   float quotient = divide(x, y), below = floor(quotient);
   // A GPU's quotient may fall just short of an exact whole number.
-  return below != quotient && (below + 1) * y == x ? below + 1 : below;
+  bool short_of_whole = below != quotient && (below + 1) * y == x;
+  return short_of_whole && truncated_modulo(x, y) == 0 ? below + 1 : below;
 }

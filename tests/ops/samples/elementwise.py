@@ -97,3 +97,13 @@ def cast(op, dtype):
         x = array([*ties, 65504, 65519.9, 65520, 1e-6, 6e-5, 3.4e38], dtype)
         for target in (tf.float16, tf.bfloat16):
             yield Sample(x=np.stack([x, -x]), DstT=target)
+
+
+@samples("Erfc")
+def complementary_error(op, dtype):
+    # Below 1 the CPU's float32 kernel subtracts from 1, and is several ulps off.
+    def in_double(x):
+        return tf.cast(tf.math.erfc(tf.cast(x, tf.float64)), x.dtype)
+
+    for sample in map_samples(op, dtype):
+        yield sample.against(in_double)

@@ -6,7 +6,7 @@ from tools.op_table.rows import STORAGE
 SHAPES = ((5, 7), (), (0, 3), LONG[2:])
 
 
-@samples("AssignVariableOp", dtypes=(*STORAGE, "int32"))
+@samples("AssignVariableOp", dtypes=STORAGE)
 def assign(op, dtype):
     for shape in SHAPES:
         yield Sample(resource=Variable(values(shape, dtype)), value=values(shape, dtype))
