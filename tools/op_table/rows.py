@@ -52,6 +52,8 @@ class Formula:
     outputs: Sequence[str] = ()
     result: str = ""
     """The dtype of an expression, where it is not the variant's."""
+    modules: Sequence[str] = ()
+    """Further files of shaders/modules/ to import."""
 
 
 @dataclass(frozen=True)

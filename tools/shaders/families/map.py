@@ -30,6 +30,7 @@ def specialise(formula: Formula, dtype: str) -> Variant:
         ],
     }
     lines = [
+        *(f"import {module};" for module in formula.modules),
         f"typealias V = {element(dtype)}.Value;",
         *(f"TENSOR({slot}, {kind}, {name}_tensor)" for slot, (name, kind) in enumerate(operands)),
         f"FAULTS({len(operands)})",
