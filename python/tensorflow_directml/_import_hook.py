@@ -29,6 +29,8 @@ class _Loader:
     def exec_module(self, module: "ModuleType") -> None:
         name = self._spec.name
         module.__loader__ = self._spec.loader = self._loader
+        if name == "tensorflow":
+            _before_tensorflow()
         _attempted.add(name)
         _loading.append(name)
         imported = False
@@ -64,6 +66,15 @@ class _Finder:
             self._searching.discard(name)
 
 
+def _before_tensorflow() -> None:
+    try:
+        from .compat import conda_zstd
+
+        conda_zstd.apply_before_import()
+    except Exception as error:
+        _warn(error)
+
+
 def _after_import(imported: bool) -> None:
     try:
         from .compat import apply_shims, version_check
@@ -72,10 +83,15 @@ def _after_import(imported: bool) -> None:
         version_check.report(uses_tf_keras="tf_keras" in _attempted)
         if imported:
             apply_shims()
-    except Exception as error:  # The user's import must not fail on our account.
-        from ._log import warn_once
+    except Exception as error:
+        _warn(error)
 
-        warn_once(f"could not adapt TensorFlow and Keras to the GPU: {error}")
+
+def _warn(error: Exception) -> None:
+    """The user's import must not fail on our account."""
+    from ._log import warn_once
+
+    warn_once(f"could not adapt TensorFlow and Keras to the GPU: {error}")
 
 
 sys.meta_path.insert(0, _Finder())

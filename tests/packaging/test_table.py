@@ -1,5 +1,7 @@
 """Everything that repeats the compatibility table agrees with it."""
 
+import re
+
 import pytest
 import tomllib
 from packaging.requirements import Requirement
@@ -53,6 +55,13 @@ def test_the_development_environment_is_in_the_table():
     assert pins["keras"] in release.keras
     assert pins["tf-keras"] in release.tf_keras
     assert pixi["dependencies"]["python"] in release.python
+
+
+def test_the_librarys_refusals_recommend_a_tensorflow_that_works():
+    source = (CHECKOUT / "plugin/tf/host_check.cc").read_text(encoding="utf-8")
+    (version,) = set(re.findall(r"tensorflow-cpu>=([\d.]+)", source))
+    later = table.RELEASES[table.RELEASES.index(table.release_of(version)) :]
+    assert all({table.PIP_LINUX, table.PIP_WINDOWS} <= set(release.works) for release in later)
 
 
 def mismatches(uses_tf_keras=False, **installed):

@@ -89,3 +89,15 @@ def test_a_mismatch_is_named_even_when_it_breaks_the_import(run_python, install)
     done = run_python(code, PYTHONPATH=folder)
     assert "cannot import name 'ops'" in done.stdout
     assert done.stderr.count("keras 2.15.0 does not match TensorFlow 2.22.0") == 1
+
+
+def test_the_environments_zstd_is_loaded_before_tensorflow(run_python, install):
+    folder = install("tensorflow", "2.19.1", "import sys; loaded = list(sys.libraries)")
+    code = """
+        import ctypes, sys
+        sys.libraries = []
+        ctypes.CDLL = sys.libraries.append
+        import tensorflow
+        assert ("libzstd" in str(tensorflow.loaded)) == (sys.platform == "linux")
+    """
+    run_python(code, PYTHONPATH=folder)

@@ -84,9 +84,17 @@ def check(name: str, wheel: Path) -> Path:
 
 def _train(python: Path, works: bool) -> None:
     """Runs the recipe's test away from the checkout, and reads what the plugin had to say."""
+    options = [] if works else ["--no-device"]
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
-            [python, "-I", TRAINING_CHECK, *([] if works else ["--no-device"])],
+            [
+                python,
+                "-I",
+                "-X",
+                "faulthandler",
+                TRAINING_CHECK,
+                *options,
+            ],
             cwd=folder,
             env={**os.environ, "TF_CPP_MIN_LOG_LEVEL": "2"},
             capture_output=True,
