@@ -1,0 +1,105 @@
+#include "primitives/scatter.h"
+
+#include "primitives/copy.h"
+#include "primitives/gather.h"
+#include "primitives/launch.h"
+#include "primitives/sort.h"
+
+namespace tfdml {
+namespace {
+
+constexpr int kBlockBits = 6;  // As in shaders/scatter.slang.
+constexpr int64_t kMostTopBlocks = 256;
+
+// Rows that do not fall. `order` stands in for nothing where they came that way.
+struct Runs {
+  View rows, order;
+  bool reordered;
+};
+
+void assign(Device& device, const Runs& runs, const View& updates, const View& target) {
+  if (!updates.is_dense()) {
+    return assign(device, runs, converted(device, updates, updates.dtype), target);
+  }
+  int64_t row_bytes = target.shape[1] * size_of(target.dtype);
+  DType word = word_for(row_bytes, updates, target);
+  narrow(target.bytes() / size_of(word));
+  struct {
+    Divisor width;
+    int32_t threads, count, reordered;
+  } parameters{row_bytes / size_of(word), narrow(updates.bytes() / size_of(word)),
+               narrow(updates.shape[0]), runs.reordered};
+  launch(device, shader({"scatter_assign", bits_of(word)}),
+         {reads(runs.rows), reads(runs.order), reads(updates), writes(target)}, parameters,
+         ceil_div(parameters.threads, 256), int64_t{32} * parameters.threads);
+}
+
+// Mirrors shaders/scatter.slang.
+struct Pass {
+  Divisor width;
+  int32_t threads = 0, count = 0, level = 0, levels = 0, row_stride = 0, column_stride = 0;
+  Combiner combiner;
+  int32_t reordered = 0, indirect = 0, weighted = 0, replaces = 0;
+  Average average;
+};
+
+// How updates combine with each other, before they meet the target.
+Combiner among_updates(Combiner combiner) {
+  if (combiner == Combiner::kSubtract) return Combiner::kAdd;
+  return combiner == Combiner::kDivide ? Combiner::kMultiply : combiner;
+}
+
+void accumulate(Device& device, Combiner combiner, const Runs& runs, const View& updates,
+                const View& target, const ScatterOptions& options) {
+  int64_t count = runs.rows.elements(), width = target.shape[1], block_count = 0;
+  int levels = 0;
+  while (count >> kBlockBits * levels > kMostTopBlocks)
+    block_count += count >> kBlockBits * ++levels;
+  std::optional<Scratch> blocks;
+  if (levels > 0) blocks.emplace(device, accumulator_of(target.dtype), Dims{block_count, width});
+  narrow(target.elements());
+  narrow(updates.elements());
+
+  Pass pass{.width = width,
+            .count = narrow(count),
+            .row_stride = narrow(updates.strides[0]),
+            .column_stride = narrow(updates.strides[1]),
+            .combiner = among_updates(combiner),
+            .reordered = runs.reordered,
+            .indirect = options.sources.has_value(),
+            .weighted = options.weights.has_value(),
+            .replaces = true,
+            .average = options.average};
+  auto run = [&](int level) {
+    pass.level = level;
+    pass.threads = narrow((count >> kBlockBits * level) * width);
+    launch(device, shader({"scatter", name_of(target.dtype)}),
+           {reads(runs.rows), reads(runs.order), reads(options.sources.value_or(runs.rows)),
+            reads(options.weights.value_or(runs.rows)), reads(updates),
+            writes(blocks ? *blocks : target), writes(target)},
+           pass, ceil_div(pass.threads, 64),
+           int64_t{48} * pass.threads << (level ? kBlockBits : 0));
+  };
+  for (; pass.levels < levels; ++pass.levels) run(pass.levels + 1);
+  pass.combiner = combiner;
+  pass.replaces = options.replaces;
+  run(0);
+}
+
+}  // namespace
+
+void scatter(Device& device, Combiner combiner, const View& rows, const View& updates,
+             const View& target, const ScatterOptions& options) {
+  require(rows.dtype == DType::kInt32 && rows.is_dense() && target.is_dense());
+  require(target.rank() == 2 && updates.rank() == 2 && updates.dtype == target.dtype);
+  require(updates.shape[1] == target.shape[1]);
+  require(options.sources || updates.shape[0] == rows.elements());
+  if (rows.empty() || updates.empty() || target.empty()) return;
+  std::optional<Sorted> sorted;
+  if (!options.sorted && rows.elements() > 1) sorted = sort(device, rows);
+  Runs runs{sorted ? sorted->keys : rows, sorted ? sorted->order : rows, sorted.has_value()};
+  if (combiner == Combiner::kAssign) return assign(device, runs, updates, target);
+  accumulate(device, combiner, runs, updates, target, options);
+}
+
+}  // namespace tfdml
