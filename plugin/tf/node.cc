@@ -13,7 +13,9 @@ namespace {
 bool is_eager_input(const OpDefinition& op, std::string_view input) {
   auto letters = [](std::string_view text) {
     std::string result;
-    for (char each : text) result += static_cast<char>(each | 0x20);
+    for (char each : text) {
+      if (each != '_') result += static_cast<char>(each | 0x20);  // It doubles underscores.
+    }
     return result;
   };
   return input == "dummy_input" || std::ranges::any_of(op.inputs, [&](const auto& argument) {
