@@ -62,10 +62,9 @@ void scatter_variable(Context& context) {
 
 void scatter_nd_variable(Context& context) {
   Variables variables(context, 1, VariableUse::kRows);
-  const View &table = variables[0], &indices = context.input(1), &updates = context.input(2);
-  require(table.dtype == updates.dtype);
-  Coordinates(context, indices.rank() == 1 ? indices.unsqueeze(1) : indices, updates, table.shape)
-      .update(table);
+  const View& table = variables[0];
+  require(table.dtype == context.dtype(2));
+  Coordinates(context, context.input(1), context.input(2), table.shape).update(table);
 }
 
 void scatter_nd_tensor(Context& context) {

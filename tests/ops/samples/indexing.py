@@ -132,5 +132,3 @@ def coordinate_scatters(op, dtype):
     yield coordinate_update(op, dtype, (4, 5, 3), outside).raises()
     yield coordinate_update(op, dtype, (4, 5, 3), outside, bad_indices_policy="IGNORE")
     yield coordinate_update(op, dtype, (4, 5), indices(4, (2, 1)), (2, 4)).raises()
-    if op.startswith("Resource"):
-        yield coordinate_update(op, dtype, (4, 5), indices(4, 3), (3, 5))

@@ -17,8 +17,8 @@ def variants() -> Iterator[Variant]:
             yield variant(f"{name}.{bits}", f"{name}.slang", T=bits)
     for dtype in (*NUMBERS, "int32"):
         yield variant(f"search.{dtype}", "search.slang", Key=dtype)
-        floating = int(dtype in FLOATS)
-        for name in ("scatter", "scan"):
+        for name in ("scan", "scatter") if dtype in NUMBERS else ("scan",):
+            floating = int(dtype in FLOATS)
             yield variant(
                 f"{name}.{dtype}", f"{name}.slang", T=dtype, Wide=wide(dtype), FLOATING=floating
             )
