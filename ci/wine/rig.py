@@ -36,7 +36,8 @@ def run_python(arguments: Sequence[str], environment: Mapping[str, str]) -> int:
     settings = {name: value for name, value in os.environ.items() if name.startswith("TF_")}
     variables = [f"{name}={value}" for name, value in {**settings, **environment}.items()]
     # Wine's DXGI needs a screen. Windows Python needs its standard streams to be pipes or files.
-    command = _inside("env", *variables, "xvfb-run", "-a", "wine", _PYTHON / "python.exe")
+    wine = ["sh", "-c", 'wine "$@"; code=$?; wineserver --kill; exit $code', "sh"]
+    command = _inside("env", *variables, "xvfb-run", "-a", *wine, _PYTHON / "python.exe")
     with subprocess.Popen(
         [*command, *arguments],
         stdin=subprocess.DEVNULL,

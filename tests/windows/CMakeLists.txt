@@ -18,11 +18,9 @@ set_target_properties(DirectML PROPERTIES PREFIX "")
 
 add_executable(misuse_directml misuse_directml.cc "${plugin}/hal/d3d12/batch.cc"
   "${plugin}/hal/d3d12/buffer.cc" "${plugin}/hal/d3d12/system.cc")
-add_executable(choose_adapters choose_adapters.cc "${plugin}/hal/d3d12/adapter_choice.cc")
 target_include_directories(misuse_directml PRIVATE "${plugin}")
-target_include_directories(choose_adapters PRIVATE "${plugin}")
 
 # The generator expression keeps Visual Studio from adding a folder for the configuration.
 set(output "$<1:${CMAKE_CURRENT_BINARY_DIR}/bin>")
-set_target_properties(DirectML misuse_directml choose_adapters PROPERTIES
+set_target_properties(DirectML misuse_directml PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${output}" RUNTIME_OUTPUT_DIRECTORY "${output}")
