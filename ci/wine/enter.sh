@@ -16,5 +16,5 @@ mount --bind "$checkout" "$root$checkout"
 chroot --userspec="$user" "$root" env -i -C "$checkout" \
   PATH=/usr/bin:/bin HOME="$rig/home" LANG=C.UTF-8 XDG_RUNTIME_DIR=/tmp \
   WINEPREFIX="$rig/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d' \
-  VK_LOADER_DRIVERS_SELECT='lvp*' "$@"
+  VKD3D_DEBUG=err VK_LOADER_DRIVERS_SELECT='lvp*' "$@"
 exit $?

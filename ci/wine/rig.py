@@ -37,7 +37,9 @@ def run_python(arguments: Sequence[str], environment: Mapping[str, str]) -> int:
     variables = [f"{name}={value}" for name, value in {**settings, **environment}.items()]
     # Wine's DXGI needs a screen. Windows Python needs its standard streams to be pipes or files.
     wine = ["sh", "-c", 'wine "$@"; code=$?; wineserver --kill; exit $code', "sh"]
-    command = _inside("env", *variables, "xvfb-run", "-a", *wine, _PYTHON / "python.exe")
+    command = _inside(
+        "env", *variables, "xvfb-run", "-f", "/tmp/xauth", *wine, _PYTHON / "python.exe"
+    )
     with subprocess.Popen(
         [*command, *arguments],
         stdin=subprocess.DEVNULL,
