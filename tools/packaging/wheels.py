@@ -1,8 +1,10 @@
 """Gets the wheel for a platform, for the tasks that start from one."""
 
 import argparse
+import subprocess
 from pathlib import Path
 
+from ci import windows
 from tools.packaging import project
 from tools.packaging.build import build, check_wheel
 from tools.packaging.project import CHECKOUT, DIST, HOST, TaskError
@@ -31,6 +33,7 @@ def obtain(platform: str, reuse: bool = False, source: Path = CHECKOUT, dist: Pa
 
 
 def _cross_build(source: Path, dist: Path) -> None:
-    from ci.windows import build_wheel
-
-    build_wheel(source, dist)
+    try:
+        windows.build_wheel(source, dist)
+    except (subprocess.CalledProcessError, RuntimeError) as error:
+        raise TaskError(f"the Windows wheel could not be cross-compiled: {error}") from error
