@@ -40,6 +40,13 @@ int batch_axes_of(Context& context) {
   return given == rank ? rank : normalize_axis(given, rank);
 }
 
+// For indices that TensorFlow keeps on the host, as they decide the shapes of outputs.
+Scratch uploaded(Device& device, const std::vector<int32_t>& rows) {
+  Scratch result(device, DType::kInt32, {std::ssize(rows)});
+  device.upload(result.address, rows.data(), result.bytes());
+  return result;
+}
+
 }  // namespace
 
 void gather_tensor(Context& context) {
@@ -63,6 +70,48 @@ void gather_nd_variable(Context& context) {
   Variables variables(context, 1, VariableUse::kRows);
   require(variables[0].dtype == context.output_dtype(0));
   gather_coordinates(context, variables[0]);
+}
+
+void partition(Context& context) {
+  const View& data = context.input(0);
+  int axes = context.rank(1);
+  require(context.shape(1) == sizes_between(data.shape, 0, axes));
+  require(context.given(1).elements() <= INT32_MAX);
+  std::vector<std::vector<int32_t>> parts(context.output_count());
+  int32_t row = 0;
+  for (int64_t part : context.integers(1)) {
+    require(part >= 0 && part < std::ssize(parts));
+    parts[part].push_back(row++);
+  }
+  for (int i = 0; i < context.output_count(); ++i) {
+    View output = context.output(i, joined({std::ssize(parts[i])}, data.shape, axes));
+    gather(context.device, as_rows(data, axes), uploaded(context.device, parts[i]), output);
+  }
+}
+
+void stitch(Context& context) {
+  int count = context.input_count() / 2;
+  Dims row_shape = joined({}, context.shape(count), context.rank(0));
+  std::vector<int32_t> sources;
+  int32_t total = 0;
+  for (int i = 0; i < count; ++i) {
+    require(context.shape(count + i) == joined(context.shape(i), row_shape, 0));
+    for (int64_t row : context.integers(i)) {
+      require(row >= 0 && row < INT32_MAX && total < INT32_MAX);
+      if (row >= std::ssize(sources)) sources.resize(row + 1, -1);
+      sources[row] = total++;
+    }
+  }
+  View output = context.output(0, joined({std::ssize(sources)}, row_shape, 0));
+  if (output.empty()) return;
+  Scratch stacked(context.device, output.dtype, {total, product(row_shape)});
+  int64_t next = 0;
+  for (int i = 0; i < count; ++i) {
+    View rows = as_rows(context.input(count + i), context.rank(i));
+    copy(context.device, rows, stacked.slice(0, next, rows.shape[0]));
+    next += rows.shape[0];
+  }
+  gather(context.device, stacked, uploaded(context.device, sources), output);
 }
 
 }  // namespace tfdml::ops

@@ -46,4 +46,8 @@ inline Scratch locate_along(Context& context, const View& indices, int64_t size,
 // The combiner that an op's name speaks of, and otherwise a sum.
 Combiner combiner_of(const std::string& op);
 
+// The last of some int32 or int64 values on the device, or `if_empty`. It waits for them, so it is
+// for the size of an output that depends on data.
+int64_t last_of(Device& device, const View& integers, int64_t if_empty);
+
 }  // namespace tfdml::ops

@@ -194,6 +194,6 @@ def check(op, sample, *, graph=False):
             raise AssertionError(f"({way}) the host fallback ran {on_host or 'nothing'}")
         for index, (got, want) in enumerate(zip(results, expected, strict=True)):
             assert_matches(got, want, sample.tolerance, f"({way}) output {index}")
-        if way == "interior pointers":
+        if way == "interior pointers" and not sample.writes_input:
             on_gpu.assert_inputs_unchanged()
     return dispatches

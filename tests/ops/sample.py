@@ -52,6 +52,7 @@ class Sample:
         self.reference = None
         self.invalid = False
         self.on_host = False
+        self.writes_input = False
 
     def close(self, ulps=4, *, terms=0, scale=1.0, roundings=1, widen=True):
         """Allows for rounding, as `Tolerance` explains.
@@ -79,6 +80,11 @@ class Sample:
     def declined(self):
         """This is valid, but the kernel hands it to the host fallback, which must be counted."""
         self.on_host = True
+        return self
+
+    def in_place(self):
+        """The op is meant to change an input."""
+        self.writes_input = True
         return self
 
     def __repr__(self):

@@ -1,6 +1,6 @@
 """Ops that read and write rows by index."""
 
-from tools.op_table.rows import FLOATS, NUMBERS, STORAGE, Op, Row
+from tools.op_table.rows import FLOATS, NUMBERS, STORAGE, Formula, Op, Row
 
 ARITHMETIC = ("Add", "Sub", "Max", "Min")
 
@@ -20,4 +20,16 @@ ROWS: list[Row] = [
     *(Op(f"TensorScatter{how}", "scatter_nd_tensor", NUMBERS) for how in ARITHMETIC),
     Op("ScatterNdNonAliasingAdd", "scatter_nd_tensor", NUMBERS),
     Op("ScatterNd", "scatter_nd_zeros", NUMBERS, host=["shape"]),
+    Op("InplaceUpdate", "scatter_in_place", STORAGE),
+    Op("InplaceAdd", "scatter_in_place", NUMBERS),
+    Op("InplaceSub", "scatter_in_place", NUMBERS),
+    Formula(
+        "WrappedRow", "x < 0 ? integer(0) - 1 - ~x % integer(0) : x % integer(0)", types=("int32",)
+    ),
+    Op("DynamicPartition", "partition", STORAGE, host=["partitions"]),
+    Op("DynamicStitch", "stitch", STORAGE, host=["indices"]),
+    Op("ParallelDynamicStitch", "stitch", STORAGE, host=["indices"]),
+    Op("SparseToDense", "sparse_to_dense", STORAGE, host=["output_shape"]),
+    Op("SparseTensorDenseAdd", "sparse_add_dense", NUMBERS, host=["a_shape"]),
+    Op("SparseTensorDenseMatMul", "sparse_times_dense", FLOATS, host=["a_shape"]),
 ]

@@ -1,10 +1,30 @@
 """Reductions of the rows that share an id."""
 
-from tools.op_table.rows import NUMBERS, Op, Row
+from tools.op_table.rows import FLOATS, NUMBERS, Formula, Op, Row
 
 REDUCTIONS = ("Sum", "Prod", "Max", "Min")
 COUNT = ["num_segments"]
 
+
+def sparse(name: str) -> list[Row]:
+    return [
+        Op(name, "sparse_segments", FLOATS),
+        Op(f"{name}WithNumSegments", "sparse_segments", FLOATS, host=COUNT),
+        Op(f"{name}Grad", "sparse_segments_gradient", FLOATS, host=["output_dim0"]),
+        Op(f"{name}GradV2", "sparse_segments_sparse_gradient", FLOATS, host=["dense_output_dim0"]),
+    ]
+
+
 ROWS: list[Row] = [
     *(Op(f"UnsortedSegment{how}", "unsorted_segments", NUMBERS, host=COUNT) for how in REDUCTIONS),
+    *(Op(f"Segment{how}V2", "counted_segments", NUMBERS, host=COUNT) for how in REDUCTIONS),
+    *(Op(f"Segment{how}", "sorted_segments", NUMBERS) for how in REDUCTIONS),
+    Op("SegmentMean", "sorted_segments", FLOATS),
+    *sparse("SparseSegmentSum"),
+    *sparse("SparseSegmentMean"),
+    *sparse("SparseSegmentSqrtN"),
+    Formula(
+        "SegmentShare", "1 / (integer(0) != 0 ? sqrt(max(x, 1)) : max(x, 1))", types=("float32",)
+    ),
+    Formula("RowDiffers", "x != y ? 1 : 0", ("x", "y"), ("int32",)),
 ]

@@ -132,3 +132,34 @@ def coordinate_scatters(op, dtype):
     yield coordinate_update(op, dtype, (4, 5, 3), outside).raises()
     yield coordinate_update(op, dtype, (4, 5, 3), outside, bad_indices_policy="IGNORE")
     yield coordinate_update(op, dtype, (4, 5), indices(4, (2, 1)), (2, 4)).raises()
+
+
+@samples("InplaceUpdate", "InplaceAdd", "InplaceSub")
+def in_place(op, dtype):
+    for shape, rows in (((5, 3), [4, -1, 12, -7]), ((2, LONG[2]), [1]), ((4,), []), ((0, 2), [3])):
+        x, v = terms(op, shape, dtype), terms(op, (len(rows), *shape[1:]), dtype)
+        yield Sample(x=x, i=array(rows, "int32"), v=v).in_place()
+    yield Sample(x=values((5, 3), dtype), i=[1], v=values((1, 2), dtype)).raises()
+
+
+@samples("DynamicPartition")
+def partitions(op, dtype):
+    for shape, row_shape in (((3, 4), (3,)), ((), (2,)), ((0,), (2,)), (LONG[2:], ())):
+        data = values(shape + row_shape, dtype)
+        yield Sample(data=data, partitions=indices(3, shape, "int32"), num_partitions=4)
+    yield Sample(data=values((2,), dtype), partitions=[0, 2], num_partitions=2).raises()
+
+
+def stitch_sample(dtype, row_shape, *places):
+    places = [array(each, "int32") for each in places]
+    return Sample(indices=places, data=[values(each.shape + row_shape, dtype) for each in places])
+
+
+@samples("DynamicStitch", "ParallelDynamicStitch")
+def stitches(op, dtype):
+    yield stitch_sample(dtype, (3,), 6, [4, 1], [], [[5, 2], [0, 3]])
+    yield stitch_sample(dtype, (2,), [])
+    yield stitch_sample(dtype, (), *np.array_split(rng.permutation(LONG[2]), 2))
+    if op == "DynamicStitch":
+        yield stitch_sample(dtype, (2,), [0, 1, 2], [1, 1])
+    yield stitch_sample(dtype, (2,), [0, -1]).raises()
