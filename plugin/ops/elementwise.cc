@@ -50,6 +50,13 @@ void add_n(Context& context) {
   }
 }
 
+void check_numerics(Context& context) {
+  Fault fault =
+      context.fault(context.attributes.text("message") + " : Tensor had NaN or Inf values");
+  map(context.device, "CheckNumerics", {context.input(0)}, context.output(0, context.shape(0)),
+      {{}, fault});
+}
+
 void clip_by_value(Context& context) {
   for (int i : {1, 2}) require(context.rank(i) == 0 || context.shape(i) == context.shape(0));
   map_op(context, {});

@@ -38,7 +38,29 @@ void tile(Context& context) {
 void transpose(Context& context) {
   Dims order = context.vector(1);
   for (int64_t& axis : order) axis = normalize_axis(axis, context.rank(0));
-  context.output_view(0, 0, context.input(0).permute(order));
+  View view = context.input(0).permute(order);
+  bool is_complex = view.dtype == DType::kComplex64 || view.dtype == DType::kComplex128;
+  if (!is_complex || context.op() == "Transpose") return context.output_view(0, 0, view);
+  View output = context.output(0, view.shape);
+  copy(context.device, view, output);
+  // The sign of the imaginary part is an element's last bit.
+  int64_t words = size_of(view.dtype) / 4;
+  View last =
+      View::dense(output.address, DType::kUint32, {view.elements(), words}).select(1, words - 1);
+  map(context.device, "FlipTopBit", {last}, last);
+}
+
+// The older op, which has a flag for each axis.
+void reverse_flagged(Context& context) {
+  View view = context.input(0);
+  require(context.shape(1) == Dims{view.rank()} && view.rank() <= 8);
+  require(view.rank() == 0 || view.shape[0] > 0);
+  bool flags[8];
+  context.read(1, flags);
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (flags[axis]) view = view.reverse(axis);
+  }
+  context.output_view(0, 0, view);
 }
 
 void reverse(Context& context) {

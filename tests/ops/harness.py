@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_directml
 from tensorflow.python.eager import context
-from tensorflow.python.framework import op_def_registry
+from tensorflow.python.framework import op_def_library, op_def_registry
 
 from tests.ops.comparison import assert_matches
 from tests.ops.sample import Variable
@@ -154,6 +154,24 @@ def _in_old_graph(op, version, **arguments):
         return session.run(outputs, feeds)
 
 
+def _in_rewritten_graph(op, **arguments):
+    """An op that only TensorFlow's graph rewrites make, and that `tf.raw_ops` therefore lacks."""
+    device = context.context().device_name
+    for attribute in op_def_registry.get(op).attr:
+        if attribute.HasField("default_value") and attribute.type in ("float", "bool", "string"):
+            default = attribute.default_value
+            arguments.setdefault(attribute.name, getattr(default, default.WhichOneof("value")))
+
+    @tf.function(autograph=False)
+    def function():
+        with tf.device(device):
+            if op == "_ParallelConcatUpdate":  # It writes to its input.
+                arguments["value"] = tf.raw_ops.DeepCopy(x=arguments["value"])
+            return op_def_library.apply_op(op, name="rewritten", **arguments)
+
+    return function()
+
+
 def _error_of(call, function):
     try:
         call.run(function)
@@ -169,8 +187,10 @@ def _fallbacks():
 
 def check(op, sample, *, graph=False):
     """Fails unless the GPU does what the CPU does. Returns how many dispatches the op made."""
-    kernel = getattr(tf.raw_ops, op)
-    if withdrawn := op_def_registry.get(op).deprecation.version:
+    kernel = getattr(tf.raw_ops, op, None)
+    if op.startswith("_"):
+        kernel, graph = functools.partial(_in_rewritten_graph, op), False
+    elif withdrawn := op_def_registry.get(op).deprecation.version:
         kernel, graph = functools.partial(_in_old_graph, op, withdrawn - 1), False
     call = functools.partial(Call, op, sample)
     if sample.invalid:

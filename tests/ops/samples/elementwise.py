@@ -8,8 +8,8 @@ from tests.ops.samples.maps import BROADCASTS, edges, map_samples
 from tools.op_table import OPS
 
 
-@samples("FloorDiv", "FloorMod")
-def floored_division(op, dtype):
+@samples("FloorDiv", "FloorMod", "TruncateDiv", "TruncateMod", "Mod")
+def whole_division(op, dtype):
     if tf.as_dtype(dtype).is_floating:
         yield from map_samples(op, dtype)
         return

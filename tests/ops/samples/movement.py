@@ -71,7 +71,7 @@ def tile(op, dtype):
     yield sample((2, 3), [2, -1]).raises()
 
 
-@samples("Transpose")
+@samples("Transpose", "ConjugateTranspose")
 def transpose(op, dtype):
     for shape, perm in (
         ((5, 7), [1, 0]),

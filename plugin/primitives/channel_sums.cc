@@ -1,0 +1,33 @@
+#include "primitives/channel_sums.h"
+
+#include <algorithm>
+
+#include "primitives/copy.h"
+#include "primitives/launch.h"
+#include "primitives/reduce.h"
+
+namespace tfdml {
+
+Scratch channel_sums(Device& device, const View& x, const View& mean, const View* weights) {
+  int64_t rows = x.shape[0], channels = x.shape[1], after = x.shape[2];
+  Scratch sums(device, DType::kFloat32, {2, channels});
+  if (x.empty()) {
+    fill(device, sums);
+    return sums;
+  }
+  int64_t chunk_rows = std::clamp<int64_t>(narrow(x.elements()) >> 16, 32, 256);
+  Scratch partial(device, DType::kFloat32, {ceil_div(rows, chunk_rows), 2, channels, after});
+  struct {
+    Divisor columns, after;
+    int32_t threads, rows, chunk_rows, weighted;
+  } parameters{
+      channels * after,  after, narrow(partial.elements()) / 2, narrow(rows), narrow(chunk_rows),
+      weights != nullptr};
+  launch(device, shader({"channel_sums", name_of(x.dtype)}),
+         {reads(x), reads(weights ? *weights : x), reads(mean), writes(partial)}, parameters,
+         ceil_div(parameters.threads, 64), 16 * x.elements());
+  reduce(device, Reducer::kSum, partial, {true, false, false, true}, sums);
+  return sums;
+}
+
+}  // namespace tfdml

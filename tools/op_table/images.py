@@ -1,0 +1,63 @@
+"""Resizing, warping and recolouring images."""
+
+from tools.op_table.rows import FLOATS, Formula, Op, Row, Types
+
+PIXELS: Types = (*FLOATS, "uint8")
+SINGLE: Types = ("float32",)
+
+GEOMETRY: list[Row] = [
+    Op("ResizeNearestNeighbor", "resize", (*PIXELS, "int64", "bfloat16", "float64"), host=["size"]),
+    Op("ResizeNearestNeighborGrad", "resize_gradient", FLOATS, host=["size"]),
+    Op("ResizeBilinear", "resize", PIXELS, host=["size"]),
+    Op("ResizeBilinearGrad", "resize_gradient", FLOATS),
+    Op("ResizeBicubic", "resize", PIXELS, host=["size"]),
+    Op("ResizeBicubicGrad", "resize_gradient", SINGLE),
+    Op("ImageProjectiveTransformV2", "projective_transform", PIXELS, "dtype", ["output_shape"]),
+    Op(
+        "ImageProjectiveTransformV3",
+        "projective_transform",
+        PIXELS,
+        "dtype",
+        ["output_shape", "fill_value"],
+    ),
+]
+
+
+def recolouring(name: str, types: Types, result: str, *settings: str) -> list[Row]:
+    """`result` is a float3, from the float3 `given`."""
+    body = f"""
+        float3 given = float3(x, y, z), changed = {result};
+        first = changed.x; second = changed.y; third = changed.z;
+    """
+    inputs, outputs = ("x", "y", "z", *settings), ("first", "second", "third")
+    return [
+        Op(name, "recolour", types),
+        Formula(name, body, inputs, types, outputs, modules=["colour"]),
+    ]
+
+
+COLOUR: list[Row] = [
+    *recolouring(
+        "RGBToHSV", FLOATS, "float3(hue_of(given) / 6, saturation_of(given), brightest(given))"
+    ),
+    *recolouring("HSVToRGB", FLOATS, "colour_of(6 * x, z, y * z)"),
+    *recolouring(
+        "AdjustHue",
+        SINGLE,
+        """colour_of(6 * frac(hue_of(given) / 6 + delta), brightest(given),
+                     brightest(given) - darkest(given))""",
+        "delta",
+    ),
+    *recolouring(
+        "AdjustSaturation",
+        SINGLE,
+        """colour_of(hue_of(given), brightest(given),
+                     brightest(given) * saturate(saturation_of(given) * factor))""",
+        "factor",
+    ),
+    Op("AdjustContrast", "adjust_contrast", ("float32", "uint8")),
+    Op("AdjustContrastv2", "adjust_contrast", SINGLE),
+    Formula("AdjustContrast", "(x - mean) * factor + mean", ("x", "mean", "factor"), SINGLE),
+]
+
+ROWS = GEOMETRY + COLOUR

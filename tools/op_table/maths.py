@@ -1,0 +1,62 @@
+"""Einsum, and the elementwise functions beyond those of everyday layers."""
+
+from tools.op_table.elementwise import XY
+from tools.op_table.images import SINGLE
+from tools.op_table.rows import FLOATS, INT64, NUMBERS, Formula, Map, Op, Row, Types
+
+
+def special(name: str, body: str, inputs: tuple[str, ...] = ("x",), types: Types = FLOATS) -> Map:
+    return Map(name, body, inputs, types, modules=["special"])
+
+
+SHIFT = "uint(y < 0 ? 0 : y > 63 ? 63 : y)"
+
+ROWS: list[Row] = [
+    Op("Einsum", "einsum", FLOATS),
+    Formula("WideProduct", "x * y", XY, result="float32"),
+    Op("Cross", "cross_product", NUMBERS),
+    Formula(
+        "Cross",
+        "x = ay * bz - az * by; y = az * bx - ax * bz; z = ax * by - ay * bx;",
+        ("ax", "ay", "az", "bx", "by", "bz"),
+        NUMBERS,
+        ("x", "y", "z"),
+    ),
+    Map("Tan", "divide(sine(x), cosine(x))"),
+    special("Asin", "arc_tangent(x, other_leg(x))"),
+    special("Acos", "arc_tangent(other_leg(x), x)"),
+    special("Atan", "arc_tangent(x, 1)"),
+    special("Atan2", "arc_tangent(y, x)", ("y", "x")),
+    special("Sinh", "hyperbolic_sine(x)"),
+    special("Cosh", "hyperbolic_cosine(x)"),
+    special("Asinh", "area_sine(x)"),
+    special("Acosh", "area_cosine(x)"),
+    special("Atanh", "area_tangent(x)"),
+    special("Lgamma", "log_gamma(x)"),
+    special("Digamma", "digamma(x)"),
+    special("Polygamma", "polygamma(n, x)", ("n", "x"), SINGLE),
+    special("Erfinv", "inverse_erf(x)", types=SINGLE),
+    Map("Mod", "truncated_modulo(x, y)", XY, SINGLE + INT64, divides=True),
+    Map("TruncateMod", "truncated_modulo(x, y)", XY, SINGLE + INT64, divides=True),
+    Map("TruncateDiv", "truncated_divide(x, y)", XY, NUMBERS, modules=["special"], divides=True),
+    Map(
+        "ApproximateEqual",
+        "abs(x - y) <= scalar(0)",
+        XY,
+        SINGLE,
+        result="bool",
+        broadcasts=False,
+        scalars=["tolerance"],
+    ),
+    Map("LeftShift", f"int64_t(uint64_t(x) << {SHIFT})", XY, INT64),
+    Map("RightShift", f"x >> {SHIFT}", XY, INT64),
+    Map(
+        "PopulationCount",
+        "countbits(uint(x)) + countbits(uint(x >> 32))",
+        types=INT64,
+        result="uint8",
+    ),
+    Op("CheckNumerics", "check_numerics", FLOATS),
+    Op("CheckNumericsV2", "check_numerics", FLOATS),
+    Formula("CheckNumerics", "if (!is_finite(x)) fault(); y = x;", outputs=["y"]),
+]

@@ -1,0 +1,30 @@
+"""Resampling, warping, diagonals and the sums of batch normalization."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from tools.op_table.images import PIXELS
+from tools.op_table.movement import BITS
+from tools.op_table.rows import FLOATS
+from tools.shaders.variant import Variant, variant
+
+BLENDS = ("nearest", "linear", "weighted")
+
+
+def resampling(blend: str, *dtypes: str) -> Variant:
+    flags = {each.upper(): int(each == blend) for each in BLENDS}
+    name = ".".join(["resample", blend, *dtypes])
+    return variant(name, "resample.slang", In=dtypes[0], Out=dtypes[-1], **flags)
+
+
+def variants() -> Iterator[Variant]:
+    for bits in BITS:
+        yield resampling("nearest", bits)
+        yield variant(f"diagonals.{bits}", "diagonals.slang", T=bits)
+    for dtype in PIXELS:
+        yield resampling("linear", dtype, "float32")
+        yield variant(f"project.{dtype}", "project.slang", T=dtype)
+    for source, target in product(FLOATS, FLOATS):
+        yield resampling("weighted", source, target)
+    for dtype in FLOATS:
+        yield variant(f"channel_sums.{dtype}", "channel_sums.slang", T=dtype)
