@@ -50,4 +50,7 @@ Combiner combiner_of(const std::string& op);
 // for the size of an output that depends on data.
 int64_t last_of(Device& device, const View& integers, int64_t if_empty);
 
+// Where a dense bool view is true, as int32 of [1, count]. It waits for the count.
+Scratch true_positions(Device& device, const View& mask);
+
 }  // namespace tfdml::ops

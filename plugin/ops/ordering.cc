@@ -57,18 +57,20 @@ void search_sorted(Context& context) {
 }
 
 // The n-th true element is where the running count first exceeds n.
+Scratch true_positions(Device& device, const View& mask) {
+  Scratch counts = converted(device, mask.flat().unsqueeze(0), DType::kInt32);
+  scan(device, Scanner::kSum, counts, 1, counts);
+  return search(device, counts, iota(device, last_of(device, counts, 0)).unsqueeze(0), true);
+}
+
 void true_coordinates(Context& context) {
   Device& device = context.device;
   View mask = context.input(0);
   require(mask.rank() >= 1 && mask.rank() <= 8);
   std::optional<Scratch> truth;
   if (mask.dtype != DType::kBool) mask = truth.emplace(converted(device, mask, DType::kBool));
-  Scratch counts = converted(device, mask.flat().unsqueeze(0), DType::kInt32);
-  scan(device, Scanner::kSum, counts, 1, counts);
-  int64_t count = last_of(device, counts, 0);
-  View output = context.output(0, {count, mask.rank()});
-  if (output.empty()) return;
-  Scratch places = search(device, counts, iota(device, count).unsqueeze(0), true);
+  Scratch places = true_positions(device, mask);
+  View output = context.output(0, {places.elements(), mask.rank()});
   for (int axis = 0; axis < mask.rank(); ++axis) {
     map(device, "Coordinate", {places.flat()}, output.select(1, axis),
         {{static_cast<int32_t>(mask.strides[axis]), static_cast<int32_t>(mask.shape[axis])}});

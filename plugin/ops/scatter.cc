@@ -106,45 +106,4 @@ void sparse_add_dense(Context& context) {
   coordinates.update(output);
 }
 
-void sparse_to_dense(Context& context) {
-  View indices = context.input(0);
-  while (indices.rank() < 2) indices = indices.unsqueeze(indices.rank());
-  const View &values = context.input(2), &background = context.input(3);
-  Dims shape = context.vector(1), count{indices.shape[0]};
-  require(background.rank() == 0 && (values.rank() == 0 || values.shape == count) &&
-          !shape.empty());
-  bool sorted = context.attributes.flag("validate_indices");
-  Scratch rows = locate(context.device, indices, shape,
-                        {context.fault("an index is out of range, out of order or repeated"), false,
-                         sorted ? IndexOrder::kRising : IndexOrder::kAny});
-  View output = context.output(0, shape);
-  copy(context.device, background, output);
-  scatter(context.device, Combiner::kAssign, rows, values.broadcast_to(count).unsqueeze(1),
-          as_rows(output, output.rank()), {.sorted = sorted});
-}
-
-// Each entry of the sparse matrix adds a multiple of one row of the dense one.
-void sparse_times_dense(Context& context) {
-  const View &indices = context.input(0), &values = context.input(1);
-  Dims sizes = context.vector(2);
-  View dense = context.input(3);
-  require(sizes.size() == 2 && dense.rank() == 2 && values.rank() == 1);
-  require(indices.shape == Dims{values.shape[0], 2});
-  int inner = context.attributes.flag("adjoint_a") ? 0 : 1, outer = 1 - inner;
-  if (context.attributes.flag("adjoint_b")) dense = dense.permute({1, 0});
-  require(sizes[inner] == dense.shape[0]);
-  View output = context.output(0, {sizes[outer], dense.shape[1]});
-  fill(context.device, output);
-  if (output.empty() || dense.empty()) return;
-
-  Fault fault = index_fault(context);
-  auto rows_along = [&](int axis) {
-    return locate(context.device, indices.slice(1, axis, 1), {sizes[axis]}, {fault});
-  };
-  Scratch rows = rows_along(outer), sources = rows_along(inner);
-  Scratch weights = converted(context.device, values, DType::kFloat32);
-  scatter(context.device, Combiner::kAdd, rows, dense, output,
-          {.sources = View(sources), .weights = View(weights)});
-}
-
 }  // namespace tfdml::ops

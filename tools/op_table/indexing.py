@@ -32,4 +32,6 @@ ROWS: list[Row] = [
     Op("SparseToDense", "sparse_to_dense", STORAGE, host=["output_shape"]),
     Op("SparseTensorDenseAdd", "sparse_add_dense", NUMBERS, host=["a_shape"]),
     Op("SparseTensorDenseMatMul", "sparse_times_dense", FLOATS, host=["a_shape"]),
+    Op("SparseFillEmptyRows", "fill_empty_rows", NUMBERS, host=["dense_shape"]),
+    Op("SparseFillEmptyRowsGrad", "fill_empty_rows_gradient", FLOATS),
 ]

@@ -75,3 +75,28 @@ def products(op, dtype):
     yield rounded.close(terms=8)
     yield sparse_sample(op, dtype, OUTSIDE, (4, 5), (5, 2)).raises()
     yield sparse_sample(op, dtype, OUTSIDE, (4, 6), (5, 2)).raises()
+
+
+@samples("SparseFillEmptyRows")
+def fill_rows(op, dtype):
+    def sample(places, shape):
+        return Sample(
+            indices=places,
+            values=values(len(places), dtype),
+            dense_shape=array(shape, "int64"),
+            default_value=values((), dtype),
+        )
+
+    for shape, count in (((9, 4), 7), ((2, 3, 2), 30), ((3, 2), 0), ((LONG[2], 2), LONG[0])):
+        yield sample(coordinates(shape, count), shape)
+    yield sample(rising((2, 3), 6), (2, 3))
+    yield sample(OUTSIDE[:0], (0, 3))
+    yield sample(OUTSIDE, (2, 9)).raises()
+
+
+@samples("SparseFillEmptyRowsGrad")
+def fill_rows_gradient(op, dtype):
+    for given, total in ((5, 9), (0, 3), (4, 4), (0, 0), (LONG[0], LONG[2])):
+        places = rng.permutation(total)[:given]
+        yield Sample(reverse_index_map=places, grad_values=values(total, dtype)).close(terms=4)
+    yield Sample(reverse_index_map=OUTSIDE[1], grad_values=values(4, dtype)).raises()
