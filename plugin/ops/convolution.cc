@@ -7,19 +7,22 @@
 namespace tfdml::ops {
 namespace {
 
+bool is_volume(Context& context) {
+  return context.op() == "Conv" ? context.rank(1) == 5 : context.op().starts_with("Conv3D");
+}
+
 // Checks the shapes of the input and the filter. The views' addresses come later.
 class Geometry {
  public:
   Geometry(Context& context, const Dims& input_shape, const Dims& filter_shape)
-      : rank_(context.op().starts_with("Conv3D") ? 5 : 4),
-        layout_(context, rank_),
-        filter_shape_(filter_shape) {
+      : rank_(is_volume(context) ? 5 : 4), layout_(context, rank_), filter_shape_(filter_shape) {
     View input = layout_.image(View::dense(0, context.dtype(1), input_shape));
     require(std::ssize(filter_shape) == rank_ && product(filter_shape) > 0 && input.shape[4] > 0);
     if (rank_ == 4) filter_shape_.insert(filter_shape_.begin(), 1);
     window_.size = {filter_shape_[0], filter_shape_[1], filter_shape_[2]};
     window_.stride = layout_.spatial(context.attributes.integers("strides"));
-    window_.dilation = layout_.spatial(context.attributes.integers("dilations"));
+    const Dims& dilations = context.attributes.integers("dilations");
+    if (!dilations.empty() || context.op() != "Conv") window_.dilation = layout_.spatial(dilations);
     int64_t &inputs = filter_shape_[3], &outputs = filter_shape_[4];
     if (context.op().starts_with("Depthwise")) {
       require(inputs == input.shape[4] && window_.stride[1] == window_.stride[2]);
@@ -74,6 +77,22 @@ void convolution_filter_gradient(Context& context) {
   require(context.shape(2) == geometry.output_shape);
   View result = context.output(0, shape);
   convolve_filter_gradient(context.device, geometry.of(context.input(0), result, context.input(2)));
+}
+
+// The op for any rank, whose images may have any number of batch axes.
+void general_convolution(Context& context) {
+  const View &input = context.input(0), &filter = context.input(1);
+  int64_t batch_rank = context.attributes.integer("batch_dims");
+  require(batch_rank >= 0 && filter.rank() >= 4 && input.rank() == batch_rank + filter.rank() - 1);
+  Dims batch(input.shape.begin(), input.shape.begin() + batch_rank), shape = input.shape;
+  shape.erase(shape.begin(), shape.begin() + batch_rank);
+  shape.insert(shape.begin(), product(batch));
+  int64_t channels = is_channels_first(context) ? shape[1] : shape.back();
+  require(channels == product(Dims{filter.size(-2), context.attributes.integer("groups")}));
+  Geometry geometry(context, shape, filter.shape);
+  batch.insert(batch.end(), geometry.output_shape.begin() + 1, geometry.output_shape.end());
+  View output = context.output(0, batch).reshape(geometry.output_shape);
+  convolve(context.device, geometry.of(input.reshape(shape), filter, output));
 }
 
 }  // namespace tfdml::ops

@@ -28,8 +28,8 @@ inline Dims all_axes(int rank) {
 inline bool is_channels_first(const Context& context) {
   if (!context.attributes.has("data_format")) return false;
   const std::string& format = context.attributes.text("data_format");
-  bool first = format == "NCHW" || format == "NCDHW";
-  require(first || format == "NHWC" || format == "NDHWC");
+  bool first = format == "NCHW" || format == "NCDHW" || format == "CHANNELS_FIRST";
+  require(first || format == "NHWC" || format == "NDHWC" || format == "CHANNELS_LAST");
   return first;
 }
 

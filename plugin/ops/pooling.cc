@@ -2,6 +2,9 @@
 
 #include "ops/image_layout.h"
 #include "ops/kernel.h"
+#include "primitives/gather.h"
+#include "primitives/launch.h"
+#include "primitives/scatter.h"
 
 namespace tfdml::ops {
 namespace {
@@ -57,6 +60,41 @@ void average_pooling_gradient(Context& context) {
   require(context.shape(1) == pool.output_shape);
   average_pool_gradient(context.device, pool.window, pool.layout.image(context.input(1)),
                         pool.layout.image(context.output(0, shape)));
+}
+
+void max_pooling_second_gradient(Context& context) {
+  Pool pool(context, context.shape(0));
+  require(context.shape(1) == pool.output_shape && context.shape(2) == context.shape(0));
+  pool_as_chosen(context.device, pool.window, pool.layout.image(context.input(0)),
+                 pool.layout.image(context.input(2)),
+                 pool.layout.image(context.output(0, pool.output_shape)));
+}
+
+void max_pooling_with_indices(Context& context) {
+  Pool pool(context, context.shape(0));
+  auto output = [&](int index) {
+    return pool.layout.image(context.output(index, pool.output_shape));
+  };
+  max_pool_with_indices(context.device, pool.window, pool.layout.image(context.input(0)),
+                        context.attributes.flag("include_batch_in_index"), output(0), output(1));
+}
+
+// Like the CPU, this ignores an index that is out of range.
+void max_pooling_gradient_by_indices(Context& context) {
+  Device& device = context.device;
+  Pool pool(context, context.shape(0));
+  require(context.shape(1) == pool.output_shape && context.shape(2) == pool.output_shape);
+  View result = context.output(0, context.shape(0)), gradient = context.input(1);
+  fill(device, result);
+  if (gradient.empty()) return;
+  auto column = [](const View& view) { return view.flat().unsqueeze(1); };
+  bool across_batch = context.attributes.flag("include_batch_in_index");
+  int64_t all = narrow(result.elements()), each = result.strides[0];
+  Scratch rows = locate(device, column(context.input(2)), {across_batch ? all : each});
+  if (!across_batch) {
+    map(device, "RowInBatch", {rows}, rows, {{narrow(gradient.strides[0]), narrow(each)}});
+  }
+  scatter(device, Combiner::kAdd, rows, column(gradient), column(result));
 }
 
 }  // namespace tfdml::ops

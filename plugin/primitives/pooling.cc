@@ -13,6 +13,39 @@ void pool(Device& device, const char* mode, const Window& window, const View& in
   WindowLaunch(device, window, input, output, nullptr).forward(mode);
 }
 
+// Starts shaders/pool_choice.slang.
+void choose(Device& device, const char* mode, const Window& window, const View& input,
+            const View& output, const Binding& third, int64_t indexed_batch = 0) {
+  require(narrow(input.elements()) > 0 && window.taps() <= kMostWindowTaps);
+  auto spatial = [](const int64_t* first) {
+    return Int4{narrow(first[0]), narrow(first[1]), narrow(first[2])};
+  };
+  auto strides = [&](const View& image) {
+    Int4 result = spatial(&image.strides[1]);
+    result[3] = narrow(image.strides[4]);
+    return result;
+  };
+  struct {
+    Divisor channels, extent[3];
+    Int4 size, window, stride, padding, input_strides, output_strides;
+    int32_t input_batch, output_batch, indexed_batch, threads;
+  } parameters{output.shape[4],
+               {output.shape[1], output.shape[2], output.shape[3]},
+               spatial(&input.shape[1]),
+               spatial(window.size.data()),
+               spatial(window.stride.data()),
+               spatial(window.padding.data()),
+               strides(input),
+               strides(output),
+               narrow(input.strides[0]),
+               narrow(output.strides[0]),
+               narrow(indexed_batch),
+               narrow(output.elements())};
+  launch(device, shader({"pool_choice", mode, name_of(input.dtype)}),
+         {reads(input), writes(output), third}, parameters, ceil_div(parameters.threads, 64),
+         output.elements() * (window.taps() + 2) * 8);
+}
+
 }  // namespace
 
 void max_pool(Device& device, const Window& window, const View& input, const View& output) {
@@ -36,6 +69,18 @@ void average_pool_gradient(Device& device, const Window& window, const View& out
                            const View& input_gradient) {
   if (input_gradient.empty() || output_gradient.empty()) return fill(device, input_gradient);
   WindowLaunch(device, window, input_gradient, output_gradient, nullptr).backward("average");
+}
+
+void max_pool_with_indices(Device& device, const Window& window, const View& input,
+                           bool across_batch, const View& output, const View& indices) {
+  if (output.empty()) return;
+  choose(device, "argmax", window, input, output, writes(indices),
+         across_batch ? input.strides[0] : 0);
+}
+
+void pool_as_chosen(Device& device, const Window& window, const View& input, const View& others,
+                    const View& output) {
+  if (!output.empty()) choose(device, "others", window, input, output, reads(others));
 }
 
 }  // namespace tfdml

@@ -1,6 +1,9 @@
 #include "primitives/warp.h"
 
+#include "primitives/copy.h"
 #include "primitives/launch.h"
+#include "primitives/reduce.h"
+#include "primitives/scatter.h"
 
 namespace tfdml {
 namespace {
@@ -40,6 +43,52 @@ void project(Device& device, const Sampling& sampling, Border border, const View
   launch(device, shader({"project", name_of(images.dtype)}),
          {reads(images), reads(transforms), writes(output)}, geometry, geometry.groups(),
          geometry.work());
+}
+
+void crop(Device& device, const Sampling& sampling, const Boxes& boxes, const View& images,
+          const View& crops) {
+  if (crops.empty()) return;
+  Geometry geometry(sampling, images.shape, crops.shape);
+  launch(device, shader({"crop", "crop", name_of(images.dtype)}),
+         {reads(boxes.edges), reads(boxes.images), writes(crops), reads(images)}, geometry,
+         geometry.groups(), geometry.work(), boxes.fault);
+}
+
+void crop_edge_gradient(Device& device, const Boxes& boxes, const View& images,
+                        const View& crop_gradient, const View& edge_gradient) {
+  if (crop_gradient.empty()) return fill(device, edge_gradient);
+  Geometry geometry({}, images.shape, crop_gradient.shape);
+  Scratch terms(device, DType::kFloat32, {crop_gradient.shape[0], crop_gradient.strides[0], 4});
+  narrow(terms.elements());
+  launch(
+      device, shader({"crop", "box_terms", name_of(images.dtype)}),
+      {reads(boxes.edges), reads(boxes.images), writes(terms), reads(images), reads(crop_gradient)},
+      geometry, geometry.groups(), geometry.work(), boxes.fault);
+  reduce_axis(device, Reducer::kSum, terms, 1, edge_gradient);
+}
+
+void crop_image_gradient(Device& device, const Sampling& sampling, const Boxes& boxes,
+                         const View& crop_gradient, const View& image_gradient) {
+  if (image_gradient.dtype != DType::kFloat32) {
+    Scratch wide(device, DType::kFloat32, image_gradient.shape);
+    crop_image_gradient(device, sampling, boxes, crop_gradient, wide);
+    return cast(device, wide, image_gradient);
+  }
+  fill(device, image_gradient);
+  if (crop_gradient.empty()) return;
+  Dims places = crop_gradient.shape;
+  places[3] = 1;
+  Geometry geometry(sampling, image_gradient.shape, places);
+  Scratch weights(device, DType::kFloat32, {narrow(4 * product(places))});
+  Scratch pixels(device, DType::kInt32, weights.shape),
+      samples(device, DType::kInt32, weights.shape);
+  launch(
+      device, shader({"crop", "image_shares", "float32"}),
+      {reads(boxes.edges), reads(boxes.images), writes(weights), writes(pixels), writes(samples)},
+      geometry, geometry.groups(), geometry.work(), boxes.fault);
+  auto by_pixel = [](const View& images) { return images.fold(3, 4).select(2, 0); };
+  scatter(device, Combiner::kAdd, pixels, by_pixel(crop_gradient), by_pixel(image_gradient),
+          {.sources = samples, .weights = weights});
 }
 
 }  // namespace tfdml

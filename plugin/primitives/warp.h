@@ -20,4 +20,19 @@ struct Sampling {
 void project(Device& device, const Sampling& sampling, Border border, const View& images,
              const View& transforms, const View& output);
 
+// Boxes to be cut from images.
+struct Boxes {
+  View edges;   // float32 [count, 4]: top, left, bottom and right, where 1 is the last pixel.
+  View images;  // int32 [count]: which image each is in.
+  Fault fault;  // For an edge that is not finite, or an image that is not there.
+};
+
+// The crops and their gradients are float32 [count, height, width, channels].
+void crop(Device& device, const Sampling& sampling, const Boxes& boxes, const View& images,
+          const View& crops);
+void crop_edge_gradient(Device& device, const Boxes& boxes, const View& images,
+                        const View& crop_gradient, const View& edge_gradient);
+void crop_image_gradient(Device& device, const Sampling& sampling, const Boxes& boxes,
+                         const View& crop_gradient, const View& image_gradient);
+
 }  // namespace tfdml

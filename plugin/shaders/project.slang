@@ -49,8 +49,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   precise float across = m[0] * float(sample.x) + m[1] * float(sample.y) + m[2];
   precise float down = m[3] * float(sample.x) + m[4] * float(sample.y) + m[5];
   precise float depth = m[6] * float(sample.x) + m[7] * float(sample.y) + 1;
-  float x = brought_inside(across / depth, p.image_width);
-  float y = brought_inside(down / depth, p.image_height);
+  float x = brought_inside(rounded_quotient(across, depth), p.image_width);
+  float y = brought_inside(rounded_quotient(down, depth), p.image_height);
 
   precise float value;
   if (depth == 0) {

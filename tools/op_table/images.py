@@ -12,6 +12,9 @@ GEOMETRY: list[Row] = [
     Op("ResizeBilinearGrad", "resize_gradient", FLOATS),
     Op("ResizeBicubic", "resize", PIXELS, host=["size"]),
     Op("ResizeBicubicGrad", "resize_gradient", SINGLE),
+    Op("CropAndResize", "crop_and_resize", PIXELS, host=["crop_size"]),
+    Op("CropAndResizeGradBoxes", "crop_and_resize_box_gradient", PIXELS),
+    Op("CropAndResizeGradImage", "crop_and_resize_image_gradient", FLOATS, host=["image_size"]),
     Op("ImageProjectiveTransformV2", "projective_transform", PIXELS, "dtype", ["output_shape"]),
     Op(
         "ImageProjectiveTransformV3",

@@ -1,6 +1,6 @@
 """Matrix products, convolutions, pooling and biases."""
 
-from tools.op_table.rows import FLOATS, Op, Row
+from tools.op_table.rows import FLOATS, INT64, Formula, Op, Row
 
 ROWS: list[Row] = [
     Op("MatMul", "matrix_product", FLOATS),
@@ -13,6 +13,7 @@ ROWS: list[Row] = [
     Op("BiasAdd", "bias_add", FLOATS),
     Op("BiasAddV1", "bias_add", FLOATS),
     Op("BiasAddGrad", "bias_gradient", FLOATS),
+    Op("Conv", "general_convolution", FLOATS),
     Op("Conv2D", "convolution", FLOATS),
     Op("Conv2DBackpropInput", "convolution_input_gradient", FLOATS, host=["input_sizes"]),
     Op("Conv2DBackpropFilter", "convolution_filter_gradient", FLOATS, host=["filter_sizes"]),
@@ -42,6 +43,16 @@ ROWS: list[Row] = [
     Op("MaxPoolGrad", "max_pooling_gradient", FLOATS),
     Op("MaxPoolGradV2", "max_pooling_gradient", FLOATS, host=["ksize", "strides"]),
     Op("MaxPool3DGrad", "max_pooling_gradient", FLOATS),
+    Op("MaxPoolGradGrad", "max_pooling_second_gradient", FLOATS),
+    Op("MaxPoolGradGradV2", "max_pooling_second_gradient", FLOATS, host=["ksize", "strides"]),
+    Op("MaxPool3DGradGrad", "max_pooling_second_gradient", ("float32",)),
+    Op("MaxPoolWithArgmax", "max_pooling_with_indices", FLOATS, also={"Targmax": INT64}),
+    Op("MaxPoolGradWithArgmax", "max_pooling_gradient_by_indices", FLOATS, also={"Targmax": INT64}),
+    Formula(
+        "RowInBatch",
+        "x < 0 ? x : x + int(position / uint(integer(0))) * integer(1)",
+        types=("int32",),
+    ),
     Op("AvgPoolGrad", "average_pooling_gradient", FLOATS, host=["orig_input_shape"]),
     Op("AvgPool3DGrad", "average_pooling_gradient", FLOATS, host=["orig_input_shape"]),
 ]

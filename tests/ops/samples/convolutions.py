@@ -143,3 +143,26 @@ def volume(op, dtype):
         long = Window((LONG[0], 1, 1), (2, 1, 1), batch=1, channels=1)
         yield convolution_sample(op, dtype, long, 1)
         yield from invalid_samples(op, dtype, first)
+
+
+@samples("Conv")
+def any_rank(op, dtype):
+    def sample(window, batch=(2,), groups=1):
+        result = convolution_sample(
+            "Conv2D", dtype, replace(window, batch=math.prod(batch)), 2, groups
+        )
+        given = result.arguments
+        given["input"] = given["input"].reshape(*batch, *given["input"].shape[1:])
+        given["data_format"] = "CHANNELS_FIRST" if window.channels_first else "CHANNELS_LAST"
+        given.update(batch_dims=len(batch), groups=groups)
+        if max(window.dilations) == 1:
+            del given["dilations"]
+        return result
+
+    yield sample(Window((7, 9), (3, 2), (2, 1)))
+    yield sample(Window((4, 5, 6), (2, 3, 3), padding="VALID"), (2, 3))
+    yield sample(Window((5, 6), (3, 3), padding=((2, 0), (1, 2))), ())
+    yield sample(Window((9, 8), (3, 2), dilations=(2, 3), channels_first=True))
+    yield sample(Window((5, 5), (3, 3), channels=4), groups=2)
+    yield sample(Window((1, LONG[2]), (1, 2), channels=1))
+    yield sample(Window((5,), (3,))).raises()

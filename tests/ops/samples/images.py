@@ -88,6 +88,43 @@ def projective_transform(op, dtype):
     yield sample((2, 5, 7, 2), TRANSFORMS, [0, 3]).raises()
 
 
+@samples("CropAndResize", "CropAndResizeGradBoxes", "CropAndResizeGradImage")
+def crop_and_resize(op, dtype):
+    def sample(shape, boxes, size, images=None, **attributes):
+        boxes = array(boxes, "float32")
+        arguments = {
+            "boxes": boxes,
+            "box_ind": array(images or np.arange(len(boxes)) % shape[0], "int32"),
+        }
+        grads = values((len(boxes), *size, shape[3]), "float32")
+        terms, scale = 4, typical(dtype)
+        if op.endswith("Image"):
+            arguments.update(grads=grads, image_size=list(shape), T=dtype)
+            terms *= len(boxes) * math.ceil(size[0] / shape[1]) * math.ceil(size[1] / shape[2])
+        elif op.endswith("Boxes"):
+            arguments.update(grads=grads, image=values(shape, dtype))
+            terms, scale = terms * math.prod(grads.shape[1:]), scale * max(shape[1:3])
+        else:
+            arguments.update(image=values(shape, dtype), crop_size=size, extrapolation_value=-2.5)
+        return Sample(**arguments, **attributes).close(terms=terms, scale=scale)
+
+    shape, whole = (2, 9, 7, 3), [[0, 0, 1, 1]]
+    anywhere = between(-0.3, 1.3, (7, 4), "float32")
+    yield sample(shape, anywhere, [5, 6])
+    yield sample(shape, anywhere, [1, 1])
+    if not op.endswith("Boxes"):
+        yield sample(shape, anywhere, [5, 6], method="nearest")
+    # Whether the last row of such a box is inside the image depends on the last bit of its step.
+    to_the_edge = np.concatenate([between(0, 0.9, (99, 2), "float32"), np.ones((99, 2))], 1)
+    yield sample((1, 8, 14, 1), to_the_edge, [4, 8])
+    yield sample(shape, np.zeros((0, 4)), [2, 2])
+    yield sample((1, 2, 3, LONG[2]), whole, [2, 1])
+    yield sample(shape, whole, [2, 2], [2]).raises()
+    yield sample(shape, whole, [2, 2], [0, 0]).raises()
+    if op == "CropAndResize":
+        yield sample(shape, [[0, np.nan, 1, 1]], [2, 2]).raises()
+
+
 @samples("RGBToHSV", "HSVToRGB", "AdjustHue", "AdjustSaturation")
 def recolour(op, dtype):
     settings = {

@@ -100,3 +100,54 @@ def volume(op, dtype):
     ):
         yield pooling_sample(op, dtype, window)
     yield from invalid_samples(op, dtype, first)
+
+
+def choices(dtype):
+    """Windows, each with an input. One has many ties."""
+    first = Window((7, 9), (3, 3), (2, 2))
+    for window in (
+        first,
+        Window((8, 6), (2, 3), (2, 1), "VALID", channels=8),
+        Window((1, LONG[2]), (1, 2), batch=1, channels=1),
+    ):
+        yield window, values(window.input_shape, dtype)
+    yield first, array(between(-2, 1, first.input_shape, "int64"), dtype)
+
+
+@samples("MaxPoolGradGrad", "MaxPoolGradGradV2", "MaxPool3DGradGrad")
+def second_gradient(op, dtype):
+    def sample(window, x):
+        return Sample(**arguments(op, window, x, values(x.shape, dtype)))
+
+    if "3D" in op:
+        for window in (
+            Window((4, 5, 7), (2, 3, 3), (2, 2, 1)),
+            Window((1, 1, 2), (1, 1, 2), batch=LONG[0]),
+        ):
+            yield sample(window, array(between(-2, 9, window.input_shape, "int64"), dtype))
+        return
+    for window, x in choices(dtype):
+        yield sample(window, x)
+    window = Window((7, 9), (3, 2), (2, 2), channels_first=True)
+    x, dy = values(window.input_shape, dtype), values(window.input_shape, dtype)
+    planes = Sample(**arguments(op, window, x, dy))
+    yield planes.against(lambda **_: on_cpu(op, window, x, dy).astype(dtype))
+
+
+@samples("MaxPoolWithArgmax", "MaxPoolGradWithArgmax")
+def pooling_with_indices(op, dtype):
+    for window, x in choices(dtype):
+        for across_batch in (False, True):
+            given = {
+                **arguments("MaxPool", window, x, None),
+                "include_batch_in_index": across_batch,
+            }
+            del given["data_format"]
+            if op == "MaxPoolWithArgmax":
+                yield Sample(**given)
+                continue
+            with tf.device("/CPU:0"):
+                indices = tf.raw_ops.MaxPoolWithArgmax(**given).argmax.numpy()
+            indices.flat[-2:] = -(2**40), x.size
+            grad = values(indices.shape, dtype)
+            yield Sample(**given, grad=grad, argmax=indices).close(terms=math.prod(window.size))

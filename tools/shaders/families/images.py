@@ -17,6 +17,11 @@ def resampling(blend: str, *dtypes: str) -> Variant:
     return variant(name, "resample.slang", In=dtypes[0], Out=dtypes[-1], **flags)
 
 
+def cropping(mode: str, dtype: str) -> Variant:
+    flags = {each.upper(): int(each == mode) for each in ("crop", "box_terms", "image_shares")}
+    return variant(f"crop.{mode}.{dtype}", "crop.slang", T=dtype, **flags)
+
+
 def variants() -> Iterator[Variant]:
     for bits in BITS:
         yield resampling("nearest", bits)
@@ -24,6 +29,9 @@ def variants() -> Iterator[Variant]:
     for dtype in PIXELS:
         yield resampling("linear", dtype, "float32")
         yield variant(f"project.{dtype}", "project.slang", T=dtype)
+        yield cropping("crop", dtype)
+        yield cropping("box_terms", dtype)
+    yield cropping("image_shares", "float32")
     for source, target in product(FLOATS, FLOATS):
         yield resampling("weighted", source, target)
     for dtype in FLOATS:

@@ -12,6 +12,13 @@ FILES = {"forward": MODES, "backward": MODES[:3], "filter_gradient": MODES[:1]}
 
 
 def variants() -> Iterator[Variant]:
+    for mode, dtype in product(("argmax", "others"), FLOATS):
+        yield variant(
+            f"pool_choice.{mode}.{dtype}",
+            "pool_choice.slang",
+            T=dtype,
+            ARGMAX=int(mode == "argmax"),
+        )
     for file, modes in FILES.items():
         for mode, dtype, lanes in product(modes, FLOATS, (1, 4)):
             yield variant(
