@@ -11,6 +11,7 @@ using Address = uint64_t;
 inline constexpr Address kDeviceTag = Address{1} << 62;
 inline constexpr uint32_t kMaxDevices = 64;
 inline constexpr uint32_t kMaxBuffers = 1 << 20;
+inline constexpr uint32_t kNoBuffer = kMaxBuffers - 1;  // Never handed out.
 
 constexpr Address make_address(uint32_t device, uint32_t buffer, uint32_t offset) {
   return kDeviceTag | Address{device} << 52 | Address{buffer} << 32 | offset;

@@ -41,8 +41,8 @@ MemoryInfo Allocator::info() const {
 Address Allocator::allocate(uint64_t bytes) {
   if (bytes > max_tensor_bytes()) {
     throw Error(ErrorCode::kResourceExhausted, "a tensor of ", megabytes(bytes),
-                " is past the limit of ", megabytes(max_tensor_bytes()), " for one tensor on GPU:",
-                ordinal_);
+                " is past the limit of ", megabytes(max_tensor_bytes()),
+                " for one tensor on GPU:", ordinal_);
   }
   bytes = round_up(std::max<uint64_t>(bytes, 1), hal::kBindingAlignment);
   Address address = bytes < kLargeBytes ? take_from_slabs(bytes) : take_cached_buffer(bytes);
@@ -153,8 +153,9 @@ Address Allocator::grow(uint64_t bytes) {
 }
 
 Address Allocator::add_block(uint64_t bytes, bool is_slab) {
-  auto index = static_cast<uint32_t>(std::ranges::find(blocks_, 0u, &Block::bytes) - blocks_.begin());
-  if (index == kMaxBuffers) return 0;
+  auto index =
+      static_cast<uint32_t>(std::ranges::find(blocks_, 0u, &Block::bytes) - blocks_.begin());
+  if (index == kNoBuffer) return 0;
   if (index == blocks_.size()) blocks_.emplace_back();
   try {
     blocks_[index] = {device_.create_buffer(bytes, hal::MemoryKind::kDevice), bytes, 0, is_slab};

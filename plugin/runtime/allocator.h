@@ -35,6 +35,9 @@ class Allocator {
   void free(Address address);
   // Gives every unused buffer back to the driver.
   void empty_cache();
+  // Takes the place of the limit given at the start.
+  void set_limit(uint64_t limit) { limit_ = limit; }
+  void reset_peak() { info_.peak = info_.in_use; }
 
   // Throws if the region is not inside one buffer.
   hal::Range resolve(Region region) const;

@@ -32,12 +32,9 @@ auto Device::guarded(Action action) {
   try {
     if (!lost_) return action();
   } catch (const DeviceLost& reason) {
-    std::call_once(loss_once_, [&] {
-      loss_ = concat("GPU:", ordinal_, " (", adapter_.name, ") was lost: ", reason.what(),
-                     ". Restart the program from its last checkpoint. If it happens again, update "
-                     "the driver, or lower TF_DIRECTML_SUBMIT_BUDGET_MS");
-      lost_ = true;
-    });
+    abandon(concat("was lost: ", reason.what(),
+                   ". Restart the program from its last checkpoint. If it happens again, update "
+                   "the driver, or lower TF_DIRECTML_SUBMIT_BUDGET_MS"));
   }
   throw DeviceLost(loss_);
 }
@@ -46,6 +43,18 @@ template <class Action>
 auto Device::locked(Action action) {
   std::lock_guard lock(mutex_);
   return guarded(action);
+}
+
+// For what takes memory from the driver, past the allocator. mutex_ is held.
+template <class Action>
+auto Device::with_room(Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+  }
+  allocator_.empty_cache();
+  return action();
 }
 
 Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::Device> device)
@@ -58,10 +67,21 @@ Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::De
       allocator_(*device_, queue_, ordinal, settings().memory_limit_bytes),
       uploads_(*device_, queue_) {}
 
-Device::~Device() {
+Device::~Device() { close(); }
+
+void Device::abandon(const std::string& fate) {
+  std::call_once(loss_once_, [&] {
+    loss_ = concat("GPU:", ordinal_, " (", adapter_.name, ") ", fate);
+    lost_ = true;
+  });
+}
+
+void Device::close() noexcept {
+  std::scoped_lock lock(pipeline_mutex_, mutex_);
   try {
-    synchronize();
-  } catch (const Error&) {
+    guarded([&] { queue_.wait(queue_.newest()); });
+    abandon("is closed, as the process is ending");
+  } catch (const std::exception&) {
     // A lost device has nothing left to wait for.
   }
 }
@@ -84,10 +104,29 @@ MemoryInfo Device::memory_info() {
   return allocator_.info();
 }
 
+void Device::limit_memory(uint64_t bytes) {
+  uint64_t setting = settings().memory_limit_bytes;
+  std::lock_guard lock(mutex_);
+  allocator_.set_limit(bytes && setting ? std::min(bytes, setting) : std::max(bytes, setting));
+}
+
+void Device::reset_peak() {
+  std::lock_guard lock(mutex_);
+  allocator_.reset_peak();
+}
+
 const hal::Pipeline& Device::pipeline(const hal::Shader& shader) {
   std::lock_guard lock(pipeline_mutex_);
   std::unique_ptr<hal::Pipeline>& pipeline = pipelines_[index_of(shader)];
-  if (!pipeline) pipeline = guarded([&] { return device_->create_pipeline(shader); });
+  if (pipeline) return *pipeline;
+  auto create = [&] { return device_->create_pipeline(shader); };
+  try {
+    pipeline = guarded(create);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+    empty_cache();
+    pipeline = guarded(create);
+  }
   return *pipeline;
 }
 
@@ -173,7 +212,8 @@ bool Device::dispatch(const VendorDispatch& dispatch) {
 
 void Device::record_upload(Address target, const void* source, uint64_t bytes) {
   Access access{{target, target + bytes}, true};
-  hal::Range to = allocator_.resolve(access.region), from = uploads_.take(bytes);
+  hal::Range to = allocator_.resolve(access.region);
+  hal::Range from = with_room([&] { return uploads_.take(bytes); });
   std::memcpy(from.buffer->mapped() + from.offset, source, bytes);
   queue_.begin_command(copy_kind(), kCopyWorkPerByte * static_cast<double>(bytes), {&access, 1});
   device_->copy(from, to);
@@ -191,9 +231,10 @@ void Device::upload(Address target, const void* source, uint64_t bytes) {
 }
 
 void Device::record_download(Address source, uint64_t bytes, uint64_t offset) {
-  Access access{{source, source + bytes}};
-  hal::Range from = allocator_.resolve(access.region);
-  queue_.begin_command(copy_kind(), kCopyWorkPerByte * static_cast<double>(bytes), {&access, 1});
+  // No device address is as low as an offset into the readback buffer.
+  Access accesses[] = {{{source, source + bytes}}, {{offset, offset + bytes}, true}};
+  hal::Range from = allocator_.resolve(accesses[0].region);
+  queue_.begin_command(copy_kind(), kCopyWorkPerByte * static_cast<double>(bytes), accesses);
   device_->copy(from, {readback_.get(), offset, bytes});
 }
 
@@ -202,21 +243,23 @@ void Device::download_piece(void* target, Address source, uint64_t bytes) {
   std::lock_guard lock(readback_mutex_);
   bool fetch_fault = false;
   hal::Ticket ticket = locked([&] {
-    if (!readback_) {
-      readback_ = device_->create_buffer(kStagingBytes + 256, hal::MemoryKind::kReadback);
+    fetch_fault = may_have_faulted_;
+    if (!readback_ && (bytes > 0 || fetch_fault)) {
+      readback_ = with_room(
+          [&] { return device_->create_buffer(kStagingBytes + 256, hal::MemoryKind::kReadback); });
     }
     if (bytes > 0) record_download(source, bytes, 0);
-    fetch_fault = std::exchange(may_have_faulted_, false);
     if (fetch_fault) {
       record_download(fault_word_, sizeof(Fault), kStagingBytes);
       record_upload(fault_word_, &kNoFault, sizeof(Fault));
+      may_have_faulted_ = false;
     }
     queue_.submit();
     return queue_.newest();
   });
   // Other threads go on recording meanwhile.
   guarded([&] { device_->wait(ticket); });
-  locked([&] { queue_.poll(); });
+  locked([&] { queue_.wait(ticket); });
   if (bytes > 0) std::memcpy(target, readback_->mapped(), bytes);
   Fault fault = kNoFault;
   if (fetch_fault) std::memcpy(&fault, readback_->mapped() + kStagingBytes, sizeof fault);

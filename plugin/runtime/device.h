@@ -56,6 +56,14 @@ class Device {
   void free(Address address) noexcept;
   void empty_cache();
   MemoryInfo memory_info();
+  // The lower of this and TF_DIRECTML_MEMORY_LIMIT_MB holds. Zero is no limit.
+  void limit_memory(uint64_t bytes);
+  void reset_peak();
+
+  // From now on every use raises "GPU:n (adapter) <fate>", unless it has met another fate before.
+  void abandon(const std::string& fate);
+  // Finishes the work so far, and abandons the device.
+  void close() noexcept;
 
   void dispatch(const Dispatch& dispatch);
   // Returns once `source` has been read.
@@ -91,6 +99,8 @@ class Device {
   void record_download(Address source, uint64_t bytes, uint64_t offset);
   void download_piece(void* target, Address source, uint64_t bytes);
   Address fault_word();
+  template <class Action>
+  auto with_room(Action action);
 
   const int ordinal_;
   const hal::Adapter adapter_;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/error.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 
@@ -9,6 +10,7 @@ namespace tfdml {
 namespace {
 
 constexpr size_t kMostCommands = 512;
+static_assert(kMostCommands < hal::kMaxBatchTimestamps);
 constexpr size_t kMostRunning = 4;
 // What it costs to launch any command, as work.
 constexpr double kOverheadWork = 1e5;
@@ -18,6 +20,16 @@ constexpr double kIdleSeconds = 2e-3;
 
 // Half the budget, which leaves room for a wrong estimate.
 double planned_seconds() { return settings().submit_budget_ms * 0.5e-3; }
+
+// The ops of a batch have long returned. If it may not have run, no tensor can be trusted.
+template <class Action>
+auto or_lose_device(Action action) {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    throw DeviceLost(error.what());
+  }
+}
 
 }  // namespace
 
@@ -34,7 +46,13 @@ void Queue::begin_command(size_t kind, double work, std::span<const Access> acce
       open_.parameter_bytes + parameter_bytes > hal::kMaxBatchParameterBytes) {
     submit();
   }
-  if (open_.commands == 0) device_.timestamp();
+  bool traced = open_.commands == 0 ? trace::is_on.load() : !open_.traced.empty();
+  if (open_.commands == 0) {
+    open_batch();
+  } else if (traced) {
+    device_.timestamp();
+  }
+  if (traced) open_.traced.push_back({trace::Scope::current(), kind});
   if (hazards_.needs_barrier(accesses)) {
     device_.barrier();
     ++stats().barriers;
@@ -46,6 +64,17 @@ void Queue::begin_command(size_t kind, double work, std::span<const Access> acce
   open_.mix[overhead_kind_] += kOverheadWork;
 }
 
+void Queue::open_batch() {
+  try {
+    device_.timestamp();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted || submitted_ == 0) throw;
+    // A finished batch lends its storage. Failing instead could leave a variable half updated.
+    wait(submitted_);
+    or_lose_device([&] { device_.timestamp(); });
+  }
+}
+
 void Queue::end_command() {
   if (open_.commands < kIdleCommands && open_.seconds < kIdleSeconds) return;
   poll();
@@ -55,8 +84,11 @@ void Queue::end_command() {
 void Queue::submit() {
   if (open_.commands == 0) return;
   if (running_.size() == kMostRunning) wait(running_.front().ticket);
-  device_.timestamp();
-  open_.ticket = submitted_ = device_.submit();
+  if (!open_.traced.empty()) open_.submitted_at = trace::now();
+  open_.ticket = submitted_ = or_lose_device([&] {
+    device_.timestamp();
+    return device_.submit();
+  });
   ++stats().submissions;
   running_.push_back(std::exchange(open_, {}));
   hazards_.clear();
@@ -65,17 +97,21 @@ void Queue::submit() {
 void Queue::wait(hal::Ticket ticket) {
   if (ticket > submitted_) submit();
   if (running_.empty() || ticket < running_.front().ticket) return;
-  device_.wait(ticket);
+  or_lose_device([&] { device_.wait(ticket); });
   poll();
+  if (!running_.empty() && running_.front().ticket <= ticket) {
+    throw DeviceLost("the driver gave up on work that it had been given");
+  }
 }
 
 void Queue::poll() {
   if (running_.empty()) return;
-  hal::Ticket completed = device_.completed();
+  hal::Ticket completed = or_lose_device([&] { return device_.completed(); });
   while (!running_.empty() && running_.front().ticket <= completed) {
     Batch batch = std::move(running_.front());
     running_.pop_front();
-    std::vector<uint64_t> times = device_.retire(batch.ticket);
+    std::vector<uint64_t> times = or_lose_device([&] { return device_.retire(batch.ticket); });
+    if (!batch.traced.empty()) trace::add_batch(std::move(batch.traced), times, batch.submitted_at);
     if (times.size() >= 2 && times.back() > times.front()) {
       costs_.learn(batch.mix, static_cast<double>(times.back() - times.front()) * 1e-9);
     }

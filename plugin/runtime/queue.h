@@ -10,6 +10,7 @@
 #include "hal/device.h"
 #include "runtime/cost_model.h"
 #include "runtime/hazards.h"
+#include "runtime/trace.h"
 
 namespace tfdml {
 
@@ -43,7 +44,11 @@ class Queue {
     size_t commands = 0;
     size_t parameter_bytes = 0;
     std::vector<std::unique_ptr<hal::Buffer>> released;
+    std::vector<trace::Command> traced;  // Every command, or none.
+    int64_t submitted_at = 0;
   };
+
+  void open_batch();
 
   hal::Device& device_;
   size_t overhead_kind_;

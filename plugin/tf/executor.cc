@@ -8,8 +8,10 @@
 #include "base/log.h"
 #include "primitives/copy.h"
 #include "runtime/platform.h"
+#include "runtime/trace.h"
 #include "tf/handles.h"
 #include "tf/host_check.h"
+#include "tf/memory.h"
 
 namespace tfdml {
 namespace {
@@ -21,16 +23,16 @@ using abi::Memory;
 constexpr std::align_val_t kHostAlignment{256};
 
 Device& device_in(Info info) { return *static_cast<Device*>(info->handle); }
-Address address_in(const Memory* memory) { return reinterpret_cast<Address>(memory->address); }
 
-// TensorFlow makes a ResourceExhaustedError of a null address, but has no place for our reason.
+Address address_in(const Memory* memory) {
+  auto address = reinterpret_cast<Address>(memory->address);
+  raise_if_stand_in(address);
+  return address;
+}
+
 void allocate(Info info, uint64_t bytes, int64_t, Memory* memory) {
-  *memory = {{sizeof(Memory), nullptr}, nullptr, bytes, 0};
-  try {
-    memory->address = reinterpret_cast<void*>(device_in(info).allocate(bytes));
-  } catch (const std::exception& error) {
-    warn_once(error.what());
-  }
+  Address address = allocate_for_tensorflow(device_in(info), bytes);
+  *memory = {{sizeof(Memory), nullptr}, reinterpret_cast<void*>(address), bytes, 0};
 }
 
 uint8_t allocator_stats(Info info, abi::AllocatorStats* stats) {
@@ -61,21 +63,32 @@ void transfer(TF_Status* status, Action action) {
 
 void download(Info info, void* target, const Memory* source, uint64_t bytes, TF_Status* status) {
   transfer(status, [&] {
+    trace::Scope scope("", "MemcpyDToH", info->ordinal);
     device_in(info).download(target, address_in(source), bytes);
     if (survives_failed_copies()) device_in(info).check();
   });
 }
 
 void upload(Info info, Memory* target, const void* source, uint64_t bytes, TF_Status* status) {
-  transfer(status, [&] { device_in(info).upload(address_in(target), source, bytes); });
+  transfer(status, [&] {
+    trace::Scope scope("", "MemcpyHToD", info->ordinal);
+    try {
+      device_in(info).upload(address_in(target), source, bytes);
+    } catch (const DeviceLost&) {
+      // Nothing will read it, and the next kernel raises the loss without ending the process.
+      if (survives_failed_copies()) throw;
+    }
+  });
 }
 
 void copy_between(Device& from, Address source, Device& to, Address target, uint64_t bytes) {
+  trace::Scope scope("", "MemcpyDToD", from.ordinal());
   if (&from == &to) return copy_bytes(to, source, target, static_cast<int64_t>(bytes));
   std::vector<std::byte> piece(std::min(bytes, kStagingBytes));
   for (uint64_t done = 0; done < bytes; done += piece.size()) {
     uint64_t count = std::min<uint64_t>(piece.size(), bytes - done);
     from.download(piece.data(), source + done, count);
+    trace::Scope arrival("", "MemcpyDToD", to.ordinal());
     to.upload(target + done, piece.data(), count);
   }
 }
@@ -116,7 +129,7 @@ abi::Executor make_executor() {
   executor.header.size = sizeof executor;
   executor.allocate = allocate;
   executor.deallocate = [](Info info, Memory* memory) {
-    if (memory->address) device_in(info).free(address_in(memory));
+    device_in(info).free(reinterpret_cast<Address>(memory->address));
   };
   executor.allocate_host = [](Info, uint64_t bytes) {
     return operator new(bytes, kHostAlignment, std::nothrow);

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "runtime/trace.h"
 #include "tf/context.h"
 #include "tf/fallback.h"
+#include "tf/memory.h"
 
 namespace tfdml {
 namespace {
@@ -56,7 +58,13 @@ void compute(void* node, TF_OpKernelContext* handle) {
   try {
     Context context(*static_cast<Node*>(node), handle);
     context.device.check();
-    if (!run_on_device(context)) run_on_host(context);
+    trace::Scope scope(context.node.name, context.op(), context.device.ordinal());
+    RefusalWatch watch;
+    try {
+      if (!run_on_device(context)) run_on_host(context);
+    } catch (const Error& error) {
+      watch.raise(error);
+    }
   } catch (const std::exception&) {
     fail_from_exception(api::TF_OpKernelContext_Failure, handle);
   }
@@ -107,6 +115,14 @@ void register_kernel_table() {
       if (input.dtype == DType::kResource) on_host.push_back(input.name.c_str());
     }
     register_kernel(found->second, row.kernel, choices_of(row), on_host);
+  }
+  // For tf.test.experimental.sync_devices(), whose own kernel does not wait for a plugin's device.
+  if (auto found = op_definitions().find("SyncDevice"); found != op_definitions().end()) {
+    auto wait = [](Context& context) {
+      context.device.synchronize();
+      context.device.check();
+    };
+    register_kernel(found->second, wait, std::vector<TypeChoice>(1), {});
   }
 }
 

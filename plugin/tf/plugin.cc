@@ -5,11 +5,19 @@
 
 #include "base/log.h"
 #include "runtime/platform.h"
+#include "runtime/unopened.h"
 #include "tf/executor.h"
 #include "tf/fallback.h"
 #include "tf/handles.h"
 #include "tf/host_check.h"
 #include "tf/kernels.h"
+
+#ifdef _WIN32
+#include <process.h>
+#define getpid _getpid
+#else
+#include <unistd.h>
+#endif
 
 namespace tfdml {
 namespace {
@@ -29,26 +37,38 @@ void find_devices() {
   if (state.devices == 0) warn_once("no GPU, so TensorFlow runs on the CPU: " + state.problem);
 }
 
-// A driver may crash if it is unloaded with work in flight. Windows has ended the driver's threads
-// by this point, so there it would wait for ever.
-void finish_work_at_exit() {
+// The process that opened the devices. A forked child has them, but not their driver's threads.
+int opener = 0;
+
+// A driver may crash if it is unloaded with work in flight.
+void close_devices() {
+  if (getpid() != opener) return;
+  for (Device* device : Platform::get().open_devices()) device->close();
+}
+
+// Python calls tfdml_close() earlier, which is safer. By this point Windows has ended the driver's
+// threads, so there it would wait for ever.
+void close_at_exit() {
+  opener = getpid();
 #ifndef _WIN32
-  std::atexit([] {
-    for (Device* device : Platform::get().open_devices()) {
-      try {
-        device->synchronize();
-      } catch (const std::exception&) {
-        // A lost device has no work left.
-      }
-    }
-  });
+  std::atexit(close_devices);
 #endif
+}
+
+// TensorFlow aborts if a device that it has counted cannot be made.
+Device& open_or_stand_in(int ordinal) {
+  const hal::Adapter& adapter = Platform::get().adapter(ordinal);
+  try {
+    return Platform::get().device(ordinal);
+  } catch (const std::exception& error) {
+    return *unopened_device(ordinal, adapter, error.what()).release();
+  }
 }
 
 void create_device(const PlatformInfo*, abi::DeviceRequest* request, TF_Status* status) {
   report_to(status, [&] {
-    Device& device = Platform::get().device(request->ordinal);
-    finish_work_at_exit();
+    Device& device = open_or_stand_in(request->ordinal);
+    close_at_exit();
     const hal::Adapter& adapter = device.adapter();
     *request->device = {{sizeof(abi::DeviceInfo), nullptr},
                         request->ordinal,
@@ -104,6 +124,8 @@ TFDML_EXPORT void SE_InitPlugin(abi::PlatformRegistration* registration, TF_Stat
   registration->destroy_platform = abi::kDoNothing;
   registration->destroy_functions = abi::kDoNothing;
 }
+
+TFDML_EXPORT void tfdml_close() { close_devices(); }
 
 TFDML_EXPORT void TF_InitKernel() {
   if (!state.is_registering()) return;

@@ -51,15 +51,19 @@ Json counters() {
                        {"fallbacks", Json::object(fallbacks)}});
 }
 
+Json memory_of(int ordinal) {
+  MemoryInfo info = Platform::get().device(ordinal).memory_info();
+  return Json::object({{"device", ordinal},
+                       {"in_use", info.in_use},
+                       {"peak", info.peak},
+                       {"reserved", info.reserved},
+                       {"budget", info.budget}});
+}
+
 Json memory() {
   std::vector<Json> list;
   for (int ordinal = 0; ordinal < Platform::get().device_count(); ++ordinal) {
-    MemoryInfo info = Platform::get().device(ordinal).memory_info();
-    list.push_back(Json::object({{"device", ordinal},
-                                 {"in_use", info.in_use},
-                                 {"peak", info.peak},
-                                 {"reserved", info.reserved},
-                                 {"budget", info.budget}}));
+    list.push_back(memory_of(ordinal));
   }
   return Json::array(list);
 }
@@ -90,6 +94,7 @@ Json settings_in_force() {
 }
 
 Json answer(std::string_view topic) {
+  if (topic.starts_with("memory ")) return memory_of(std::stoi(std::string(topic.substr(7))));
   if (topic == "state") return state();
   if (topic == "adapters") return adapters();
   if (topic == "stats") return counters();
@@ -127,6 +132,16 @@ TFDML_EXPORT void tfdml_empty_cache() {
   warn_on_failure([] {
     for (Device* device : Platform::get().open_devices()) device->empty_cache();
   });
+}
+
+TFDML_EXPORT void tfdml_limit_memory(int ordinal, double bytes) {
+  warn_on_failure([&] {
+    Platform::get().device(ordinal).limit_memory(static_cast<uint64_t>(bytes < 1e18 ? bytes : 0));
+  });
+}
+
+TFDML_EXPORT void tfdml_reset_peak(int ordinal) {
+  warn_on_failure([&] { Platform::get().device(ordinal).reset_peak(); });
 }
 
 // For tests and benchmarks. An empty value restores the setting.

@@ -6,9 +6,16 @@ namespace tfdml {
 
 void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noexcept {
   Tensor source(from), target(to);
+  Device* device = nullptr;
   try {
-    copy(device_of(handle), view_of(from), view_of(to));
-  } catch (const std::exception&) {
+    device = &device_of(handle);
+    copy(*device, view_of(from), view_of(to));
+  } catch (const std::exception& error) {
+    // TensorFlow puts the target in the variable regardless.
+    if (device && !view_of(to).empty()) {
+      device->abandon(concat("was lost: a variable could not be copied, as ", error.what(),
+                             ". Restart the program from its last checkpoint"));
+    }
     fail_from_exception(api::TF_OpKernelContext_Failure, handle);
   }
 }

@@ -62,7 +62,6 @@ Adapter describe(VkPhysicalDevice handle) {
                      ? AdapterKind::kDiscrete
                      : AdapterKind::kIntegrated;
   adapter.unusable = why_unusable(handle, properties);
-  adapter.handle = reinterpret_cast<uintptr_t>(handle);
 
   if (properties.apiVersion >= VK_API_VERSION_1_2) {
     VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
@@ -91,6 +90,37 @@ class VulkanBackend : public Backend {
       throw Error(ErrorCode::kFailedPrecondition, "the Vulkan loader (", kLoader,
                   ") is not installed");
     }
+  }
+  ~VulkanBackend() override { stop(); }
+
+  std::vector<Adapter> enumerate() override {
+    std::vector<Adapter> adapters;
+    for (VkPhysicalDevice handle : physical_devices()) {
+      adapters.push_back(describe(handle));
+      adapters.back().handle = adapters.size() - 1;
+    }
+    std::ranges::stable_sort(adapters, [](const Adapter& a, const Adapter& b) {
+      return a.kind != b.kind ? a.kind < b.kind : a.memory_bytes > b.memory_bytes;
+    });
+    // Programs import TensorFlow and then fork. Workers that inherited an instance would share its
+    // driver's files, and through them one another's memory.
+    if (!has_opened_) stop();
+    return adapters;
+  }
+
+  std::unique_ptr<Device> open(const Adapter& adapter) override {
+    std::vector<VkPhysicalDevice> handles = physical_devices();
+    if (adapter.handle >= handles.size() ||
+        describe(handles[adapter.handle]).name != adapter.name) {
+      throw Error(ErrorCode::kFailedPrecondition, "the adapters have changed since the start");
+    }
+    has_opened_ = true;
+    return open_device(handles[adapter.handle]);
+  }
+
+ private:
+  void start() {
+    if (loader_.instance) return;
     loader_.load_functions();
     VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                   .pEngineName = "tensorflow-directml",
@@ -104,28 +134,24 @@ class VulkanBackend : public Backend {
     check(result, "starting Vulkan");
     loader_.load_functions();
   }
-  ~VulkanBackend() override { vkDestroyInstance(loader_.instance, nullptr); }
 
-  std::vector<Adapter> enumerate() override {
+  void stop() {
+    if (loader_.instance) vkDestroyInstance(std::exchange(loader_.instance, {}), nullptr);
+  }
+
+  std::vector<VkPhysicalDevice> physical_devices() {
+    start();
     std::vector<VkPhysicalDevice> handles(64);
     auto count = static_cast<uint32_t>(handles.size());
     VkResult result = vkEnumeratePhysicalDevices(loader_.instance, &count, handles.data());
     // This is how the loader says that its drivers found no hardware.
     if (result == VK_ERROR_INITIALIZATION_FAILED) return {};
     check(result, "listing adapters");
-    std::vector<Adapter> adapters;
-    for (uint32_t i = 0; i < count; ++i) adapters.push_back(describe(handles[i]));
-    std::ranges::stable_sort(adapters, [](const Adapter& a, const Adapter& b) {
-      return a.kind != b.kind ? a.kind < b.kind : a.memory_bytes > b.memory_bytes;
-    });
-    return adapters;
+    handles.resize(count);
+    return handles;
   }
 
-  std::unique_ptr<Device> open(const Adapter& adapter) override {
-    return open_device(reinterpret_cast<VkPhysicalDevice>(adapter.handle));
-  }
-
- private:
+  bool has_opened_ = false;
   Loader loader_;
 };
 

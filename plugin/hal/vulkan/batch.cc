@@ -11,6 +11,8 @@ constexpr VkPipelineStageFlags kStages =
     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
 constexpr VkAccessFlags kWrites = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
 constexpr VkAccessFlags kReads = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
+// What a batch's last command writes, after the parameters.
+constexpr uint32_t kReceipt = 0x600d600d;
 
 void publish_writes(VkCommandBuffer commands, VkPipelineStageFlags stages, VkAccessFlags access) {
   VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWrites, access};
@@ -24,7 +26,8 @@ Batch::Batch(VkDevice device, const VkPhysicalDeviceMemoryProperties& memory, ui
       pool_(device),
       queries_(device),
       // Every thread reads the parameters, so they are best on the device's side of the bus.
-      parameters_(device, memory, kMaxBatchParameterBytes, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
+      parameters_(device, memory, kMaxBatchParameterBytes + sizeof kReceipt,
+                  VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
                   {kMappable, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}) {
   pool_.create(vkCreateCommandPool,
                VkCommandPoolCreateInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
@@ -45,6 +48,7 @@ void Batch::begin() {
   check(vkResetCommandPool(device_, pool_, 0), "resetting a command buffer");
   if (timestamps_) vkResetQueryPool(device_, queries_, 0, timestamps_);
   parameter_bytes_ = timestamps_ = 0;
+  std::memset(receipt(), 0, sizeof kReceipt);
   VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                 VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vkBeginCommandBuffer(commands_, &info), "starting a command buffer");
@@ -52,6 +56,9 @@ void Batch::begin() {
 }
 
 void Batch::end() {
+  barrier();
+  vkCmdFillBuffer(commands_, parameters_.handle(), kMaxBatchParameterBytes, sizeof kReceipt,
+                  kReceipt);
   publish_writes(commands_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
   check(vkEndCommandBuffer(commands_), "ending a command buffer");
 }
@@ -65,6 +72,8 @@ VkDescriptorBufferInfo Batch::store_parameters(std::span<const std::byte> parame
   std::memcpy(parameters_.mapped() + parameter_bytes_, parameters.data(), parameters.size());
   return {parameters_.handle(), std::exchange(parameter_bytes_, parameter_bytes_ + bytes), bytes};
 }
+
+bool Batch::has_run() const { return std::memcmp(receipt(), &kReceipt, sizeof kReceipt) == 0; }
 
 void Batch::barrier() { publish_writes(commands_, kStages, kReads | kWrites); }
 

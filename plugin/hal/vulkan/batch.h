@@ -14,12 +14,16 @@ class Batch {
   VkCommandBuffer commands() const { return commands_; }
 
   VkDescriptorBufferInfo store_parameters(std::span<const std::byte> parameters);
+  // A lost device may release its waiters as if all were well, with the work undone.
+  bool has_run() const;
   void barrier();
   void timestamp();
   // In ticks of the device's clock.
   std::vector<uint64_t> read_timestamps() const;
 
  private:
+  std::byte* receipt() const { return parameters_.mapped() + kMaxBatchParameterBytes; }
+
   VkDevice device_;
   Owned<VkCommandPool, vkDestroyCommandPool> pool_;
   Owned<VkQueryPool, vkDestroyQueryPool> queries_;

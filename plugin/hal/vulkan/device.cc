@@ -192,6 +192,8 @@ class VulkanDevice : public Device {
   std::vector<uint64_t> retire(Ticket) override {
     spare_.push_back(std::move(running_.front()));
     running_.pop_front();
+    if (!spare_.back()->has_run())
+      throw DeviceLost("the driver dropped work that it had been given");
     std::vector<uint64_t> times = spare_.back()->read_timestamps();
     double period = properties_.limits.timestampPeriod;
     for (uint64_t& time : times) time = static_cast<uint64_t>(static_cast<double>(time) * period);

@@ -14,7 +14,7 @@ from .. import _native
 from .._log import warn_once
 
 _SHIMS = {
-    "tensorflow": ("function_jit", "saved_model_jit", "device_details"),
+    "tensorflow": ("function_jit", "saved_model_jit", "device_details", "memory", "shutdown"),
     "keras3": ("keras3_auto_jit", "keras3_rnn"),
     "keras2": ("keras2_rnn", "keras2_mixed_precision"),
 }
