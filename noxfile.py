@@ -10,6 +10,7 @@ nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "types", "test"]
 
 NCNN = "ncnn==1.0.20261020"
+XPROF = "xprof==2.24.2"
 
 
 def python(session: nox.Session, *arguments: str) -> None:
@@ -33,6 +34,29 @@ def demo(session: nox.Session) -> None:
 def test(session: nox.Session) -> None:
     """Run the tests."""
     python(session, "-m", "pytest", *(session.posargs or ["-n", "2", "--dist", "worksteal"]))
+
+
+@nox.session
+def reliability(session: nox.Session) -> None:
+    """Run the long checks: fault sweeps, stress, memory growth, submission times and splitting."""
+    # Kept apart, as its dependencies could displace TensorFlow's.
+    if not Path("build/xprof").exists():
+        python(session, "-m", "pip", "install", "--quiet", "--target", "build/xprof", XPROF)
+    python(session, "-m", "pytest", "tests/reliability", "--thorough", "-rP", *session.posargs)
+    if not session.posargs:
+        python(session, "-m", "pytest", "tests/ops", "--tiny-budget")
+
+
+@nox.session
+@nox.parametrize("kind", ["address,undefined", "thread"], ids=["address", "thread"])
+def sanitize(session: nox.Session, kind: str) -> None:
+    """Run the native tests under a sanitizer."""
+    folder = f"build/sanitize-{kind.partition(',')[0]}"
+    flags = f"-DCMAKE_CXX_FLAGS=-g1 -fsanitize={kind} -fno-sanitize-recover=all"
+    session.run("cmake", "-B", folder, "-G", "Ninja", "-DTFDML_NATIVE_TESTS=ON", flags)
+    session.run("cmake", "--build", folder, "--target", "native_tests")
+    options = {"TSAN_OPTIONS": "suppressions=tests/native/thread_suppressions.txt"}
+    session.run(f"{folder}/tests/native/native_tests", *session.posargs, env=options)
 
 
 @nox.session

@@ -15,6 +15,24 @@ validation.enable()
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the long checks")
+    parser.addoption("--tiny-budget", action="store_true", help="make every op split")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "thorough: runs only with --thorough")
+    if config.getoption("--tiny-budget"):
+        os.environ["TF_DIRECTML_SUBMIT_BUDGET_MS"] = "0.00001"
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        long = [item for item in items if item.get_closest_marker("thorough")]
+        config.hook.pytest_deselected(items=long)
+        items[:] = [item for item in items if item not in long]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
     try:

@@ -7,3 +7,8 @@ add_executable(native_tests EXCLUDE_FROM_ALL
 target_link_libraries(native_tests PRIVATE tfdml_core doctest::doctest)
 # They take longer to optimise than to run.
 target_compile_options(native_tests PRIVATE -O0)
+
+find_path(VULKAN_HEADERS vulkan/vk_layer.h REQUIRED)
+add_library(fault_layer MODULE EXCLUDE_FROM_ALL fault_layer.cc)
+target_include_directories(fault_layer SYSTEM PRIVATE "${VULKAN_HEADERS}")
+target_link_options(fault_layer PRIVATE -pthread)

@@ -1,0 +1,218 @@
+// A Vulkan layer that makes the driver fail, and times submissions. tests/reliability/layer.py
+// steers it.
+#define VK_NO_PROTOTYPES
+#include <vulkan/vk_layer.h>
+
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <string_view>
+#include <thread>
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+using Number = std::atomic<int64_t>;
+
+enum Manner { kAtSubmit, kAtWait, kSilently };
+
+// A countdown strikes at the call that brings it to zero.
+struct Controls {
+  Number submissions_left, manner;
+  Number allocations_left, failures_left, any_call_allocates;
+  Number opening_fails, budget;
+  Number timing, timed, longest_nanoseconds;
+};
+EXPORT Controls controls;
+Controls controls;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct Device {
+  VkDevice handle;
+  PFN_vkGetDeviceProcAddr find;
+  std::atomic<bool> lost = false;
+};
+
+VkInstance instance;
+PFN_vkGetInstanceProcAddr find_next;
+std::mutex devices_mutex;
+auto& devices = *new std::map<void*, Device>;
+
+// The objects of one device all start with the same pointer.
+Device& device_of(void* object) {
+  std::lock_guard lock(devices_mutex);
+  return devices[*static_cast<void**>(object)];
+}
+
+#define NEXT(device, name) reinterpret_cast<PFN_##name>((device).find((device).handle, #name))
+#define NEXT_OF_INSTANCE(name) reinterpret_cast<PFN_##name>(find_next(instance, #name))
+
+bool strikes(Number& countdown) { return countdown > 0 && --countdown == 0; }
+
+bool allocation_fails() {
+  if (controls.allocations_left > 0 && !strikes(controls.allocations_left)) return false;
+  return controls.failures_left > 0 && controls.failures_left-- > 0;
+}
+
+template <class Info>
+Info* take_link(const void* chain, VkStructureType type) {
+  auto* info = static_cast<Info*>(const_cast<void*>(chain));
+  while (info->sType != type || info->function != VK_LAYER_LINK_INFO) {
+    info = static_cast<Info*>(const_cast<void*>(info->pNext));
+  }
+  return info;
+}
+
+VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
+                         VkInstance* created) {
+  auto& link = take_link<VkLayerInstanceCreateInfo>(info->pNext,
+                                                    VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
+                   ->u.pLayerInfo;
+  find_next = link->pfnNextGetInstanceProcAddr;
+  link = link->pNext;
+  instance = VK_NULL_HANDLE;
+  VkResult result = NEXT_OF_INSTANCE(vkCreateInstance)(info, allocator, created);
+  instance = *created;
+  return result;
+}
+
+VkResult create_device(VkPhysicalDevice adapter, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* created) {
+  if (controls.opening_fails) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  auto& link =
+      take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
+          ->u.pLayerInfo;
+  PFN_vkGetDeviceProcAddr find = link->pfnNextGetDeviceProcAddr;
+  link = link->pNext;
+  VkResult result = NEXT_OF_INSTANCE(vkCreateDevice)(adapter, info, allocator, created);
+  if (result == VK_SUCCESS) {
+    device_of(*created).handle = *created;
+    device_of(*created).find = find;
+  }
+  return result;
+}
+
+void memory_properties(VkPhysicalDevice adapter, VkPhysicalDeviceMemoryProperties2* properties) {
+  NEXT_OF_INSTANCE(vkGetPhysicalDeviceMemoryProperties2)(adapter, properties);
+  if (!controls.budget || !properties->pNext) return;
+  auto* budgets = static_cast<VkPhysicalDeviceMemoryBudgetPropertiesEXT*>(properties->pNext);
+  for (VkDeviceSize& budget : budgets->heapBudget) budget = controls.budget;
+}
+
+// From another thread, so that the plugin runs ahead of the device as far as it would otherwise. A
+// batch starts when it is submitted or when the one before it ends.
+void time_submission(Device& device, const VkSubmitInfo& submit) {
+  static std::thread& previous = *new std::thread;
+  static Clock::time_point previous_end;
+  uint64_t value =
+      static_cast<const VkTimelineSemaphoreSubmitInfo*>(submit.pNext)->pSignalSemaphoreValues[0];
+  previous = std::thread([&device, value, semaphore = submit.pSignalSemaphores[0],
+                          submitted = Clock::now(), before = std::move(previous)]() mutable {
+    if (before.joinable()) before.join();
+    VkSemaphoreWaitInfo wait{
+        VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &value};
+    NEXT(device, vkWaitSemaphores)(device.handle, &wait, UINT64_MAX);
+    Clock::time_point start = std::max(submitted, previous_end);
+    previous_end = Clock::now();
+    int64_t lasted = std::chrono::nanoseconds(previous_end - start).count();
+    if (lasted > controls.longest_nanoseconds) controls.longest_nanoseconds = lasted;
+    ++controls.timed;
+  });
+}
+
+VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo* submits, VkFence fence) {
+  Device& device = device_of(queue);
+  if (controls.any_call_allocates && allocation_fails()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (strikes(controls.submissions_left)) device.lost = true;
+  VkSubmitInfo submit = *submits;
+  if (device.lost) {
+    if (controls.manner == kAtSubmit) return VK_ERROR_DEVICE_LOST;
+    if (controls.manner == kAtWait) return VK_SUCCESS;
+    submit.commandBufferCount = 0;  // Vulkan lets a wait on a lost device succeed.
+  }
+  if (controls.timing) time_submission(device, submit);
+  return NEXT(device, vkQueueSubmit)(queue, count, &submit, fence);
+}
+
+template <class Function>
+struct Intercept;
+
+template <class Object, class... Arguments>
+struct Intercept<VkResult (*)(Object, Arguments...)> {
+  // `verdict` returns the failure to report, or success to let the call through.
+  template <auto name, auto verdict>
+  static VkResult call(Object object, Arguments... arguments) {
+    Device& device = device_of(object);
+    if (VkResult failure = verdict(device)) return failure;
+    auto next =
+        reinterpret_cast<VkResult (*)(Object, Arguments...)>(device.find(device.handle, name()));
+    return next(object, arguments...);
+  }
+};
+
+VkResult as_a_wait(Device& device) {
+  return device.lost && controls.manner != kSilently ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+}
+VkResult as_memory(Device&) {
+  return allocation_fails() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_SUCCESS;
+}
+VkResult as_an_object(Device& device) {
+  return controls.any_call_allocates ? as_memory(device) : VK_SUCCESS;
+}
+
+PFN_vkVoidFunction untyped(auto* function) {
+  return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+
+#define INTERCEPT(function, verdict) \
+  if (name == #function)             \
+  return untyped(&Intercept<PFN_##function>::call<+[] { return #function; }, verdict>)
+
+PFN_vkVoidFunction find_of_device(VkDevice device, const char* text);
+
+PFN_vkVoidFunction own_function(std::string_view name) {
+  if (name == "vkGetDeviceProcAddr") return untyped(find_of_device);
+  if (name == "vkQueueSubmit") return untyped(queue_submit);
+  INTERCEPT(vkWaitSemaphores, as_a_wait);
+  INTERCEPT(vkGetSemaphoreCounterValue, as_a_wait);
+  INTERCEPT(vkAllocateMemory, as_memory);
+  INTERCEPT(vkCreateBuffer, as_an_object);
+  INTERCEPT(vkBindBufferMemory, as_an_object);
+  INTERCEPT(vkMapMemory, as_an_object);
+  INTERCEPT(vkCreateCommandPool, as_an_object);
+  INTERCEPT(vkCreateQueryPool, as_an_object);
+  INTERCEPT(vkAllocateCommandBuffers, as_an_object);
+  INTERCEPT(vkBeginCommandBuffer, as_an_object);
+  INTERCEPT(vkEndCommandBuffer, as_an_object);
+  INTERCEPT(vkCreateShaderModule, as_an_object);
+  INTERCEPT(vkCreateComputePipelines, as_an_object);
+  return nullptr;
+}
+
+PFN_vkVoidFunction find_of_device(VkDevice device, const char* text) {
+  PFN_vkVoidFunction own = own_function(text);
+  return own ? own : device_of(device).find(device, text);
+}
+
+PFN_vkVoidFunction find_of_instance(VkInstance handle, const char* text) {
+  std::string_view name = text;
+  if (name == "vkGetInstanceProcAddr") return untyped(find_of_instance);
+  if (name == "vkCreateInstance") return untyped(create_instance);
+  if (name == "vkCreateDevice") return untyped(create_device);
+  if (name == "vkGetPhysicalDeviceMemoryProperties2") return untyped(memory_properties);
+  if (PFN_vkVoidFunction own = own_function(name)) return own;
+  return find_next ? find_next(handle, text) : nullptr;
+}
+
+}  // namespace
+
+EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
+  interface->loaderLayerInterfaceVersion = 2;
+  interface->pfnGetInstanceProcAddr = find_of_instance;
+  interface->pfnGetDeviceProcAddr = find_of_device;
+  interface->pfnGetPhysicalDeviceProcAddr = nullptr;
+  return VK_SUCCESS;
+}

@@ -1,0 +1,53 @@
+"""Steers tests/native/fault_layer.cc, which sits between the plugin and the Vulkan driver."""
+
+import ctypes
+import json
+import os
+
+from tests.native.build import built
+
+NAME = "VK_LAYER_TFDML_faults"
+MANNERS = ("at submit", "at wait", "silently")
+
+
+class Controls(ctypes.Structure):
+    _fields_ = [
+        (name, ctypes.c_int64)
+        for name in (
+            *("submissions_left", "manner"),
+            *("allocations_left", "failures_left", "any_call_allocates"),
+            *("opening_fails", "budget"),
+            *("timing", "timed", "longest_nanoseconds"),
+        )
+    ]
+
+
+def variables(folder, validate):
+    """The environment of a process that has the layer, above the validation layer if any."""
+    library = str(built("fault_layer") / "libfault_layer.so")
+    layer = {
+        "name": NAME,
+        "type": "GLOBAL",
+        "library_path": library,
+        "api_version": "1.4.0",
+        "implementation_version": "1",
+        "description": "Injects faults",
+    }
+    (folder / "layers").mkdir()
+    manifest = {"file_format_version": "1.1.0", "layer": layer}
+    (folder / "layers" / "faults.json").write_text(json.dumps(manifest))
+    return {
+        "FAULT_LAYER": library,
+        "VK_ADD_LAYER_PATH": f"{folder / 'layers'}:{os.environ.get('VK_ADD_LAYER_PATH', '')}",
+        "VK_LOADER_LAYERS_ENABLE": None,
+        "VK_INSTANCE_LAYERS": NAME + ":VK_LAYER_KHRONOS_validation" * validate,
+    }
+
+
+def controls():
+    return Controls.in_dll(ctypes.CDLL(os.environ["FAULT_LAYER"]), "controls")
+
+
+def lose_device(submission, manner="at wait"):
+    controls().manner = MANNERS.index(manner)
+    controls().submissions_left = submission

@@ -1,0 +1,134 @@
+"""A lost device is an exception, and never a wrong number."""
+
+import signal
+
+import numpy as np
+import pytest
+import tensorflow as tf
+import tensorflow_directml
+from tensorflow_directml.compat.table import numbers
+
+from tests.reliability import layer
+from tests.reliability.forks import forked, run
+from tests.reliability.sweeps import sweep
+from tests.reliability.training import Run, X, train
+
+SURVIVES_FAILED_COPIES = numbers(tf.__version__) >= (2, 17)
+
+
+def assert_raises_the_loss(action):
+    with pytest.raises(tf.errors.InternalError) as caught:
+        action()
+    for part in (f"GPU:0 ({tensorflow_directml.adapters()[0].name}) was lost", "last checkpoint"):
+        assert part in caught.value.message, caught.value.message
+
+
+def lose_a_run(submission, manner, folder):
+    saved = 0
+
+    def train_and_save():
+        nonlocal saved
+        victim = Run("/GPU:0")
+        checkpoints = victim.checkpoints(folder)
+        for _ in range(submission):
+            victim.step()
+            if victim.steps % 4 == 1:
+                checkpoints.save(victim.steps)
+                saved = victim.steps
+
+    layer.lose_device(submission, manner)
+    assert_raises_the_loss(train_and_save)
+    if SURVIVES_FAILED_COPIES:
+        assert_raises_the_loss(lambda: train("/GPU:0"))
+    train("/CPU:0")
+    return saved
+
+
+def resume(folder):
+    heir = Run("/GPU:0")
+    heir.resume(folder)
+    restored = heir.steps
+    heir.step()
+    return restored
+
+
+@pytest.mark.parametrize(
+    ("submission", "manner"),
+    sweep(
+        [(count, layer.MANNERS[count % 3]) for count in range(1, 51)],
+        sample=[(3, "at submit"), (35, "silently")],
+    ),
+)
+def test_a_lost_run_raises_and_resumes_from_its_checkpoint(submission, manner, tmp_path):
+    lost = run(lose_a_run, submission, manner, str(tmp_path))
+    restored = run(resume, str(tmp_path)).result()
+    if lost.code == -signal.SIGABRT and not SURVIVES_FAILED_COPIES:
+        assert "was lost" in lost.output
+    else:
+        assert restored == lost.result()
+    assert restored > 0 or submission < 30
+
+
+@pytest.mark.skipif(not SURVIVES_FAILED_COPIES, reason="this TensorFlow aborts on a failed copy")
+@forked
+def test_every_later_use_raises(tmp_path):
+    variable, tensor = tf.Variable(X), tf.tanh(X)
+    empty = tensor[:0]
+    layer.lose_device(1)
+
+    def copy_to(device):
+        with tf.device(device):
+            tf.identity(tensor).numpy()
+
+    def in_a_session():
+        with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+            x = tf.compat.v1.placeholder(tf.float32)
+            session.run(tf.tanh(x), {x: X})
+
+    for use in [
+        tensor.numpy,
+        variable.numpy,
+        lambda: tensor + tensor,
+        lambda: tf.constant(X + 1) * 2,
+        lambda: variable.assign_add(tensor),
+        lambda: tf.function(tf.exp, autograph=False)(tensor),
+        lambda: tf.train.Checkpoint(variable=variable).write(str(tmp_path / "checkpoint")),
+        lambda: copy_to("/CPU:0"),
+        lambda: copy_to("/GPU:1"),
+        in_a_session,
+        tf.test.experimental.sync_devices,
+    ] * 2:
+        assert_raises_the_loss(use)
+    assert not list(tmp_path.glob("checkpoint.index"))
+    assert empty.numpy().size == 0
+    assert tensorflow_directml.memory_info()[0].in_use > 0
+    train("/GPU:1")
+
+
+def open_in_vain():
+    layer.controls().opening_fails = True
+    with pytest.raises(tf.errors.InternalError) as caught:
+        train("/GPU:0")
+    train("/CPU:0")
+    return caught.value.message
+
+
+def test_an_adapter_that_cannot_be_opened_raises():
+    outcome = run(open_in_vain)
+    said = outcome.result() + ("" if SURVIVES_FAILED_COPIES else outcome.output)
+    assert "could not be opened: the driver ran out of memory" in said
+    assert "DML_VISIBLE_DEVICES" in said
+
+
+@pytest.mark.skipif(not SURVIVES_FAILED_COPIES, reason="this TensorFlow aborts on a failed copy")
+@forked
+def test_a_variable_that_could_not_be_copied_is_never_read():
+    variable = tf.Variable(X)
+    earlier = variable.value()  # So that the update must first copy the variable.
+    np.testing.assert_array_equal(earlier, X)
+    layer.controls().any_call_allocates = True
+    layer.controls().failures_left = 1000
+    with pytest.raises(tf.errors.OpError):
+        variable.assign_add(earlier)
+    layer.controls().failures_left = 0
+    assert_raises_the_loss(variable.numpy)
