@@ -1,4 +1,4 @@
-"""Every TensorFlow: its memory limit and statistics reach only its own allocator, not a plugin's."""
+"""Every TensorFlow: its memory limit and statistics do not reach a plugin's allocator."""
 
 from __future__ import annotations
 
