@@ -1,8 +1,26 @@
-// Assignments to the whole of a resource variable.
+// Assignments to the whole of a variable.
 #include "ops/kernel.h"
 #include "tf/variables.h"
 
+namespace tfdml::api {
+TFDML_IMPORT(TF_AssignRefVariable, void(Call, int, int, int, bool, bool, CopyTensor, TF_Status*));
+}
+
 namespace tfdml::ops {
+
+void assign_reference(Context& context) {
+  call(api::TF_AssignRefVariable, context.handle, 0, 0, 1, context.attributes.flag("use_locking"),
+       context.attributes.flag("validate_shape"), copy_tensor);
+}
+
+void select_reference(Context& context) {
+  int64_t index = context.rank(0) == 0 ? context.integer(0) : -1;
+  if (index < 0 || index >= context.input_count() - 1) {
+    throw Error(ErrorCode::kInvalidArgument, "the index must be a scalar in [0, ",
+                context.input_count() - 1, ")");
+  }
+  return_reference(context, static_cast<int>(index) + 1);
+}
 
 void assign_variable(Context& context) {
   call(api::TF_AssignVariable, context.handle, 0, 1, context.attributes.flag("validate_shape"),
@@ -13,7 +31,8 @@ void update_variable(Context& context) {
   Variables variables(context, 1, VariableUse::kWhole);
   const View &variable = variables[0], &value = context.input(1);
   require(variable.shape == value.shape && variable.dtype == value.dtype);
-  map(context.device, context.op(), {variable, value}, variable);
+  const char* formula = context.op().starts_with("AssignAdd") ? "Increase" : "Decrease";
+  map(context.device, formula, {variable, value}, variable);
 }
 
 }  // namespace tfdml::ops

@@ -19,4 +19,16 @@ void sample(Device& device, Distribution distribution, const PhiloxState& state,
          int64_t{count} * 64);
 }
 
+void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,
+                     const View& output) {
+  if (output.empty()) return;
+  struct {
+    IntegerRange range;
+    int64_t count;
+  } parameters{range, narrow(output.elements())};
+  launch(device, shader({"random_integers", bits_of(output.dtype)}),
+         {reads(state.key), reads(state.counter), writes(output)}, parameters,
+         ceil_div(output.bytes(), 16 * 64), output.bytes() * 32);
+}
+
 }  // namespace tfdml

@@ -13,8 +13,16 @@ struct PhiloxState {
 
 enum class Distribution { kUniform, kNormal, kTruncatedNormal };
 
+// A `size` of zero is every value of the dtype.
+struct IntegerRange {
+  uint64_t first = 0, size = 0;
+};
+
 // From two int32 or int64 seeds.
 void seed_philox(Device& device, const View& seeds, const PhiloxState& state);
 void sample(Device& device, Distribution distribution, const PhiloxState& state, const View& output);
+// Of any 32-bit or 64-bit integer dtype.
+void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,
+                     const View& output);
 
 }  // namespace tfdml

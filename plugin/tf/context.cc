@@ -30,7 +30,13 @@ Context::Context(Node& own_node, TF_OpKernelContext* own_call)
 
 Tensor Context::input_tensor(int index) {
   TF_Tensor* tensor = nullptr;
-  call(api::TF_GetInput, handle, index, &tensor);
+  const auto& arguments = node.definition.inputs;
+  // TF_GetInput aborts on a reference.
+  if (index < std::ssize(arguments) && arguments[index].is_reference) {
+    call(api::TF_GetInputTensorFromVariable, handle, index, true, false, false, nullptr, &tensor);
+  } else {
+    call(api::TF_GetInput, handle, index, &tensor);
+  }
   return Tensor(tensor);
 }
 

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
-#include "tf/host_ops.h"
+#include "tf/host_twins.h"
 #include "tf/variables.h"
 
 namespace tfdml {
@@ -14,6 +14,7 @@ namespace {
 // TensorFlow keeps int32 tensors on the host, as most are shapes. Their arithmetic belongs there.
 bool is_shape_arithmetic(Context& context) {
   if (context.node.kernel) return false;
+  if (count_variables(context.node.definition) > 0 || stateless_twin(context.op())) return false;
   const char* deciding = context.attributes.has("SrcT") ? "SrcT" : "T";
   if (context.attributes.has(deciding) && context.attributes.integers(deciding).size() == 1) {
     return context.attributes.dtype(deciding) == DType::kInt32;
@@ -37,17 +38,11 @@ void account(Context& context) {
   stats().count_fallback(context.op());
 }
 
-int count_variables(Context& context) {
-  int count = 0;
-  while (count < context.input_count() && context.dtype(count) == DType::kResource) ++count;
-  return count;
-}
-
 }  // namespace
 
 void run_on_host(Context& context) {
   Device& device = context.device;
-  int variable_count = count_variables(context);
+  int variable_count = count_variables(context.node.definition);
   std::optional<Variables> variables;
   if (variable_count > 0) variables.emplace(context, variable_count, VariableUse::kWhole);
 
@@ -65,11 +60,10 @@ void run_on_host(Context& context) {
   device.check();
 
   // Invalid input raises here, and so is not counted.
-  std::vector<HostValue> outputs =
-      run_host_op(context.op(), context.attributes, inputs, context.output_count());
+  std::vector<HostValue> outputs = run_as_host_op(context.node, inputs, context.output_count());
   account(context);
 
-  for (int i = 0; i < context.output_count(); ++i) {
+  for (int i = 0; i < std::ssize(outputs); ++i) {
     Tensor result = tensor_of(outputs[i]);
     if (context.node.kernel || variables) {
       View values = view_of(result.get());

@@ -2,7 +2,9 @@
 #include <set>
 
 #include "tf/fallback.h"
+#include "tf/host_twins.h"
 #include "tf/kernels.h"
+#include "tf/variables.h"
 
 namespace tfdml {
 namespace {
@@ -24,25 +26,36 @@ bool updates_in_place(const OpDefinition& op) {
   return op.name == "AssignAddVariableOp" || op.name == "AssignSubVariableOp";
 }
 
+// A handle's type does not say what kind of resource it is to, but the op's name does.
 bool works_on_variables(const OpDefinition& op) {
+  if (count_variables(op) == 0) return false;
+  if (op.inputs[0].is_reference) return resource_twin(op) != nullptr;
+  auto starts = [&](const char* prefix) { return op.name.starts_with(prefix); };
   return updates_in_place(op) ||
-         (op.name.starts_with("Resource") && op.name.find("Accumulator") == std::string::npos);
+         std::ranges::any_of(std::array{"ResourceApply", "ResourceSparseApply", "ResourceGather",
+                                        "ResourceScatter", "ResourceStridedSlice", "ResourceCount",
+                                        "Rng", "Stateful"},
+                             starts);
+}
+
+bool keeps_state(const OpDefinition& op) {
+  // These are marked stateful only so that no optimisation removes them.
+  bool nominal = op.name.starts_with("CheckNumerics") || op.name == "Empty";
+  return op.is_stateful && !nominal && !stateless_twin(op.name);
 }
 
 // Ops on strings, datasets, functions and other state stay on the CPU, where TensorFlow puts them.
 bool can_mirror(const OpDefinition& op) {
   bool variables = works_on_variables(op);
-  auto is_data = [](const OpDefinition::Argument& argument) {
-    return !argument.is_reference && (argument.dtype == DType{} || is_plain(argument.dtype));
-  };
-  auto is_input = [&](const OpDefinition::Argument& argument) {
-    return is_data(argument) || (variables && argument.dtype == DType::kResource);
+  auto is_data = [&](const OpDefinition::Argument& argument) {
+    if (argument.is_reference || argument.dtype == DType::kResource) return variables;
+    return argument.dtype == DType{} || is_plain(argument.dtype);
   };
   auto is_simple = [](const OpDefinition::Attribute& attribute) {
     return attribute.type.find("func") == std::string::npos && attribute.type != "list(type)";
   };
   return !op.name.starts_with('_') && !op.name.starts_with("Xla") &&
-         (variables || !op.is_stateful) && std::ranges::all_of(op.inputs, is_input) &&
+         (variables || !keeps_state(op)) && std::ranges::all_of(op.inputs, is_data) &&
          std::ranges::all_of(op.outputs, is_data) && std::ranges::all_of(op.attributes, is_simple);
 }
 
@@ -95,8 +108,11 @@ void register_fallbacks() {
   for (const auto& [op, coverage] : coverages) {
     // TensorFlow then makes the copies, and a chain of such ops stays on the host.
     std::vector<const char*> on_host;
-    for (const auto& argument : op->inputs) on_host.push_back(argument.name.c_str());
-    for (const auto& argument : op->outputs) on_host.push_back(argument.name.c_str());
+    for (const auto* arguments : {&op->inputs, &op->outputs}) {
+      for (const auto& argument : *arguments) {
+        if (!argument.is_reference) on_host.push_back(argument.name.c_str());
+      }
+    }
     register_kernel(*op, nullptr, uncovered(coverage), on_host);
   }
 }

@@ -1,5 +1,7 @@
 #include "tf/host_ops.h"
 
+#include <cstring>
+
 #include "tf/proto.h"
 
 namespace tfdml {
@@ -18,6 +20,13 @@ TFE_Context* host_context() {
   return context;
 }
 
+Tensor new_host_tensor(DType dtype, const Dims& shape) {
+  Tensor tensor(api::TF_AllocateTensor(dtype, shape.data(), static_cast<int>(shape.size()),
+                                       product(shape) * size_of(dtype)));
+  if (!tensor) throw std::bad_alloc();
+  return tensor;
+}
+
 Attributes of_dtype(DType dtype) {
   Attributes attributes;
   attributes.set("dtype", proto::integer(kTypeField, static_cast<int>(dtype)));
@@ -30,10 +39,14 @@ HostValue to_host_value(const TF_Tensor* on_host) {
   return HostValue(call(api::TFE_NewTensorHandle, on_host));
 }
 
+HostValue new_host_value(DType dtype, const Dims& shape, const void* values) {
+  Tensor tensor = new_host_tensor(dtype, shape);
+  std::memcpy(api::TF_TensorData(tensor.get()), values, product(shape) * size_of(dtype));
+  return to_host_value(tensor.get());
+}
+
 HostValue download_value(Device& device, const View& dense) {
-  Tensor tensor(
-      api::TF_AllocateTensor(dense.dtype, dense.shape.data(), dense.rank(), dense.bytes()));
-  if (!tensor) throw std::bad_alloc();
+  Tensor tensor = new_host_tensor(dense.dtype, dense.shape);
   device.download(api::TF_TensorData(tensor.get()), dense.address, dense.bytes());
   return to_host_value(tensor.get());
 }

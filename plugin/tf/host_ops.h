@@ -15,6 +15,7 @@ using HostValue = Owned<TFE_TensorHandle, api::TFE_DeleteTensorHandle>;
 
 HostValue to_host_value(const TF_Tensor* on_host);
 HostValue download_value(Device& device, const View& dense);
+HostValue new_host_value(DType dtype, const Dims& shape, const void* values);
 Tensor tensor_of(const HostValue& value);
 
 std::vector<HostValue> run_host_op(const std::string& op, const Attributes& attributes,

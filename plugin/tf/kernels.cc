@@ -83,6 +83,12 @@ std::vector<TypeChoice> choices_of(const KernelRow& row) {
   return choices;
 }
 
+// Sums and zeros of variants need functions that not every TensorFlow has.
+bool is_supported(const KernelRow& row) {
+  bool of_variants = row.constraints[0].dtypes == 1u << static_cast<int>(DType::kVariant);
+  return !of_variants || api::find(concat("TF_", row.op, "Variant").c_str());
+}
+
 }  // namespace
 
 void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<TypeChoice>& choices,
@@ -110,6 +116,7 @@ void register_kernel_table() {
   for (const KernelRow& row : kernel_table()) {
     auto found = op_definitions().find(std::string_view(row.op));
     if (found == op_definitions().end()) continue;  // Newer than this TensorFlow.
+    if (!is_supported(row)) continue;
     std::vector<const char*> on_host(row.on_host.begin(), row.on_host.end());
     for (const OpDefinition::Argument& input : found->second.inputs) {
       if (input.dtype == DType::kResource) on_host.push_back(input.name.c_str());

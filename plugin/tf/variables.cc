@@ -1,8 +1,23 @@
 #include "tf/variables.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tfdml {
+namespace api {
+TFDML_IMPORT(TF_OpKernelContext_ForwardRefInputToRefOutput, void(Call, int32_t, int32_t));
+}
+
+int count_variables(const OpDefinition& op) {
+  auto is_variable = [](const OpDefinition::Argument& input) {
+    return input.is_reference || input.dtype == DType::kResource;
+  };
+  return static_cast<int>(std::ranges::find_if_not(op.inputs, is_variable) - op.inputs.begin());
+}
+
+void return_reference(Context& context, int index) {
+  api::TF_OpKernelContext_ForwardRefInputToRefOutput(context.handle, index, 0);
+}
 
 void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noexcept {
   Tensor source(from), target(to);
@@ -37,6 +52,8 @@ Variables::Variables(Context& context, int count, VariableUse use) {
     if (!value) throw Error(ErrorCode::kFailedPrecondition, "the variable has no value");
     views_.push_back(view_of(Tensor(value).get()));
   }
+  const auto& outputs = context.node.definition.outputs;
+  if (!outputs.empty() && outputs[0].is_reference) return_reference(context, 0);
 }
 
 }  // namespace tfdml

@@ -1,4 +1,4 @@
-// Access to the values of resource variables.
+// Access to the values of resource variables, and of TensorFlow 1's reference variables.
 #pragma once
 
 #include <vector>
@@ -15,7 +15,14 @@ enum class VariableUse {
   kRows,   // Never copies after the first time: from then on, reads of the whole do.
 };
 
-// Locks the variables whose handles are the first `count` inputs. They may be written meanwhile.
+// How many of the op's first inputs are handles or references.
+int count_variables(const OpDefinition& op);
+
+// Makes the reference that is input `index` the first output.
+void return_reference(Context& context, int index);
+
+// Locks the variables that are the first `count` inputs, by handle or by reference. They may be
+// written meanwhile. An op that returns a reference gets the first as its output.
 class Variables {
  public:
   Variables(Context& context, int count, VariableUse use);

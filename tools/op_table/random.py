@@ -1,19 +1,41 @@
-"""Stateless random numbers, which give the CPU's values for the same seed."""
+"""Random numbers, which are the CPU's for the same seeds."""
 
-from tools.op_table.rows import FLOATS, Op, Row
+from tools.op_table.rows import FLOATS, INT64, Formula, Op, Row
+
+SIGNED = ("int64", "int32")
+INTEGERS = (*SIGNED, "uint32", "uint64")
+BOUNDS = ["minval", "maxval"]
+STATELESS = {
+    "StatelessRandomUniform": (FLOATS, []),
+    "StatelessRandomNormal": (FLOATS, []),
+    "StatelessTruncatedNormal": (FLOATS, []),
+    "StatelessRandomUniformInt": (SIGNED, BOUNDS),
+    "StatelessRandomUniformFullInt": (INTEGERS, []),
+}
+SKIP = """
+    uint64_t blocks = uint64_t(Int64.decode(constant())) * 256;
+    new_low = low + int64_t(blocks);
+    new_high = high + (uint64_t(new_low) < blocks ? 1 : 0);
+"""
 
 ROWS: list[Row] = [
+    Op("StatelessRandomGetAlg", "random_algorithm", host=["alg"], where="metadata"),
     Op("StatelessRandomGetKeyCounter", "key_and_counter"),
+    Op("StatelessRandomGetKeyCounterAlg", "key_and_counter", host=["alg"]),
     *(
-        Op(name, "stateless_random", FLOATS, "dtype", host=["shape", "alg"])
-        for name in (
-            "StatelessRandomUniformV2",
-            "StatelessRandomNormalV2",
-            "StatelessTruncatedNormalV2",
-        )
+        Op(name, "random_from_seed", types, "dtype", host=["shape", *bounds])
+        for name, (types, bounds) in STATELESS.items()
     ),
     *(
-        Op(name, "stateless_random", FLOATS, "dtype", host=["shape"])
-        for name in ("StatelessRandomUniform", "StatelessRandomNormal", "StatelessTruncatedNormal")
+        Op(f"{name}V2", "random_from_counter", types, "dtype", host=["shape", "alg", *bounds])
+        for name, (types, bounds) in STATELESS.items()
     ),
+    *(
+        Op(name, "random_from_stream", FLOATS, "dtype", host=["shape"])
+        for name in ("RandomUniform", "RandomStandardNormal", "TruncatedNormal")
+    ),
+    Op("RandomUniformInt", "random_from_stream", SIGNED, "Tout", host=["shape", *BOUNDS]),
+    Op("RngSkip", "skip_random", host=["algorithm", "delta"]),
+    Op("RngReadAndSkip", "skip_random", host=["alg", "delta"]),
+    Formula("SkipSamples", SKIP, ("low", "high"), INT64, ("new_low", "new_high")),
 ]

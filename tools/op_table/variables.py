@@ -1,11 +1,18 @@
-"""Assignments to resource variables. TensorFlow's own kernels for these fault on device memory."""
+"""Assignments to variables. TensorFlow's own kernels for these fault on device memory."""
 
-from tools.op_table.rows import NUMBERS, Formula, Op, Row
+from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row, Types
+
+BY_REFERENCE: Types = (*NUMBERS, "bool", "bfloat16", "float64", "complex64", "complex128", "uint32")
+"""What TensorFlow lets a reference variable hold on a GPU."""
 
 ROWS: list[Row] = [
-    Op("AssignVariableOp", "assign_variable", attr="dtype", where="metadata"),
+    Op("AssignVariableOp", "assign_variable", STORAGE, "dtype", where="metadata"),
     Op("AssignAddVariableOp", "update_variable", NUMBERS, "dtype"),
     Op("AssignSubVariableOp", "update_variable", NUMBERS, "dtype"),
-    Formula("AssignAddVariableOp", "x + y", ("x", "y"), NUMBERS),
-    Formula("AssignSubVariableOp", "x - y", ("x", "y"), NUMBERS),
+    Op("Assign", "assign_reference", BY_REFERENCE, where="metadata"),
+    Op("AssignAdd", "update_variable", NUMBERS),
+    Op("AssignSub", "update_variable", NUMBERS),
+    Op("RefSelect", "select_reference", BY_REFERENCE, host=["index"], where="metadata"),
+    Formula("Increase", "x + y", ("x", "y"), (*NUMBERS, "int32")),
+    Formula("Decrease", "x - y", ("x", "y"), NUMBERS),
 ]

@@ -15,3 +15,5 @@ def variants() -> Iterator[Variant]:
     for name, dtype in product(DISTRIBUTIONS, FLOATS):
         flags = {each.upper(): int(each == name) for each in DISTRIBUTIONS}
         yield variant(f"random.{name}.{dtype}", "random.slang", T=dtype, **flags)
+    for bits in ("bits32", "bits64"):
+        yield variant(f"random_integers.{bits}", "random_integers.slang", T=bits)

@@ -1,0 +1,94 @@
+// Tensor lists and optionals. Each is an object on the host that refers to tensors on the device.
+#include "ops/kernel.h"
+#include "runtime/stats.h"
+#include "tf/host_ops.h"
+
+namespace tfdml::api {
+TFDML_IMPORT(TF_AddNVariant,
+             void(Call, void (*)(Call, TF_Tensor*, TF_Tensor*, TF_Tensor*), TF_Status*));
+TFDML_IMPORT(TF_ZerosLikeVariant, void(Call, void (*)(Call, TF_Tensor*, TF_Tensor*), TF_Status*));
+TFDML_IMPORT(TF_AllocateTemp, TF_Tensor*(Call, DType, Sizes, int, void*, TF_Status*));
+}  // namespace tfdml::api
+
+namespace tfdml::ops {
+namespace {
+
+void add(Device& device, const View& a, const View& b, const View& sum) {
+  if (a.shape != b.shape || a.dtype != b.dtype) {
+    throw Error(ErrorCode::kInvalidArgument, "cannot add items that differ in shape or dtype");
+  }
+  if (size_of(a.dtype) == 0) {
+    throw Error(ErrorCode::kUnimplemented, "this TensorFlow cannot add nested lists on the GPU");
+  }
+  constexpr DType kInShaders[] = {DType::kFloat32, DType::kFloat16, DType::kInt64, DType::kInt32};
+  if (std::ranges::count(kInShaders, a.dtype)) return map(device, "Increase", {a, b}, sum);
+  HostValue terms[] = {download_value(device, a), download_value(device, b)};
+  Tensor result = tensor_of(run_host_op("AddV2", {}, terms, 1)[0]);
+  device.upload(sum.address, api::TF_TensorData(result.get()), sum.bytes());
+  stats().count_fallback("AddN");
+}
+
+void add_items(TF_OpKernelContext* handle, TF_Tensor* a, TF_Tensor* b, TF_Tensor* sum) noexcept {
+  Tensor owned[] = {Tensor(a), Tensor(b), Tensor(sum)};
+  try {
+    add(device_of(handle), view_of(a), view_of(b), view_of(sum));
+  } catch (const std::exception&) {
+    fail_from_exception(api::TF_OpKernelContext_Failure, handle);
+  }
+}
+
+void zero_item(TF_OpKernelContext* handle, TF_Tensor* like, TF_Tensor* zeros) noexcept {
+  Tensor owned[] = {Tensor(like), Tensor(zeros)};
+  try {
+    fill(device_of(handle), view_of(zeros));
+  } catch (const std::exception&) {
+    fail_from_exception(api::TF_OpKernelContext_Failure, handle);
+  }
+}
+
+HostValue handle_of_input(Context& context, int index) {
+  return to_host_value(context.input_tensor(index).get());
+}
+
+}  // namespace
+
+void add_variants(Context& context) { call(api::TF_AddNVariant, context.handle, add_items); }
+
+void zero_variant(Context& context) { call(api::TF_ZerosLikeVariant, context.handle, zero_item); }
+
+// The C API cannot open a list, but the CPU's kernels for one item never look inside a tensor.
+void list_access(Context& context) {
+  std::vector<HostValue> inputs;
+  for (int i = 0; i < context.input_count(); ++i) inputs.push_back(handle_of_input(context, i));
+  std::vector<HostValue> outputs =
+      run_host_op(context.op(), context.attributes, inputs, context.output_count());
+  for (int i = 0; i < context.output_count(); ++i) {
+    Tensor result = tensor_of(outputs[i]);
+    View view = view_of(result.get());
+    if (view.dtype != DType::kVariant && is_on_host(view)) {
+      fill(context.device, context.output(i, view.shape));  // An item that was never set.
+    } else {
+      call(api::TF_SetOutput, context.handle, i, result.get());
+    }
+  }
+}
+
+void list_from_tensor(Context& context) {
+  const View& whole = context.input(0);
+  require(whole.rank() > 0 && whole.shape[0] <= INT32_MAX);
+  auto scalar = [](int32_t value) { return new_host_value(DType::kInt32, {}, &value); };
+  int32_t count = static_cast<int32_t>(whole.shape[0]);
+  HostValue sizes[] = {handle_of_input(context, 1), scalar(count)};
+  HostValue list = std::move(run_host_op("TensorListReserve", context.attributes, sizes, 1)[0]);
+  for (int32_t index = 0; index < count; ++index) {
+    View row = whole.select(0, index);
+    Tensor item(call(api::TF_AllocateTemp, context.handle, row.dtype, row.shape.data(), row.rank(),
+                     nullptr));
+    copy(context.device, row, view_of(item.get()));
+    HostValue inputs[] = {std::move(list), scalar(index), to_host_value(item.get())};
+    list = std::move(run_host_op("TensorListSetItem", {}, inputs, 1)[0]);
+  }
+  call(api::TF_SetOutput, context.handle, 0, tensor_of(list).get());
+}
+
+}  // namespace tfdml::ops
