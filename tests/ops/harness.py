@@ -11,6 +11,7 @@ from tensorflow.python.framework import op_def_library, op_def_registry
 
 from tests.ops.comparison import assert_matches
 from tests.ops.sample import Variable
+from tests.ops.sessions import in_session, needs_session
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
@@ -34,6 +35,8 @@ class Call:
 
     def run(self, function):
         """The outputs, then the variables' values."""
+        if "seed2" in self.arguments:
+            tf.random.set_seed(None)  # Starts the streams of stateful random ops afresh.
         with tf.device(self.device):
             outputs = tf.nest.flatten(function(**self.arguments))
             results = [output for output in outputs if output is not None]
@@ -135,25 +138,6 @@ def _in_graph(op, call):
     return run
 
 
-def _in_old_graph(op, version, **arguments):
-    """An op that TensorFlow runs only in graphs written before it was withdrawn."""
-    device, feeds = context.context().device_name, {}
-
-    def feed(leaf):
-        if not tf.is_tensor(leaf):
-            return leaf
-        placeholder = tf.compat.v1.placeholder(leaf.dtype)
-        feeds[placeholder] = leaf.numpy()
-        return placeholder
-
-    with tf.Graph().as_default() as graph, tf.device(device):
-        versions = tf.compat.v1.GraphDef(versions={"producer": version})
-        tf.graph_util.import_graph_def(versions)
-        outputs = getattr(tf.raw_ops, op)(**tf.nest.map_structure(feed, arguments))
-    with tf.compat.v1.Session(graph=graph) as session:
-        return session.run(outputs, feeds)
-
-
 def _in_rewritten_graph(op, **arguments):
     """An op that only TensorFlow's graph rewrites make, and that `tf.raw_ops` therefore lacks."""
     device = context.context().device_name
@@ -190,8 +174,8 @@ def check(op, sample, *, graph=False):
     kernel = getattr(tf.raw_ops, op, None)
     if op.startswith("_"):
         kernel, graph = functools.partial(_in_rewritten_graph, op), False
-    elif withdrawn := op_def_registry.get(op).deprecation.version:
-        kernel, graph = functools.partial(_in_old_graph, op, withdrawn - 1), False
+    elif needs_session(op):
+        kernel, graph = functools.partial(in_session, op), False
     call = functools.partial(Call, op, sample)
     if sample.invalid:
         want, got = _error_of(call(CPU), kernel), _error_of(call(GPU), kernel)

@@ -12,6 +12,7 @@ arguments of `tf.raw_ops.<op>`:
 - A NumPy array or scalar becomes a tensor on the device, and a list of them a list of tensors.
   One array given twice is one tensor.
 - `Variable(array)` becomes the handle of a new variable. Its final value counts as an output.
+  An op that takes references gets a reference variable instead, in a session.
 - Anything else (attributes, shapes and axes as Python lists) is passed as it is.
 
 Every output must equal the CPU kernel's, bit for bit unless the sample says `.close()`, with no

@@ -11,6 +11,8 @@ from tests.ops.sample import FEW
 from tests.ops.samples import source_of
 from tests.overrides import GEMM_VARIANTS, override
 from tools.op_table import OPS
+from tools.op_table.built_in import BUILT_IN
+from tools.op_table.lists import VARIANT
 
 ONE_OF_EACH_WIDTH = ("bool", "float16", "float32", "int64", "complex128")
 
@@ -19,7 +21,7 @@ def cases():
     seen = set()
     for row in OPS:
         source = source_of(row.name)
-        if source is None:
+        if source is None or row.types == VARIANT:
             continue
         for dtype in row.types or source.dtypes or [None]:
             for gemm in GEMM_VARIANTS if source.gemm else [None]:
@@ -30,7 +32,8 @@ def cases():
 
 
 def test_every_row_has_samples():
-    assert [row.name for row in OPS if source_of(row.name) is None] == []
+    # test_built_in.py covers the ops on lists.
+    assert {row.name for row in OPS if source_of(row.name) is None} <= set(BUILT_IN)
 
 
 @pytest.mark.usefixtures("strict_placement")

@@ -1,0 +1,167 @@
+"""No op that works on a variable can fail with "Cannot assign a device"."""
+
+import itertools
+import re
+from collections import defaultdict
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.python.framework import kernels, op_def_registry
+
+from tests.counting import counting
+from tests.ops.harness import check
+from tests.ops.sample import Sample, Variable, array, values
+from tests.ops.samples.optimizers import step_arguments
+from tools.op_table.rows import STORAGE
+
+OTHER_RESOURCES = re.compile(
+    "Accumulator|Barrier|BoostedTrees|Cache|Collective|Dataset|Iterator|Mutex|Queue|Reader|Rpc"
+    "|SeedGenerator|Stack|StatsAggregator|Summary|Table|TensorArray|TPU|Tpu|ImportEvent"
+    "|Resource(Create|Initialized|Using)Op|IsResourceHandleRefCounting|DistributedSave"
+)
+"""Ops whose handle is to something other than a variable."""
+WITHOUT_A_KERNEL = {"DebugGradientRefIdentity", "NegTrain", "SdcaShrinkL1"}
+"""These take references, so TensorFlow can put the whole variable on the CPU."""
+
+
+@pytest.fixture(scope="module")
+def registry(gpu):
+    """For each op and kind of device, the dtypes that each kernel allows for each attribute."""
+    found = defaultdict(lambda: defaultdict(list))
+    for kernel in kernels.get_all_registered_kernels().kernel:
+        if not kernel.label:
+            allowed = {each.name: each.allowed_values.list.type for each in kernel.constraint}
+            found[kernel.op][kernel.device_type].append(allowed)
+    return found
+
+
+def matching(candidates, choice):
+    def matches(allowed):
+        return all(dtype in allowed.get(name, [dtype]) for name, dtype in choice.items())
+
+    return list(filter(matches, candidates))
+
+
+def on_gpu(devices, choice):
+    return matching(devices["GPU"], choice) or matching(devices["DEFAULT"], choice)
+
+
+def cpu_choices(devices):
+    for allowed in devices["CPU"]:
+        for dtypes in itertools.product(*allowed.values()):
+            yield dict(zip(allowed, dtypes, strict=True))
+
+
+def test_every_op_on_a_variable_has_a_kernel_for_every_dtype(registry):
+    missing, checked = set(), 0
+    for op, devices in list(registry.items()):
+        definition = op_def_registry.get(op)
+        arguments = definition.input_arg if definition else []
+        variable = next((a for a in arguments if a.is_ref or a.type == tf.resource), None)
+        if variable is None or OTHER_RESOURCES.search(op) or op in WITHOUT_A_KERNEL:
+            continue
+        maker = registry["VariableV2" if variable.is_ref else "VarHandleOp"]
+        for choice in cpu_choices(devices):
+            # A variable of any other dtype, such as string or int32, is itself on the CPU.
+            dtype = choice.get(variable.type_attr) or choice.get("dtype") or choice.get("T")
+            if dtype and (dtype == tf.variant or not on_gpu(maker, {"dtype": dtype})):
+                continue
+            checked += 1
+            if not on_gpu(devices, choice):
+                missing.add((op, *(tf.as_dtype(each).name for each in choice.values())))
+    assert sorted(missing) == []
+    assert checked > 1000
+
+
+def test_every_pure_op_on_numbers_has_a_kernel(registry):
+    """Any of these can be colocated with a variable, as optimizers and embeddings do."""
+    plain = set(tf.dtypes.as_dtype(name).as_datatype_enum for name in (*STORAGE, "int32"))
+    missing, checked = set(), 0
+    for op, devices in list(registry.items()):
+        definition = op_def_registry.get(op)
+        if not definition or definition.is_stateful or op.startswith(("_", "Xla")):
+            continue
+        arguments = [*definition.input_arg, *definition.output_arg]
+        if any(a.is_ref or a.type not in {0, *plain} for a in arguments) or any(
+            "func" in each.type or each.type == "list(type)" for each in definition.attr
+        ):
+            continue
+        for choice in cpu_choices(devices):
+            if set(choice.values()) <= plain:
+                checked += 1
+                if not on_gpu(devices, choice):
+                    missing.add((op, *(tf.as_dtype(each).name for each in choice.values())))
+    assert sorted(missing) == []
+    assert checked > 5000
+
+
+def updates(dtype):
+    def table():
+        return Variable(values((5, 3), dtype))
+
+    rows, indices = values((3, 3), dtype), array([4, 0, 4], "int64")
+    for op in ("ResourceApplyMomentum", "ApplyMomentum"):
+        yield op, step_arguments(op, dtype, (5, 3))
+    yield "AssignSubVariableOp", {"resource": table(), "value": values((5, 3), dtype)}
+    yield "AssignAdd", {"ref": table(), "value": values((5, 3), dtype)}
+    yield "ResourceScatterAdd", {"resource": table(), "indices": indices, "updates": rows}
+    yield "ScatterMul", {"ref": table(), "indices": indices, "updates": rows}
+    yield "ScatterNdSub", {"ref": table(), "indices": indices[:, None], "updates": rows}
+
+
+@pytest.mark.usefixtures("strict_placement")
+@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+def test_the_host_updates_variables_that_no_shader_can(dtype):
+    for op, arguments in updates(dtype):
+        check(op, Sample(**arguments).declined())
+
+
+@pytest.mark.usefixtures("strict_placement")
+def test_counters():
+    check("CountUpTo", Sample(ref=Variable(array(3, "int64")), limit=5).declined())
+    counter = {"resource": Variable(array(3, "int64")), "T": tf.int64}
+    check("ResourceCountUpTo", Sample(**counter, limit=5).declined())
+    check("ResourceCountUpTo", Sample(**counter, limit=3).raises())
+
+
+@pytest.mark.parametrize("dtype", [*STORAGE, "int32", "string"])
+def test_a_variable_of_any_dtype_works(gpu, dtype):
+    data = np.array([b"a", b"", b"c"], object) if dtype == "string" else values((3,), dtype)
+
+    def change(variable):
+        variable.scatter_update(tf.IndexedSlices(data[:1], [2]))
+        before = variable.read_value()
+        variable.assign(data[::-1])
+        variable[1:2].assign(data[:1])
+        return [before, variable.sparse_read([2, 1]), variable.gather_nd([[0]])]
+
+    def run(device, function):
+        with tf.device(device):
+            return [result.numpy().tolist() for result in function(tf.Variable(data))]
+
+    assert run(gpu, change) == run(gpu, tf.function(change)) == run("/CPU:0", change)
+
+
+def test_a_reference_variable_without_a_value_is_an_error(gpu):
+    with tf.Graph().as_default(), tf.device(gpu), tf.compat.v1.Session() as session:
+        variable = tf.raw_ops.VariableV2(shape=[2], dtype=tf.float32)
+        with pytest.raises(tf.errors.FailedPreconditionError, match="uninitialized"):
+            session.run(tf.raw_ops.AssignAdd(ref=variable, value=[1.0, 2.0]))
+
+
+def test_shape_arithmetic_makes_no_round_trip(gpu):
+    @tf.function(input_signature=[tf.TensorSpec([None, None, None])])
+    def reshaped(x):
+        shape = tf.shape(x)
+        rows = tf.reduce_prod(shape[:-1]) // tf.maximum(tf.gather(shape, 0), 1)
+        sizes = tf.concat([tf.stack([rows, -1]), tf.where(shape[2:] > 9, 2, 1)], 0)
+        x = tf.transpose(tf.reshape(x, sizes), tf.reverse(tf.range(tf.size(sizes)), [0]))
+        return tf.tile(x, tf.ones_like(sizes)) / tf.cast(rows, tf.float32)
+
+    with tf.device(gpu):
+        x = tf.ones([2, 3, 4])
+        with counting() as work:
+            result = reshaped(x)
+    assert result.shape == (1, 8, 3)
+    assert work.readbacks == 0 < work.dispatches
