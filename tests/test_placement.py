@@ -13,6 +13,7 @@ from tests.counting import counting
 from tests.ops.harness import check
 from tests.ops.sample import Sample, Variable, array, values
 from tests.ops.samples.optimizers import step_arguments
+from tools.op_table import OPS
 from tools.op_table.rows import STORAGE
 
 OTHER_RESOURCES = re.compile(
@@ -94,6 +95,20 @@ def test_every_pure_op_on_numbers_has_a_kernel(registry):
                     missing.add((op, *(tf.as_dtype(each).name for each in choice.values())))
     assert sorted(missing) == []
     assert checked > 5000
+
+
+def test_an_op_with_a_host_output_takes_int32_inputs_on_the_host():
+    """Or eager execution moves them to the device, reads them as host memory, and crashes."""
+    for row in OPS:
+        definition = op_def_registry.get(row.name)
+        if not any(each.name in row.host for each in definition.output_arg):
+            continue
+        allowed = {each.name: each.allowed_values.list.type for each in definition.attr}
+        for name, dtypes in {row.attr: row.types, **row.also}.items():
+            allowed[name] = list(map(tf.as_dtype, dtypes)) or allowed.get(name)
+        for each in definition.input_arg:
+            dtypes = [each.type] if each.type else allowed[each.type_attr] or [tf.int32]
+            assert tf.int32 not in dtypes or each.name in row.host, (row.name, each.name)
 
 
 def updates(dtype):

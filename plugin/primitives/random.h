@@ -20,7 +20,8 @@ struct IntegerRange {
 
 // From two int32 or int64 seeds.
 void seed_philox(Device& device, const View& seeds, const PhiloxState& state);
-void sample(Device& device, Distribution distribution, const PhiloxState& state, const View& output);
+void sample(Device& device, Distribution distribution, const PhiloxState& state,
+            const View& output);
 // Of any 32-bit or 64-bit integer dtype.
 void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,
                      const View& output);

@@ -32,10 +32,10 @@ bool works_on_variables(const OpDefinition& op) {
   if (op.inputs[0].is_reference) return resource_twin(op) != nullptr;
   auto starts = [&](const char* prefix) { return op.name.starts_with(prefix); };
   return updates_in_place(op) ||
-         std::ranges::any_of(std::array{"ResourceApply", "ResourceSparseApply", "ResourceGather",
-                                        "ResourceScatter", "ResourceStridedSlice", "ResourceCount",
-                                        "Rng", "Stateful"},
-                             starts);
+         std::ranges::any_of(
+             std::array{"ResourceApply", "ResourceSparseApply", "ResourceGather", "ResourceScatter",
+                        "ResourceStridedSlice", "ResourceCount", "Rng", "Stateful"},
+             starts);
 }
 
 bool keeps_state(const OpDefinition& op) {

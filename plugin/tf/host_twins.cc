@@ -35,7 +35,8 @@ int64_t sample_count(const HostValue& shape) {
   return static_cast<int64_t>(count);
 }
 
-std::vector<HostValue> draw(Node& node, const OpDefinition& twin, std::span<const HostValue> given) {
+std::vector<HostValue> draw(Node& node, const OpDefinition& twin,
+                            std::span<const HostValue> given) {
   const int32_t philox = 1;
   PhiloxWords state = reserve_samples(node, sample_count(given[0]));
   std::vector<HostValue> inputs;

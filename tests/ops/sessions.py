@@ -1,5 +1,7 @@
 """Runs the ops that eager execution cannot: those on references, and those since withdrawn."""
 
+import re
+
 import tensorflow as tf
 from tensorflow.python.eager import context
 from tensorflow.python.framework import op_def_registry
@@ -42,7 +44,9 @@ def in_session(op, **arguments):
         if leaf.dtype != tf.resource:
             return placeholder
         variable = tf.raw_ops.VariableV2(shape=None, dtype=value.dtype)
-        initializers.append(tf.raw_ops.Assign(ref=variable, value=placeholder, validate_shape=False))
+        initializers.append(
+            tf.raw_ops.Assign(ref=variable, value=placeholder, validate_shape=False)
+        )
         variables.append((leaf, variable))
         return variable
 
@@ -54,7 +58,13 @@ def in_session(op, **arguments):
         outputs = getattr(tf.raw_ops, op)(**tf.nest.map_structure(stand_in, arguments))
     with unoptimised_session(graph) as session:
         session.run(initializers, feeds)
-        results = session.run(outputs, feeds)
+        try:
+            results = session.run(outputs, feeds)
+        except tf.errors.OpError as error:
+            # The kernel's own words, without the stack trace and the echoes from other devices.
+            message = error.__context__.message
+            first = re.search(r"\(0\) [A-Z_]+: (.*)", message)
+            raise type(error)(None, None, first[1] if first else message) from None
         finals = session.run([variable for _, variable in variables])
     for (handle, _), final in zip(variables, finals, strict=True):
         tf.raw_ops.AssignVariableOp(resource=handle, value=final)

@@ -84,7 +84,9 @@ def variables(x):
     results.append(raw.IsVariableInitialized(ref=variable))
     results.append(tf.identity(raw.RefSwitch(data=raw.RefIdentity(input=variable), pred=True)[1]))
     temporary = raw.TemporaryVariable(shape=x.shape, dtype=x.dtype, var_name="t")
-    return results, raw.DestroyTemporaryVariable(ref=raw.Assign(ref=temporary, value=x), var_name="t")
+    return results, raw.DestroyTemporaryVariable(
+        ref=raw.Assign(ref=temporary, value=x), var_name="t"
+    )
 
 
 def list_of(x):
@@ -138,7 +140,9 @@ def sums_and_zeros(x):
     outer = raw.EmptyTensorList(element_shape=-1, max_num_elements=-1, element_dtype=tf.variant)
     outer = raw.TensorListPushBack(input_handle=outer, tensor=full)
     for nested in (tf.add_n([outer, outer]), raw.ZerosLike(x=outer)):
-        popped = raw.TensorListPopBack(input_handle=nested, element_shape=-1, element_dtype="variant")
+        popped = raw.TensorListPopBack(
+            input_handle=nested, element_shape=-1, element_dtype="variant"
+        )
         lists.append(popped.tensor)
     results = [raw.TensorListStack(input_handle=each, **kind) for each in lists]
 

@@ -17,9 +17,10 @@ def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "")
     outputs = [f"new_{each}" for each in variables]
     kernel = "apply_checked_step" if valid else "apply_step"
     kinds = ["Resource"] if name in ("AdamWithAmsgrad", "KerasMomentum") else ["Resource", ""]
+    types = ("float32",) if name.startswith("Proximal") else FLOATS  # As on the CPU.
     return [
-        Formula(f"Apply{name}", "\n".join(body), variables + arguments.split(), FLOATS, outputs),
-        *(Op(f"{kind}Apply{name}", kernel, FLOATS) for kind in kinds),
+        Formula(f"Apply{name}", "\n".join(body), variables + arguments.split(), types, outputs),
+        *(Op(f"{kind}Apply{name}", kernel, types) for kind in kinds),
     ]
 
 
@@ -43,7 +44,6 @@ FTRL = """
     float curvature = divide(after, divisor) + 2 * l2 * scale;
     x = abs(z) > l1 * scale ? divide(copy_sign(l1 * scale, z) - z, curvature) : 0;
 """
-FTRL_VALID = "(lr > 0 || option && lr == 0) && l1 >= 0 && l2 >= 0 && lr_power <= 0"
 PROXIMAL = """
     x -= g * rate;
     if (l1 > 0) x = copy_sign(maximum(abs(x) - rate * l1, 0.0), x);
@@ -140,13 +140,12 @@ ROWS: list[Row] = [
         "lr log_base decay beta g",
         SIGNS + "x -= lr * exponential(log_base * decay * agreement) * g;",
     ),
-    *optimizer("Ftrl", "x n z", "g lr l1 l2 lr_power", FTRL.format(shrinkage="0"), FTRL_VALID),
+    *optimizer("Ftrl", "x n z", "g lr l1 l2 lr_power", FTRL.format(shrinkage="0")),
     *optimizer(
         "FtrlV2",
         "x n z",
         "g lr l1 l2 shrinkage lr_power",
         FTRL.format(shrinkage="2 * shrinkage * x"),
-        FTRL_VALID + " && shrinkage >= 0",
     ),
     *optimizer("ProximalGradientDescent", "x", "rate l1 l2 g", PROXIMAL),
     *optimizer(

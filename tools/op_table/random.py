@@ -21,7 +21,7 @@ SKIP = """
 ROWS: list[Row] = [
     Op("StatelessRandomGetAlg", "random_algorithm", host=["alg"], where="metadata"),
     Op("StatelessRandomGetKeyCounter", "key_and_counter"),
-    Op("StatelessRandomGetKeyCounterAlg", "key_and_counter", host=["alg"]),
+    Op("StatelessRandomGetKeyCounterAlg", "key_and_counter", host=["seed", "alg"]),
     *(
         Op(name, "random_from_seed", types, "dtype", host=["shape", *bounds])
         for name, (types, bounds) in STATELESS.items()

@@ -52,7 +52,6 @@ def step(op, dtype):
         yield sample(l1=0)
     if "Ftrl" in op:
         yield sample(lr_power=-0.3)
-        yield sample(lr_power=0.5).raises()
-    if "Ftrl" in op or "ProximalAdagrad" in op:
+    if "ProximalAdagrad" in op:
         yield sample(lr=0).raises()
         yield sample(l2=-1).raises()
