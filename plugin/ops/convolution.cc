@@ -1,6 +1,7 @@
 // Plain, grouped and depthwise convolutions in two and three dimensions, and their gradients.
 #include "primitives/convolution.h"
 
+#include "ops/epilogue.h"
 #include "ops/image_layout.h"
 #include "ops/kernel.h"
 
@@ -55,7 +56,8 @@ Dims shape_argument(Context& context, int index) {
 void convolution(Context& context) {
   Geometry geometry(context, context.shape(0), context.shape(1));
   View output = context.output(0, geometry.output_shape);
-  convolve(context.device, geometry.of(context.input(0), context.input(1), output));
+  Convolution problem = geometry.of(context.input(0), context.input(1), output);
+  convolve(context.device, problem, epilogue_of(context, problem.output.shape[4]));
 }
 
 void convolution_input_gradient(Context& context) {

@@ -1,4 +1,5 @@
 // Matrix products and biases.
+#include "ops/epilogue.h"
 #include "ops/kernel.h"
 #include "primitives/matmul.h"
 #include "primitives/reduce.h"
@@ -28,7 +29,7 @@ void multiply(Context& context, const View& a, const View& b) {
   };
   matmul(context.device, a.broadcast_to(with(a.size(-2), a.size(-1))),
          b.broadcast_to(with(b.size(-2), b.size(-1))),
-         context.output(0, with(a.size(-2), b.size(-1))));
+         context.output(0, with(a.size(-2), b.size(-1))), epilogue_of(context, b.size(-1)));
 }
 
 // As [before, channels, after].

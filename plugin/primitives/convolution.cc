@@ -105,13 +105,18 @@ std::vector<Phase> phases(const Convolution& c, int axis) {
 
 }  // namespace
 
-void convolve(Device& device, const Convolution& c) {
-  if (is_trivial(device, c, c.output)) return;
-  if (is_depthwise(c)) return depthwise(device, c).forward("depthwise");
-  if (vendor_convolve(device, VendorKind::Role::kConvolution, c)) return;
-  Padded input = padded_input(device, c);
-  gemm(device, {patches(input.view(), c.window, c.output, c.groups()),
-                by_group(c.filter, c.groups()), by_group(c.output, c.groups()), 1, 4});
+void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
+  if (is_trivial(device, c, c.output)) return epilogue.apply(device, c.output);
+  if (is_depthwise(c)) {
+    depthwise(device, c).forward("depthwise");
+  } else if (!vendor_convolve(device, VendorKind::Role::kConvolution, c)) {
+    Padded input = padded_input(device, c);
+    Gemm problem{patches(input.view(), c.window, c.output, c.groups()),
+                 by_group(c.filter, c.groups()), by_group(c.output, c.groups()), 1, 4};
+    if (c.groups() == 1) return gemm(device, problem, epilogue);
+    gemm(device, problem);
+  }
+  epilogue.apply(device, c.output);
 }
 
 void convolve_filter_gradient(Device& device, const Convolution& c) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "primitives/epilogue.h"
 #include "primitives/view.h"
 #include "primitives/window.h"
 #include "runtime/device.h"
@@ -18,7 +19,7 @@ struct Convolution {
 
 // Each writes the view that it is named for, and reads the other two. For the gradients, `output`
 // holds the gradient of the output.
-void convolve(Device& device, const Convolution& convolution);
+void convolve(Device& device, const Convolution& convolution, const Epilogue& epilogue = {});
 void convolve_input_gradient(Device& device, const Convolution& convolution);
 void convolve_filter_gradient(Device& device, const Convolution& convolution);
 

@@ -34,7 +34,6 @@ struct Parameters {
   int32_t rows, columns, depth_begin, depth_end, slice_depth, slice_stride;
   uint32_t accumulate, biased;
   float floor, ceiling;
-  uint32_t activated;
 };
 
 View axes_of(const View& view, int first, int count) {
@@ -87,7 +86,7 @@ Operand operand(const View& view, int batch_rank, int outer, int outer_rank, int
 }
 
 // Writes each slice's sums to a copy of `g.c`, the copies lying one after another in `target`.
-void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View& target) {
+void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View& target, const Epilogue& epilogue) {
   int batch_rank = g.batch_rank, depth_rank = g.depth_rank(), depth_axis = batch_rank + g.row_rank;
   int64_t row_tiles = ceil_div(g.rows(), plan.tile.height);
   int64_t column_tiles = ceil_div(g.columns(), plan.tile.width);
@@ -105,7 +104,11 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
       .columns = narrow(g.columns()),
       .slice_depth = narrow(plan.slice_depth),
       .slice_stride = narrow(g.c.elements())};
-  parameters.c.quads = reads_as_quads(g.c, g.c.rank() - 1);
+  const View& bias = epilogue.bias ? *epilogue.bias : g.b;
+  parameters.c.quads =
+      reads_as_quads(g.c, g.c.rank() - 1) && (!epilogue.bias || reads_as_quads(bias, 0));
+  parameters.floor = epilogue.floor;
+  parameters.ceiling = epilogue.ceiling;
 
   const hal::Shader& program =
       shader({"gemm", plan.tile.name, name_of(g.a.dtype), name_of(g.c.dtype)});
@@ -117,39 +120,48 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
     parameters.depth_begin = narrow(begin);
     parameters.depth_end = narrow(std::min(begin + pass_depth, depth));
     parameters.accumulate = begin > 0;
-    launch(device, program, {reads(g.a), reads(g.b), writes(target), reads(g.b)}, parameters,
+    parameters.biased = epilogue.bias && parameters.depth_end == depth;
+    launch(device, program, {reads(g.a), reads(g.b), writes(target), reads(bias)}, parameters,
            groups, work);
   }
 }
 
-}  // namespace
-
-void gemm(Device& device, const Gemm& problem) {
-  if (problem.c.empty()) return;
-  if (problem.depth() == 0) return fill(device, problem.c);
-  Gemm g = collapsed(problem);
-  if (g.batch_rank > kMostAxes) {
-    for (int64_t i = 0; i < g.c.shape[0]; ++i) {
-      gemm(device,
-           {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank});
-    }
-    return;
-  }
-
-  GemmPlan plan = plan_gemm(device, g);
+// Sums the slices of the depth apart, in float32, and then adds them up.
+void run_sliced(Device& device, Gemm g, const GemmPlan& plan) {
   View result = g.c;
-  if (plan.slices == 1 && (plan.slice_depth >= g.depth() || result.dtype == DType::kFloat32)) {
-    return run_passes(device, g, plan, result);
-  }
   Dims shape = result.shape;
   shape.insert(shape.begin(), plan.slices);
   Scratch partial_sums(device, DType::kFloat32, shape);
   g.c = partial_sums.select(0, 0);
-  run_passes(device, g, plan, partial_sums);
+  run_passes(device, g, plan, partial_sums, {});
   if (result.is_dense()) return reduce_axis(device, Reducer::kSum, partial_sums, 0, result);
   Scratch sums(device, result.dtype, result.shape);
   reduce_axis(device, Reducer::kSum, partial_sums, 0, sums);
   copy(device, sums, result);
+}
+
+void run(Device& device, const Gemm& g, const GemmPlan& plan, const Epilogue& epilogue) {
+  if (plan.slices == 1 && (plan.slice_depth >= g.depth() || g.c.dtype == DType::kFloat32)) {
+    return run_passes(device, g, plan, g.c, epilogue);
+  }
+  run_sliced(device, g, plan);
+  epilogue.apply(device, g.c);
+}
+
+}  // namespace
+
+void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue) {
+  if (problem.c.empty()) return;
+  if (problem.depth() == 0) {
+    fill(device, problem.c);
+    return epilogue.apply(device, problem.c);
+  }
+  Gemm g = collapsed(problem);
+  if (g.batch_rank <= kMostAxes) return run(device, g, plan_gemm(device, g), epilogue);
+  for (int64_t i = 0; i < g.c.shape[0]; ++i) {
+    gemm(device, {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank},
+         epilogue);
+  }
 }
 
 }  // namespace tfdml

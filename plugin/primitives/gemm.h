@@ -1,6 +1,7 @@
 // The product behind matmul and convolution.
 #pragma once
 
+#include "primitives/epilogue.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 
@@ -20,6 +21,6 @@ struct Gemm {
   int64_t columns() const { return c.shape.back(); }
 };
 
-void gemm(Device& device, const Gemm& problem);
+void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue = {});
 
 }  // namespace tfdml

@@ -5,8 +5,8 @@
 
 namespace tfdml {
 
-void matmul(Device& device, const View& a, const View& b, const View& out) {
-  if (vendor_matmul(device, a, b, out)) return;
+void matmul(Device& device, const View& a, const View& b, const View& out, const Epilogue& epilogue) {
+  if (vendor_matmul(device, a, b, out)) return epilogue.apply(device, out);
   // Batches that share one right-hand side are just more rows, which fill tiles better.
   int batch_rank = out.rank() - 2, row_rank = 1;
   View shared = b;
@@ -15,7 +15,7 @@ void matmul(Device& device, const View& a, const View& b, const View& out) {
     shared = shared.select(--batch_rank, 0);
     ++row_rank;
   }
-  gemm(device, {a, shared, out, batch_rank, row_rank});
+  gemm(device, {a, shared, out, batch_rank, row_rank}, epilogue);
 }
 
 }  // namespace tfdml

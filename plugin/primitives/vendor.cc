@@ -111,7 +111,8 @@ Verdict try_convolution(Device& device, VendorKind kind) {
   Scratch filter = noise(device, kind, {taps, 3, 2, 8, 12});
   Scratch output = noise(device, kind, {2, taps, 4, 6, 12});
   Convolution c = {{{taps, 3, 2}, {1, 2, 1}, {1, 1, 2}, {0, 1, 0}}, input, filter, output};
-  auto by_shader = kind.role == Role::kConvolution     ? convolve
+  auto forward = +[](Device& on, const Convolution& problem) { convolve(on, problem); };
+  auto by_shader = kind.role == Role::kConvolution     ? forward
                    : kind.role == Role::kInputGradient ? convolve_input_gradient
                                                        : convolve_filter_gradient;
   return compare(device, *VendorProblem::of_convolution(kind.role, c),

@@ -60,6 +60,8 @@ double positive(const char* name, const char* unit, double otherwise) {
 
 double submit_budget() { return positive("TF_DIRECTML_SUBMIT_BUDGET_MS", "milliseconds", 100); }
 
+bool fusion() { return flag("TF_DIRECTML_FUSION", true); }
+
 Settings& instance() {
   static Settings& read = *[] {
     auto* result = new Settings;
@@ -72,6 +74,7 @@ Settings& instance() {
     if (fallback == "allow") result->fallback = FallbackPolicy::kAllow;
     if (fallback == "error") result->fallback = FallbackPolicy::kError;
     result->submit_budget_ms = submit_budget();
+    result->fusion = fusion();
     return result;
   }();
   return read;
@@ -84,6 +87,8 @@ const Settings& settings() { return instance(); }
 void override_setting(const std::string& name, const std::string& value) {
   if (name == "submit_budget_ms") {
     instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
+  } else if (name == "fusion") {
+    instance().fusion = value.empty() ? fusion() : value == "1";
   } else if (name == "gemm") {
     instance().gemm = value == "direct"  ? Settings::Gemm::kDirect
                       : value == "tiled" ? Settings::Gemm::kTiled

@@ -18,6 +18,7 @@ struct Settings {
 
   // Tests and benchmarks change these while running, through override_setting().
   std::atomic<double> submit_budget_ms = 100;
+  std::atomic<bool> fusion = true;
   enum class Gemm { kByAdapter, kDirect, kTiled };
   std::atomic<Gemm> gemm = Gemm::kByAdapter;
   std::atomic<int> gemm_tile = -1;  // Among those of its kind; -1 chooses by shape.

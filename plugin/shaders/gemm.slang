@@ -25,7 +25,6 @@ struct Parameters {
   uint accumulate;
   uint biased;
   float floor, ceiling;  // The activation.
-  uint activated;
 };
 PARAMETERS(Parameters);
 TENSOR(0, In, a)
@@ -64,7 +63,7 @@ struct Tile {
 };
 
 float activate(float value) {
-  return p.activated != 0 ? minimum(maximum(value, p.floor), p.ceiling) : value;
+  return p.biased != 0 ? minimum(maximum(value, p.floor), p.ceiling) : value;
 }
 
 // Writes up to four neighbouring columns of a row.

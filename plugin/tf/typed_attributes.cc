@@ -23,6 +23,7 @@ class Reader {
     if (type == "type" || type == "list(type)") return numbers<int32_t>("Type", kTypeField);
     if (type == "float" || type == "list(float)") return numbers<float>("Float", kRealField);
     if (type == "string") return text();
+    if (type == "list(string)") return texts();
     if (type == "shape") return shape();
     return std::nullopt;
   }
@@ -53,6 +54,17 @@ class Reader {
     std::string value(std::max(total_, 0), '\0');
     if (!value.empty()) get("String", value.data(), value.size());
     return proto::bytes(kTextField, value);
+  }
+
+  std::string texts() {
+    std::vector<char*> starts(std::max(count_, 0));
+    std::vector<size_t> lengths(starts.size());
+    std::string storage(std::max(total_, 0), '\0'), items;
+    if (count_ > 0) {
+      get("StringList", starts.data(), lengths.data(), count_, storage.data(), storage.size());
+    }
+    for (int i = 0; i < count_; ++i) items += proto::bytes(kTextField, {starts[i], lengths[i]});
+    return proto::bytes(kListField, items);
   }
 
   std::string shape() {

@@ -10,6 +10,9 @@ ROWS: list[Row] = [
         Op("BatchMatMulV3", "batched_matrix_product", (t,), "Ta", also={"Tb": (t,), "Tout": (t,)})
         for t in FLOATS
     ),
+    Op("_FusedMatMul", "matrix_product", FLOATS),
+    Op("_FusedConv2D", "convolution", FLOATS),
+    Formula("Epilogue", "minimum(maximum(x + bias, scalar(0)), scalar(1))", ("x", "bias")),
     Op("BiasAdd", "bias_add", FLOATS),
     Op("BiasAddV1", "bias_add", FLOATS),
     Op("BiasAddGrad", "bias_gradient", FLOATS),

@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "fusion/passes.h"
+#include "tf/proto.h"
+#include "tf/registry.h"
+
+namespace tfdml::fusion {
+namespace {
+
+bool is_candidate(const GraphNode& node) {
+  const Attributes& attributes = node.attributes;
+  return node.is_on_gpu() && !node.is_fetched && !node.must_run && attributes.has("T") &&
+         (attributes.dtype("T") == DType::kFloat32 || attributes.dtype("T") == DType::kFloat16) &&
+         (!attributes.has("data_format") || attributes.text("data_format") == "NHWC");
+}
+
+// TensorFlow's own op for this, so that the CPU can stand in for it.
+Attributes fused_attributes(const OpDefinition& op, const GraphNode& product,
+                            const std::string& steps) {
+  auto dtype = proto::integer(kTypeField, static_cast<int>(product.attributes.dtype("T")));
+  Attributes attributes;
+  for (const auto& [name, type] : op.attributes) {
+    if (product.attributes.has(name)) attributes.set(name, product.attributes.all().at(name).encoded);
+    if (name == "TArgs") attributes.set(name, proto::bytes(kListField, dtype));
+  }
+  attributes.set("num_args", proto::integer(kIntegerField, 1));
+  attributes.set("fused_ops", proto::bytes(kListField, steps));
+  return attributes;
+}
+
+}  // namespace
+
+void fuse_epilogues(Graph& graph) {
+  std::vector<std::vector<int>> users = graph.users();
+  auto only_user = [&](int index, std::initializer_list<std::string_view> ops) {
+    if (users[index].size() != 1) return -1;
+    const GraphNode& user = graph.nodes[users[index][0]];
+    bool fits = std::ranges::count(ops, user.op) && is_candidate(user) &&
+                user.device == graph.nodes[index].device && user.inputs[0] == Edge{index, 0};
+    return fits ? users[index][0] : -1;
+  };
+  for (int index = 0; index < graph.size(); ++index) {
+    const GraphNode& product = graph.nodes[index];
+    if ((product.op != "MatMul" && product.op != "Conv2D") || !is_candidate(product)) continue;
+    int bias = only_user(index, {"BiasAdd"});
+    if (bias < 0) continue;
+    std::vector<int> chain{index, bias};
+    if (int activation = only_user(bias, {"Relu", "Relu6"}); activation >= 0) {
+      chain.push_back(activation);
+    }
+
+    GraphNode fused{graph.nodes[chain.back()].name, "_Fused" + product.op, product.device,
+                    {product.inputs[0], product.inputs[1], graph.nodes[bias].inputs[1]}};
+    std::string steps;
+    for (int member : chain) {
+      const GraphNode& node = graph.nodes[member];
+      if (member != index) steps += proto::bytes(kTextField, node.op);
+      fused.inputs.insert(fused.inputs.end(), node.inputs.begin() + node.data_inputs(),
+                          node.inputs.end());
+    }
+    fused.attributes = fused_attributes(op_definitions().at(fused.op), product, steps);
+    for (int member : chain) graph.retire(member, chain.back());
+    graph.nodes[chain.back()] = std::move(fused);
+  }
+}
+
+}  // namespace tfdml::fusion

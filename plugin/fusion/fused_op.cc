@@ -1,0 +1,135 @@
+// The op that fused elementwise ops become, and its kernel.
+#include <memory>
+#include <mutex>
+
+#include "fusion/schedule.h"
+#include "tf/kernels.h"
+#include "tf/variables.h"
+
+namespace tfdml::api {
+TFDML_IMPORT(TF_NewOpDefinitionBuilder, void*(Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderAddAttr, void(void*, Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderAddInput, void(void*, Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderAddOutput, void(void*, Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderSetIsStateful, void(void*, bool));
+TFDML_IMPORT(TF_OpDefinitionBuilderSetShapeInferenceFunction,
+             void(void*, void (*)(void*, TF_Status*)));
+TFDML_IMPORT(TF_ShapeInferenceContextSetUnknownShape, void(void*, TF_Status*));
+TFDML_IMPORT(TF_RegisterOpDefinition, void(void*, TF_Status*));
+}  // namespace tfdml::api
+
+namespace tfdml::fusion {
+namespace {
+
+// A node's program, and its schedule for the shapes that it saw last.
+class Plans {
+ public:
+  explicit Plans(std::string_view encoded) : program(Program::decode(encoded)) {}
+
+  std::shared_ptr<const Schedule> for_inputs(Signature signature) {
+    std::lock_guard lock(mutex_);
+    if (!last_ || last_->signature != signature) {
+      last_ = std::make_shared<Schedule>(make_schedule(program, std::move(signature)));
+    }
+    return last_;
+  }
+
+  const Program program;
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<const Schedule> last_;
+};
+
+void run(Context& context, const Schedule& schedule, const std::vector<View>& inputs) {
+  Device& device = context.device;
+  std::vector<std::optional<Scratch>> temporaries(schedule.values.size());
+  auto view = [&](int index) -> View {
+    const Value& value = schedule.values[index];
+    if (value.input >= 0) {
+      require(inputs[value.input].dtype == value.dtype);
+      return inputs[value.input];
+    }
+    if (value.output >= 0) return context.output(value.output, value.shape);
+    if (!temporaries[index]) temporaries[index].emplace(device, value.dtype, value.shape);
+    return *temporaries[index];
+  };
+  auto views = [&](const std::vector<int>& indices) {
+    std::vector<View> result;
+    for (int index : indices) result.push_back(view(index));
+    return result;
+  };
+  auto copy_out = [&](const std::vector<Schedule::Copy>& copies) {
+    for (auto [value, output] : copies) {
+      copy(device, view(value), context.output(output, schedule.values[value].shape));
+    }
+  };
+  // Whatever memory runs out, it does so before any variable has changed.
+  for (const Schedule::Pass& pass : schedule.passes) views(pass.outputs);
+
+  copy_out(schedule.early_outputs);
+  for (const Schedule::Pass& pass : schedule.passes) {
+    interpret(device, pass.program, views(pass.inputs), views(pass.outputs));
+  }
+  copy_out(schedule.late_outputs);
+  for (auto [value, variable] : schedule.late_variables) copy(device, view(value), inputs[variable]);
+}
+
+void fused(Context& context) {
+  Plans& plans = *context.node.state(
+      [&] { return std::make_shared<Plans>(context.attributes.text("program")); });
+  int count = plans.program.variables;
+  std::optional<Variables> variables;
+  if (count > 0) variables.emplace(context, count, VariableUse::kWhole);
+
+  std::vector<View> inputs;
+  Signature signature;
+  for (int i = 0; i < context.input_count(); ++i) {
+    inputs.push_back(i < count ? (*variables)[i] : context.input(i));
+    signature.shapes.push_back(inputs[i].shape);
+  }
+  for (int i = 0; i < count; ++i) {
+    // The last, as fetching a variable again may have moved it.
+    int same = count - 1;
+    while (context.given(same).address != context.given(i).address &&
+           (inputs[i].empty() || inputs[same].address != inputs[i].address)) {
+      --same;
+    }
+    signature.identities.push_back(same);
+  }
+  try {
+    run(context, *plans.for_inputs(std::move(signature)), inputs);
+  } catch (const Declined&) {
+    throw Error(ErrorCode::kUnimplemented,
+                "fused ops cannot take these inputs; set TF_DIRECTML_FUSION=0");
+  }
+}
+
+}  // namespace
+
+bool register_fused_op() {
+  if (!api::TF_NewOpDefinitionBuilder.exists() ||
+      !api::TF_ShapeInferenceContextSetUnknownShape.exists()) {
+    return false;
+  }
+  void* builder = api::TF_NewOpDefinitionBuilder(kFusedOp);
+  api::TF_OpDefinitionBuilderAddInput(builder, "variables: N * resource");
+  api::TF_OpDefinitionBuilderAddInput(builder, "inputs: Tin");
+  api::TF_OpDefinitionBuilderAddOutput(builder, "outputs: Tout");
+  for (const char* attribute :
+       {"N: int >= 0", "Tin: list(type) >= 0", "Tout: list(type) >= 0", "program: string"}) {
+    api::TF_OpDefinitionBuilderAddAttr(builder, attribute);
+  }
+  api::TF_OpDefinitionBuilderSetIsStateful(builder, true);
+  api::TF_OpDefinitionBuilderSetShapeInferenceFunction(builder, [](void* shapes, TF_Status* status) {
+    api::TF_ShapeInferenceContextSetUnknownShape(shapes, status);
+  });
+  call(api::TF_RegisterOpDefinition, builder);
+
+  static const auto& definition = *new OpDefinition{kFusedOp, {}, {}, {{"program", "string"}}, true};
+  const char* on_host[] = {"variables"};
+  register_kernel(definition, fused, {TypeChoice{}}, on_host);
+  return true;
+}
+
+}  // namespace tfdml::fusion

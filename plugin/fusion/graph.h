@@ -1,0 +1,63 @@
+// A GraphDef that can be edited.
+#pragma once
+
+#include <compare>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tf/attributes.h"
+
+namespace tfdml::fusion {
+
+struct Edge {
+  static constexpr int kControl = -1;
+
+  int node = 0;
+  int port = 0;
+
+  bool is_control() const { return port == kControl; }
+  auto operator<=>(const Edge&) const = default;
+};
+
+struct GraphNode {
+  std::string name, op, device;
+  std::vector<Edge> inputs;  // Data first.
+  Attributes attributes;     // But for a Const, whose value can be large.
+  std::string_view value;    // A Const's TensorProto.
+  std::string_view original;  // Written back as it was, but for the inputs. Empty for a new node.
+  bool is_removed = false;
+  // TensorFlow asks for it by name: for its outputs, or only to have it run.
+  bool is_fetched = false, must_run = false;
+
+  int data_inputs() const;
+  bool is_on_gpu() const { return device.find("/device:GPU:") != std::string::npos; }
+};
+
+// Refers to the bytes that it was made from.
+class Graph {
+ public:
+  explicit Graph(std::string_view bytes);
+  std::string encode() const;
+
+  std::vector<GraphNode> nodes;
+
+  int size() const { return static_cast<int>(nodes.size()); }
+  // For each node, those that have an edge from it, once for each edge.
+  std::vector<std::vector<int>> users() const;
+  // Producers first, leaving out the back edges of loops. Throws if there is another cycle.
+  std::vector<int> sorted() const;
+  bool is_back_edge(Edge edge) const { return nodes[edge.node].op.ends_with("NextIteration"); }
+
+  // Adds a node under a name like the one it has, which no other has.
+  int add(GraphNode node);
+  // Removes a node whose work `successor` now does, or leaves a NoOp in its name if it must run.
+  void retire(int node, int successor);
+
+ private:
+  std::string other_fields_;
+  std::set<std::string> names_;
+};
+
+}  // namespace tfdml::fusion

@@ -1,0 +1,128 @@
+// The plugin's say in how TensorFlow optimises graphs.
+#include <algorithm>
+#include <array>
+
+#include "base/log.h"
+#include "fusion/passes.h"
+#include "fusion/program.h"
+#include "runtime/settings.h"
+#include "tf/device_abi.h"
+#include "tf/handles.h"
+#include "tf/plugin.h"
+
+namespace tfdml {
+namespace {
+
+enum Switch : int { kDefault, kOff };
+
+struct PassSwitches {
+  abi::Header header;
+  Switch passes[19];  // At most: TensorFlow's size says how many it has.
+};
+
+struct Optimizer {
+  abi::Header header;
+  void* (*create)();
+  void (*optimize)(void*, const TF_Buffer*, const void* item, TF_Buffer*, TF_Status*);
+  void (*destroy)(void*);
+};
+
+// Counted from the last switch, as one was added in the middle.
+enum Pass { kLayout = 7, kRemapping = 6 };
+
+bool can_fuse = false;
+
+using CountNames = api::Function<void(const void*, int*, size_t*, TF_Status*)>;
+using ListNames = api::Function<void(const void*, char**, size_t*, int, void*, size_t, TF_Status*)>;
+
+std::set<std::string> node_names(const void* item, const std::string& list) {
+  int count = 0;
+  size_t bytes = 0;
+  call(CountNames(("TF_Get" + list + "Size").c_str()), item, &count, &bytes);
+  std::vector<char*> starts(count);
+  std::vector<size_t> lengths(count);
+  std::string storage(bytes, '\0');
+  call(ListNames(("TF_Get" + list).c_str()), item, starts.data(), lengths.data(), count,
+       storage.data(), bytes);
+  std::set<std::string> names;
+  for (int i = 0; i < count; ++i) {
+    std::string_view name(starts[i], lengths[i]);
+    names.emplace(name.substr(0, name.rfind(':')));
+  }
+  return names;
+}
+
+// Only a graph that is about to run has every node placed. Converters also call the optimiser, on
+// graphs that they go on to save, and those must never hold an op of ours.
+bool is_about_to_run(const fusion::Graph& graph) {
+  return std::ranges::all_of(graph.nodes, [](const fusion::GraphNode& node) {
+    return node.device.starts_with("/job:");
+  });
+}
+
+// Such an op can be what another waits for, with no edge to show it.
+bool has_hidden_edges(const fusion::GraphNode& node) {
+  return std::ranges::any_of(std::array{"Enqueue", "Stage", "Send", "Barrier"},
+                             [&](const char* part) { return node.op.find(part) != node.op.npos; });
+}
+
+std::string fuse(std::string_view bytes, const void* item) {
+  fusion::Graph graph(bytes);
+  require(is_about_to_run(graph) && std::ranges::none_of(graph.nodes, has_hidden_edges));
+  // A session may feed any node that it keeps; a function has only its arguments.
+  bool is_function = std::ranges::count(graph.nodes, "_Arg", &fusion::GraphNode::op) > 0;
+  std::set<std::string> kept = node_names(item, "NodesToPreserveList");
+  std::set<std::string> fetched = is_function ? node_names(item, "FetchNodesList") : kept;
+  for (fusion::GraphNode& node : graph.nodes) {
+    node.must_run = kept.contains(node.name);
+    node.is_fetched = fetched.contains(node.name);
+  }
+  fusion::merge_duplicates(graph);
+  fusion::fuse_epilogues(graph);
+  fusion::fuse_elementwise(graph);
+  graph.sorted();
+  return graph.encode();
+}
+
+void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output,
+              TF_Status* status) {
+  report_to(status, [&] {
+    std::string_view graph = bytes_of(*input);
+    std::string fused;
+    try {
+      if (can_fuse && settings().fusion) graph = fused = fuse(graph, item);
+    } catch (const Error&) {
+      // The graph runs as it is.
+    }
+    char* copy = new char[graph.size()];
+    graph.copy(copy, graph.size());
+    *output = {copy, graph.size(), [](void* data, size_t) { delete[] static_cast<char*>(data); }};
+  });
+}
+
+}  // namespace
+
+struct OptimizerRegistration {
+  abi::Header header;
+  abi::Version version;
+  const char* device_type;
+  void* switches;
+  void* optimizer;
+};
+
+TFDML_EXPORT void TF_InitGraph(OptimizerRegistration* registration, TF_Status*) {
+  registration->device_type = plugin_state().device_type();
+  static_cast<Optimizer*>(registration->optimizer)->optimize = optimize;
+  if (!plugin_state().is_registering()) return;
+  try {
+    can_fuse = fusion::register_fused_op();
+  } catch (const std::exception& error) {
+    warn_once(concat("ops will not be fused: ", error.what()));
+  }
+  // Both assume cuDNN: one transposes images to NCHW, the other emits fused ops unchecked.
+  auto& switches = *static_cast<PassSwitches*>(registration->switches);
+  size_t count = (switches.header.size - offsetof(PassSwitches, passes)) / sizeof(Switch);
+  switches.passes[count - kLayout] = switches.passes[count - kRemapping] = kOff;
+}
+
+}  // namespace tfdml

@@ -1,0 +1,18 @@
+// The passes over a placed graph, in the order that they run.
+#pragma once
+
+#include "fusion/graph.h"
+
+namespace tfdml::fusion {
+
+// Keras works out an optimizer's step size afresh for each variable, from reads that TensorFlow
+// never merges. This merges them, and what is computed from them.
+void merge_duplicates(Graph& graph);
+
+// A bias, and an activation after it, join the product or convolution before them.
+void fuse_epilogues(Graph& graph);
+
+// Connected elementwise ops and updates of variables become one op.
+void fuse_elementwise(Graph& graph);
+
+}  // namespace tfdml::fusion

@@ -1,0 +1,63 @@
+#include "primitives/interpreter.h"
+
+#include <algorithm>
+
+#include "primitives/walk.h"
+
+namespace tfdml {
+namespace {
+
+// Mirrors shaders/interpreter.slang.
+struct Parameters {
+  struct Operand {
+    int32_t strides[Walk::kMaxRank];
+    uint32_t size, padding[3];
+  };
+
+  uint32_t quads, threads, rank, length;
+  Divisor sizes[Walk::kMaxRank];
+  Operand operands[hal::kMaxBindings];
+  Instruction program[Instruction::kLongestProgram];
+};
+static_assert(sizeof(Instruction) == 16 && sizeof(Parameters) <= hal::kMaxParameterBytes);
+
+}  // namespace
+
+void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,
+               std::span<const View> outputs) {
+  static const hal::Shader& interpreter = find_shader("interpreter");
+  size_t input_count = inputs.size();
+  require(input_count <= Instruction::kInputs && outputs.size() <= Instruction::kOutputs &&
+          program.size() <= Instruction::kLongestProgram);
+  if (outputs[0].empty()) return;
+  std::vector<View>& views = inputs;
+  for (View& view : views) {
+    if (view.shape != outputs[0].shape) view = view.broadcast_to(outputs[0].shape);
+  }
+  views.insert(views.end(), outputs.begin(), outputs.end());
+  collapse(views);
+
+  Walk walk(views, input_count);
+  Parameters parameters{walk.quads, walk.threads, walk.rank, static_cast<uint32_t>(program.size())};
+  for (uint32_t axis = 0; axis < Walk::kMaxRank; ++axis) {
+    parameters.sizes[axis] = axis < walk.rank ? walk.sizes[axis] : Divisor(1);
+  }
+  std::ranges::copy(program, parameters.program);
+  // A slot that the program does not use is given the first output.
+  std::vector<Binding> bindings(hal::kMaxBindings, writes(views[input_count]));
+  for (size_t i = 0; i < views.size(); ++i) {
+    size_t slot = i < input_count ? i : Instruction::kInputs + i - input_count;
+    bindings[slot] = i < input_count ? reads(views[i]) : writes(views[i]);
+    parameters.operands[slot].size = static_cast<uint32_t>(size_of(views[i].dtype));
+    for (uint32_t axis = 0; axis < walk.rank; ++axis) {
+      parameters.operands[slot].strides[axis] = walk.strides[axis][i];
+    }
+  }
+  size_t unused = (Instruction::kLongestProgram - program.size()) * sizeof(Instruction);
+  double work = 16.0 * walk.threads * static_cast<double>(views.size() + program.size());
+  device.dispatch({interpreter, bindings,
+                   std::as_bytes(std::span(&parameters, 1)).first(sizeof parameters - unused),
+                   walk.groups(), work});
+}
+
+}  // namespace tfdml

@@ -1,0 +1,35 @@
+"""Runs one function with fusion and without."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import tensorflow as tf
+import tensorflow_directml
+
+from tests.overrides import override
+
+
+@dataclass
+class Run:
+    results: list
+    dispatches: int
+
+
+def run(function, inputs, initial_values, fusion):
+    """`function(variables, *inputs)` in a new graph: its results, then the variables' values."""
+    with tf.device("/GPU:0"), override("fusion", str(int(fusion))):
+        variables = [tf.Variable(value) for value in initial_values]
+        tensors = [tf.identity(value) for value in inputs]
+        traced = tf.function(lambda *given: function(variables, *given), autograph=False)
+        before = tensorflow_directml.stats().dispatches
+        results = [np.asarray(each) for each in tf.nest.flatten(traced(*tensors))]
+        dispatches = tensorflow_directml.stats().dispatches - before
+        return Run(results + [variable.numpy() for variable in variables], dispatches)
+
+
+def compare(function, inputs, initial_values=()):
+    """Fusion changes no bit of any number. Returns the dispatches without it and with it."""
+    plain, fused = (run(function, inputs, initial_values, fusion) for fusion in (False, True))
+    for got, want in zip(fused.results, plain.results, strict=True):
+        np.testing.assert_array_equal(got, want, strict=True)
+    return plain.dispatches, fused.dispatches

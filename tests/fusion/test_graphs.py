@@ -1,0 +1,161 @@
+"""What is fused, what must not be, and that nothing of it is ever saved."""
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+from tests.fusion.comparing import compare, run
+from tests.ops.sample import reseed, values
+
+pytestmark = pytest.mark.usefixtures("gpu")
+
+
+def floats(*shapes):
+    reseed(0)
+    return [values(shape, "float32") for shape in shapes]
+
+
+def test_a_chain_is_one_dispatch():
+    def chain(_, x, y):
+        return tf.tanh(x * y + 1) - tf.sqrt(tf.abs(x))
+
+    assert compare(chain, floats((5, 8), (8,))) == (6, 1)
+
+
+@pytest.mark.parametrize("activation", [tf.identity, tf.nn.relu, tf.nn.relu6])
+def test_bias_and_activation_join_the_product(activation):
+    def dense(_, x, weights, bias):
+        return activation(tf.nn.bias_add(x @ weights, bias))
+
+    def convolution(_, x, weights, bias):
+        return activation(tf.nn.bias_add(tf.nn.conv2d(x, weights, 1, "VALID"), bias))
+
+    assert compare(dense, floats((5, 70), (70, 9), (9,)))[1] == 1
+    assert compare(convolution, floats((2, 5, 5, 3), (3, 3, 3, 8), (8,)))[1] == 1
+
+
+def test_adam_updates_each_variable_in_one_dispatch():
+    def dispatches(count):
+        with tf.device("/GPU:0"):
+            variables = [tf.Variable(value) for value in floats(*[(n + 2,) for n in range(count)])]
+            optimizer = keras.optimizers.Adam()
+            optimizer.build(variables)
+        return run(
+            lambda _, *slopes: optimizer.apply(slopes, variables) or 0,
+            [variable.numpy() for variable in variables],
+            (),
+            fusion=True,
+        ).dispatches
+
+    assert dispatches(14) - dispatches(10) == 4
+
+
+def test_a_read_keeps_the_value_from_before_an_update():
+    def function(variables, x):
+        [total] = variables
+        before = total.read_value()
+        total.assign_add(x * x)
+        between = total * 2
+        total.assign_sub(before * 0.5)
+        return before, between, before + tf.ones((2, 1)) * x
+
+    compare(function, floats((6,)), floats((6,)))
+
+
+def test_two_handles_to_one_variable():
+    @tf.function
+    def add_twice(first, second, x):
+        square = x * x
+        tf.raw_ops.AssignAddVariableOp(resource=first, value=square)
+        tf.raw_ops.AssignAddVariableOp(resource=second, value=square + 1)
+
+    with tf.device("/GPU:0"):
+        total = tf.Variable([1.0, 2.0])
+        add_twice(total.handle, total.handle, tf.constant([2.0, 3.0]))
+    assert total.numpy().tolist() == [10, 21]
+
+
+@pytest.mark.parametrize("choice", [False, True])
+def test_branches(choice):
+    def function(variables, x, flag):
+        y = tf.exp(x) * 2
+
+        def update():
+            variables[0].assign_add(y * y)
+            return tf.tanh(y) + 1
+
+        return y + 1, tf.cond(flag, update, lambda: -x * 3) * y
+
+    plain, fused = compare(function, [*floats((7,)), np.bool_(choice)], floats((7,)))
+    assert fused < plain
+
+
+@pytest.mark.parametrize("rounds", [0, 3])
+def test_loops(rounds):
+    def function(_, x, count):
+        scale = tf.sigmoid(x) + 1
+        # Fusing `scale` with its use after the loop would leave each waiting for the other.
+        _, result = tf.while_loop(
+            lambda i, _: i < count, lambda i, y: (i + 1, tf.tanh(y * scale) + 0.5), (0, x)
+        )
+        return result * scale - 1
+
+    plain, fused = compare(function, [*floats((7,)), np.int32(rounds)])
+    assert fused < plain
+
+
+def test_shapes_may_change_and_clash():
+    @tf.function(input_signature=[tf.TensorSpec(None)] * 2)
+    def function(x, y):
+        return tf.abs(x + y) * 2 - y
+
+    for shapes in (((3,), (3,)), ((2, 1), (5,)), ((), (0, 2))):
+        x, y = floats(*shapes)
+        np.testing.assert_array_equal(function(x, y), np.abs(x + y) * 2 - y)
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"Incompatible shapes: \[3\] vs. \[4"):
+        function(*floats((3,), (4,)))
+
+
+def test_a_session_may_feed_and_fetch_within_a_chain():
+    with tf.Graph().as_default(), tf.device("/GPU:0"):
+        x = tf.compat.v1.placeholder(tf.float32, [2])
+        doubled = tf.abs(x) * 2
+        shifted = tf.square(doubled) + 1
+        result = tf.abs(shifted - 3) * 5
+        with tf.compat.v1.Session() as session:
+            fetched = session.run([shifted, result], {x: [1, -2]})
+            assert np.array(fetched).tolist() == [[5, 17], [10, 70]]
+            assert session.run(result, {doubled: [0, 3]}).tolist() == [10, 35]
+
+
+def test_saved_and_frozen_graphs_hold_no_fused_op(tmp_path):
+    with tf.device("/GPU:0"):
+        module = tf.Module()
+        module.weights = tf.Variable(np.eye(3, dtype="float32"))
+
+        @tf.function(input_signature=[tf.TensorSpec([2, 3])])
+        def serve(x):
+            with tf.device(module.weights.device):
+                return tf.tanh(tf.nn.bias_add(x @ module.weights, [1.0, 2, 3]) * 2) + x
+
+        module.serve = serve
+        serve(tf.ones([2, 3]))
+        tf.saved_model.save(module, str(tmp_path))
+        frozen = convert_variables_to_constants_v2(serve.get_concrete_function())
+    for saved in (
+        (tmp_path / "saved_model.pb").read_bytes(),
+        frozen.graph.as_graph_def().SerializeToString(),
+    ):
+        assert b"Tanh" in saved
+        assert b"_Dml" not in saved and b"_Fused" not in saved
+
+
+def test_the_setting_turns_fusion_off(run_python):
+    code = """
+        import tensorflow as tf, tensorflow_directml
+        tf.function(lambda x: tf.exp(tf.tanh(x) * x) + x)(tf.constant([1.0, 2.0])).numpy()
+        print(tensorflow_directml.stats().dispatches)
+    """
+    assert run_python(code, TF_DIRECTML_FUSION="0").stdout.split() == ["4"]

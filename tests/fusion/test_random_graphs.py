@@ -1,0 +1,92 @@
+"""Random graphs give the same numbers, fused or not."""
+
+import random
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
+
+from tests.fusion.comparing import compare
+from tests.ops.sample import reseed, values, with_specials
+from tools.op_table import MAPS
+from tools.op_table.fusible import FUSIBLE
+
+pytestmark = pytest.mark.usefixtures("gpu")
+
+LOGICAL = [name for name in FUSIBLE if name.startswith("Logical")]
+ARITHMETIC = [name for name in FUSIBLE if name not in LOGICAL]
+# The shapes of each family broadcast together.
+FAMILIES = [
+    [(), (8,), (3, 8), (3, 1), (2, 3, 8)],
+    [(), (1,), (1031,)],
+    [(5, 7), (7,), (5, 1), (1, 1)],
+    [(2, 1, 3, 1, 2, 1), (3, 1, 2, 1, 4), (4,)],
+    [(0, 4), (4,), ()],
+]
+
+
+def apply(name, *arguments):
+    names = [argument.name for argument in op_def_registry.get(name).input_arg]
+    return getattr(tf.raw_ops, name)(**dict(zip(names, arguments, strict=False)))
+
+
+def random_function(seed, length):
+    def function(variables, *inputs):
+        draw, pool = random.Random(seed), list(inputs)
+
+        def pick(dtype, shape=None):
+            fitting = [each for each in pool if shape is None or each.shape == shape]
+            return tf.cast(draw.choice(fitting[-draw.choice([1, 3, 99]) :]), dtype)
+
+        def step(dtype):
+            x, kind, variable = pick(dtype), draw.random(), draw.choice(variables)
+            if kind < 0.08:
+                update = draw.choice([variable.assign_add, variable.assign_sub])
+                update(pick(variable.dtype, variable.shape), read_value=False)
+            if kind < 0.16:
+                return variable.read_value()
+            if kind < 0.22:
+                return tf.where(pick(tf.bool), x, pick(dtype))
+            if kind < 0.26:
+                return apply(draw.choice(LOGICAL), pick(tf.bool), pick(tf.bool))
+            if kind < 0.30:
+                return tf.add_n([x, pick(dtype, x.shape), pick(dtype, x.shape)])
+            if kind < 0.36:
+                return tf.reverse(x, list(range(x.shape.rank)))  # Not fusible.
+            if kind < 0.46:
+                return draw.choice([x * 0.75, 2.5 - x])
+            name = draw.choice(ARITHMETIC[: draw.choice([3, 99])])
+            same_shape = name in MAPS and not MAPS[name].broadcasts
+            return apply(name, x, pick(dtype, x.shape if same_shape else None))
+
+        for _ in range(length):
+            pool.append(step(draw.choice([tf.float32] * 5 + [tf.float16])))
+        return [pool[-1], *draw.sample(pool, 1 + length // 4)]
+
+    return function
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_graph(seed):
+    reseed(seed)
+    shapes = FAMILIES[seed % len(FAMILIES)]
+    inputs = [values(shape, dtype) for shape in shapes for dtype in ("float32", "float16")] * 2
+    initial = [values(shape, "float32") for shape in shapes[:3]]
+    compare(random_function(seed, (12, 40, 150)[seed % 3]), inputs, initial)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_every_formula(dtype):
+    def function(_, x, y):
+        x, y = -x, -y
+        numbers = [apply(name, x, y) for name in ARITHMETIC]
+        return numbers + [apply(name, x > 0, y > 0) for name in LOGICAL]
+
+    def in_pairs(variables, *inputs):
+        # A second op after each, so that all have something to be fused with.
+        return [tf.cast(each, tf.float32) * 3 for each in function(variables, *inputs)]
+
+    reseed(0)
+    plain, fused = compare(in_pairs, [with_specials(values((9, 7), dtype)) for _ in "xy"])
+    assert fused < plain

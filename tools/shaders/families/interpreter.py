@@ -1,0 +1,46 @@
+"""The shader that runs fused elementwise ops."""
+
+from collections.abc import Iterator, Sequence
+
+from tools.op_table import FORMULAS
+from tools.op_table.fusible import FUSIBLE
+from tools.op_table.rows import BOOL, Formula
+from tools.shaders.variant import Variant
+
+# As in plugin/primitives/interpreter.h.
+REGISTERS, INPUTS, OUTPUTS = 6, 10, 6
+MOVES = ("a = y;", "held = y;", "a = select(x != 0, held, y);")
+
+
+def choose(key: str, cases: Sequence[str], first: int = 0) -> str:
+    """A tree of tests, as some drivers try a switch's cases one by one."""
+    if len(cases) == 1:
+        return cases[0]
+    half = len(cases) // 2
+    low, high = choose(key, cases[:half], first), choose(key, cases[half:], first + half)
+    return f"if ({key} < {first + half}) {{ {low} }} else {{ {high} }}"
+
+
+def function(formula: Formula) -> str:
+    kind, test = ("bool", " != 0") if formula.types == BOOL else ("float", "")
+    names = " ".join(f"{kind} {name} = in{i}{test};" for i, name in enumerate(formula.inputs))
+    return f"float {formula.name}(float in0, float in1) {{ {names} return float({formula.body}); }}"
+
+
+def variants() -> Iterator[Variant]:
+    formulas = {formula.name: formula for formula in FORMULAS}
+    outputs = range(INPUTS, INPUTS + OUTPUTS)
+    macros = {
+        "READ_REGISTER": choose("source", [f"b = r[{i}];" for i in range(REGISTERS)]),
+        "WRITE_REGISTER": choose("keep", [f"r[{i}] = a;" for i in range(REGISTERS)]),
+        "FETCH": choose("slot", [f"fetch(t{i}_words, byte, count, bits);" for i in range(INPUTS)]),
+        "PUT": choose("slot", [f"put(t{i}_words, byte, count, bits, mask);" for i in outputs], INPUTS),
+        "OPERATE": choose("operation", [*MOVES, *(f"EACH_LANE({name})" for name in FUSIBLE)]),
+    }
+    lines = [
+        "typealias V = float;",
+        *(f"TENSOR({slot}, Uint32, t{slot})" for slot in range(INPUTS + OUTPUTS)),
+        *(function(formulas[name]) for name in FUSIBLE),
+        *(f"#define {name} {text}" for name, text in macros.items()),
+    ]
+    yield Variant("interpreter", "interpreter.slang", "\n".join(lines))
