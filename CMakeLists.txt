@@ -25,6 +25,7 @@ if(WIN32)
 endif()
 
 add_subdirectory(plugin)
+add_subdirectory(benchmarks/native)
 if(TFDML_NATIVE_TESTS)
   add_subdirectory(tests/native)
 endif()

@@ -125,7 +125,8 @@ class Assembler {
 
 }  // namespace
 
-std::vector<Schedule::Pass> assemble(const std::vector<Value>& values, const std::vector<int>& order,
+std::vector<Schedule::Pass> assemble(const std::vector<Value>& values,
+                                     const std::vector<int>& order,
                                      const std::vector<bool>& needed) {
   Assembler assembler(values, order, needed);
   std::vector<Schedule::Pass> passes;

@@ -20,7 +20,8 @@ Attributes fused_attributes(const OpDefinition& op, const GraphNode& product,
   auto dtype = proto::integer(kTypeField, static_cast<int>(product.attributes.dtype("T")));
   Attributes attributes;
   for (const auto& [name, type] : op.attributes) {
-    if (product.attributes.has(name)) attributes.set(name, product.attributes.all().at(name).encoded);
+    if (product.attributes.has(name))
+      attributes.set(name, product.attributes.all().at(name).encoded);
     if (name == "TArgs") attributes.set(name, proto::bytes(kListField, dtype));
   }
   attributes.set("num_args", proto::integer(kIntegerField, 1));
@@ -49,7 +50,9 @@ void fuse_epilogues(Graph& graph) {
       chain.push_back(activation);
     }
 
-    GraphNode fused{graph.nodes[chain.back()].name, "_Fused" + product.op, product.device,
+    GraphNode fused{graph.nodes[chain.back()].name,
+                    "_Fused" + product.op,
+                    product.device,
                     {product.inputs[0], product.inputs[1], graph.nodes[bias].inputs[1]}};
     std::string steps;
     for (int member : chain) {

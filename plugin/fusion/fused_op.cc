@@ -72,7 +72,8 @@ void run(Context& context, const Schedule& schedule, const std::vector<View>& in
     interpret(device, pass.program, views(pass.inputs), views(pass.outputs));
   }
   copy_out(schedule.late_outputs);
-  for (auto [value, variable] : schedule.late_variables) copy(device, view(value), inputs[variable]);
+  for (auto [value, variable] : schedule.late_variables)
+    copy(device, view(value), inputs[variable]);
 }
 
 void fused(Context& context) {
@@ -121,12 +122,14 @@ bool register_fused_op() {
     api::TF_OpDefinitionBuilderAddAttr(builder, attribute);
   }
   api::TF_OpDefinitionBuilderSetIsStateful(builder, true);
-  api::TF_OpDefinitionBuilderSetShapeInferenceFunction(builder, [](void* shapes, TF_Status* status) {
-    api::TF_ShapeInferenceContextSetUnknownShape(shapes, status);
-  });
+  api::TF_OpDefinitionBuilderSetShapeInferenceFunction(
+      builder, [](void* shapes, TF_Status* status) {
+        api::TF_ShapeInferenceContextSetUnknownShape(shapes, status);
+      });
   call(api::TF_RegisterOpDefinition, builder);
 
-  static const auto& definition = *new OpDefinition{kFusedOp, {}, {}, {{"program", "string"}}, true};
+  static const auto& definition =
+      *new OpDefinition{kFusedOp, {}, {}, {{"program", "string"}}, true};
   const char* on_host[] = {"variables"};
   register_kernel(definition, fused, {TypeChoice{}}, on_host);
   return true;

@@ -23,9 +23,9 @@ struct Edge {
 
 struct GraphNode {
   std::string name, op, device;
-  std::vector<Edge> inputs;  // Data first.
-  Attributes attributes;     // But for a Const, whose value can be large.
-  std::string_view value;    // A Const's TensorProto.
+  std::vector<Edge> inputs;   // Data first.
+  Attributes attributes;      // But for a Const, whose value can be large.
+  std::string_view value;     // A Const's TensorProto.
   std::string_view original;  // Written back as it was, but for the inputs. Empty for a new node.
   bool is_removed = false;
   // TensorFlow asks for it by name: for its outputs, or only to have it run.

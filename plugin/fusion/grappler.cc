@@ -55,9 +55,8 @@ std::set<std::string> node_names(const void* item, const std::string& list) {
 // Only a graph that is about to run has every node placed. Converters also call the optimiser, on
 // graphs that they go on to save, and those must never hold an op of ours.
 bool is_about_to_run(const fusion::Graph& graph) {
-  return std::ranges::all_of(graph.nodes, [](const fusion::GraphNode& node) {
-    return node.device.starts_with("/job:");
-  });
+  return std::ranges::all_of(
+      graph.nodes, [](const fusion::GraphNode& node) { return node.device.starts_with("/job:"); });
 }
 
 // Such an op can be what another waits for, with no edge to show it.

@@ -33,11 +33,11 @@ Program Program::decode(std::string_view bytes) {
   Program program{static_cast<int>(message.integer(1)), {}, narrowed(message.all_integers(3))};
   for (std::string_view fields : message.all_bytes(2)) {
     proto::Message step(fields);
-    program.steps.push_back(
-        {static_cast<Step::Kind>(step.integer(1)), static_cast<DType>(step.integer(2)),
-         narrowed(step.all_integers(7)), static_cast<uint32_t>(step.integer(3)),
-         static_cast<Step::Shapes>(step.integer(4)), static_cast<int>(step.integer(5)),
-         step.all_floats(6).at(0)});
+    program.steps.push_back({static_cast<Step::Kind>(step.integer(1)),
+                             static_cast<DType>(step.integer(2)), narrowed(step.all_integers(7)),
+                             static_cast<uint32_t>(step.integer(3)),
+                             static_cast<Step::Shapes>(step.integer(4)),
+                             static_cast<int>(step.integer(5)), step.all_floats(6).at(0)});
   }
   return program;
 }

@@ -92,15 +92,16 @@ class Scheduler {
     auto key = [&](int value) {
       const Dims& shape = values_[value].shape;
       return std::make_tuple(std::ranges::count_if(shape, [](int64_t size) { return size != 1; }),
-                        shape.size(), std::cref(shape));
+                             shape.size(), std::cref(shape));
     };
     std::ranges::stable_sort(order_, {}, key);
   }
 
   bool is_read_after(int value, int last_reader) const {
     auto after = std::ranges::find(order_, last_reader) + 1;
-    return std::any_of(after, order_.end(),
-                       [&](int other) { return std::ranges::count(values_[other].operands, value); });
+    return std::any_of(after, order_.end(), [&](int other) {
+      return std::ranges::count(values_[other].operands, value);
+    });
   }
 
   void place_results() {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "base/error.h"
 #include "primitives/interpreter.h"
 #include "tf/proto.h"
 
@@ -63,14 +64,15 @@ bool is_fusible(const GraphNode& node) {
            !attributes.flag("Truncate");
   }
   if (op == "SelectV2") return is_held(dtype_of(node));
-  if (op == "BiasAdd" && attributes.has("data_format") && attributes.text("data_format") != "NHWC") {
+  if (op == "BiasAdd" && attributes.has("data_format") &&
+      attributes.text("data_format") != "NHWC") {
     return false;
   }
   if (op == "Add" || op == "AddN" || op == "BiasAdd" || is_read(node) || is_update(node)) {
     return is_float(dtype_of(node));
   }
-  bool lenient = attributes.has("incompatible_shape_error") &&
-                 !attributes.flag("incompatible_shape_error");
+  bool lenient =
+      attributes.has("incompatible_shape_error") && !attributes.flag("incompatible_shape_error");
   return find_formula(op) >= 0 && is_held(dtype_of(node)) && !lenient;
 }
 
@@ -104,8 +106,11 @@ int Translation::translate(const GraphNode& node) {
     return append({.kind = Kind::kRead, .dtype = dtype, .index = variable(node.inputs[0])});
   }
   if (is_update(node)) {
-    return append({Kind::kUpdate, dtype, {operand(node.inputs[1], dtype)},
-                   operation(node.op == "AssignAddVariableOp" ? "AddV2" : "Sub"), Shapes::kSame,
+    return append({Kind::kUpdate,
+                   dtype,
+                   {operand(node.inputs[1], dtype)},
+                   operation(node.op == "AssignAddVariableOp" ? "AddV2" : "Sub"),
+                   Shapes::kSame,
                    variable(node.inputs[0])});
   }
   std::vector<int> operands;
@@ -145,10 +150,15 @@ void Translation::add(int index) {
   controls_.insert(controls_.end(), node.inputs.begin() + node.data_inputs(), node.inputs.end());
 }
 
-int Translation::output_port(int node) { return find_or_add(program_.outputs, steps_.at({node, 0})); }
+int Translation::output_port(int node) {
+  return find_or_add(program_.outputs, steps_.at({node, 0}));
+}
 
 GraphNode Translation::fused_node(const GraphNode& namesake) const {
-  GraphNode node{namesake.name + "/fused", kFusedOp, namesake.device, variables_};
+  // A session shares a stateful kernel among all its graphs that have a node of that name.
+  std::string encoded = program_.encode();
+  std::string name = concat(namesake.name, "/fused_", std::hex, std::hash<std::string>()(encoded));
+  GraphNode node{name, kFusedOp, namesake.device, variables_};
   node.inputs.insert(node.inputs.end(), inputs_.begin(), inputs_.end());
   node.inputs.insert(node.inputs.end(), controls_.begin(), controls_.end());
   std::vector<DType> output_dtypes;
@@ -156,7 +166,7 @@ GraphNode Translation::fused_node(const GraphNode& namesake) const {
   node.attributes.set("N", proto::integer(kIntegerField, program_.variables));
   node.attributes.set("Tin", encode(input_dtypes_));
   node.attributes.set("Tout", encode(output_dtypes));
-  node.attributes.set("program", proto::bytes(kTextField, program_.encode()));
+  node.attributes.set("program", proto::bytes(kTextField, encoded));
   return node;
 }
 

@@ -7,7 +7,8 @@
 
 namespace tfdml {
 
-// output = input ⋆ filter. The filter is [depth, height, width, in channels ÷ groups, out channels].
+// output = input ⋆ filter. The filter is [depth, height, width, in channels ÷ groups, out
+// channels].
 struct Convolution {
   Window window;
   View input;

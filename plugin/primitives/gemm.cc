@@ -86,7 +86,8 @@ Operand operand(const View& view, int batch_rank, int outer, int outer_rank, int
 }
 
 // Writes each slice's sums to a copy of `g.c`, the copies lying one after another in `target`.
-void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View& target, const Epilogue& epilogue) {
+void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View& target,
+                const Epilogue& epilogue) {
   int batch_rank = g.batch_rank, depth_rank = g.depth_rank(), depth_axis = batch_rank + g.row_rank;
   int64_t row_tiles = ceil_div(g.rows(), plan.tile.height);
   int64_t column_tiles = ceil_div(g.columns(), plan.tile.width);
@@ -159,7 +160,8 @@ void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue) {
   Gemm g = collapsed(problem);
   if (g.batch_rank <= kMostAxes) return run(device, g, plan_gemm(device, g), epilogue);
   for (int64_t i = 0; i < g.c.shape[0]; ++i) {
-    gemm(device, {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank},
+    gemm(device,
+         {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank},
          epilogue);
   }
 }

@@ -7,8 +7,8 @@
 
 namespace tfdml {
 
-// c[batch, rows, n] = the sum over depth of a[batch, rows, depth] × b[batch, depth, n], where batch,
-// rows and depth each stand for several axes (rows and depth for at most four).
+// c[batch, rows, n] = the sum over depth of a[batch, rows, depth] × b[batch, depth, n], where
+// batch, rows and depth each stand for several axes (rows and depth for at most four).
 struct Gemm {
   View a, b, c;
   int batch_rank = 0;

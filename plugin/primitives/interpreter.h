@@ -31,8 +31,9 @@ struct Instruction {
   bool halve = false;        // Rounds to float16.
 };
 
-// The views are float32, float16 or bool. The outputs have one shape, which the inputs are broadcast
-// to. An output may be the very view that an input is, if that is not read after it is stored.
+// The views are float32, float16 or bool. The outputs have one shape, which the inputs are
+// broadcast to. An output may be the very view that an input is, if that is not read after it is
+// stored.
 void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,
                std::span<const View> outputs);
 

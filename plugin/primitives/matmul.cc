@@ -5,7 +5,8 @@
 
 namespace tfdml {
 
-void matmul(Device& device, const View& a, const View& b, const View& out, const Epilogue& epilogue) {
+void matmul(Device& device, const View& a, const View& b, const View& out,
+            const Epilogue& epilogue) {
   if (vendor_matmul(device, a, b, out)) return epilogue.apply(device, out);
   // Batches that share one right-hand side are just more rows, which fill tiles better.
   int batch_rank = out.rank() - 2, row_rank = 1;

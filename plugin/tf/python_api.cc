@@ -91,7 +91,7 @@ Json settings_in_force() {
                        {"TF_DIRECTML_MEMORY_LIMIT_MB", now.memory_limit_bytes >> 20},
                        {"TF_DIRECTML_SUBMIT_BUDGET_MS", now.submit_budget_ms.load()},
                        {"TF_DIRECTML_FUSION", now.fusion.load()},
-{"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});
+                       {"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});
 }
 
 Json answer(std::string_view topic) {

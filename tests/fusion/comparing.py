@@ -1,5 +1,6 @@
 """Runs one function with fusion and without."""
 
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,17 @@ from tests.overrides import override
 class Run:
     results: list
     dispatches: int
+
+
+@contextlib.contextmanager
+def without_reassociation():
+    """TensorFlow's own passes reorder sums and products, and not always in the same way."""
+    passes = ("arithmetic_optimization", "constant_folding")
+    tf.config.optimizer.set_experimental_options(dict.fromkeys(passes, False))
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options(dict.fromkeys(passes, None))
 
 
 def run(function, inputs, initial_values, fusion):
@@ -29,7 +41,8 @@ def run(function, inputs, initial_values, fusion):
 
 def compare(function, inputs, initial_values=()):
     """Fusion changes no bit of any number. Returns the dispatches without it and with it."""
-    plain, fused = (run(function, inputs, initial_values, fusion) for fusion in (False, True))
+    with without_reassociation():
+        plain, fused = (run(function, inputs, initial_values, fusion) for fusion in (False, True))
     for got, want in zip(fused.results, plain.results, strict=True):
         np.testing.assert_array_equal(got, want, strict=True)
     return plain.dispatches, fused.dispatches

@@ -158,4 +158,4 @@ def test_the_setting_turns_fusion_off(run_python):
         tf.function(lambda x: tf.exp(tf.tanh(x) * x) + x)(tf.constant([1.0, 2.0])).numpy()
         print(tensorflow_directml.stats().dispatches)
     """
-    assert run_python(code, TF_DIRECTML_FUSION="0").stdout.split() == ["4"]
+    assert run_python(code, TF_DIRECTML_FUSION="0").stdout.split()[-1] == "4"

@@ -2,7 +2,6 @@
 
 import random
 
-import numpy as np
 import pytest
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry

@@ -34,7 +34,9 @@ def variants() -> Iterator[Variant]:
         "READ_REGISTER": choose("source", [f"b = r[{i}];" for i in range(REGISTERS)]),
         "WRITE_REGISTER": choose("keep", [f"r[{i}] = a;" for i in range(REGISTERS)]),
         "FETCH": choose("slot", [f"fetch(t{i}_words, byte, count, bits);" for i in range(INPUTS)]),
-        "PUT": choose("slot", [f"put(t{i}_words, byte, count, bits, mask);" for i in outputs], INPUTS),
+        "PUT": choose(
+            "slot", [f"put(t{i}_words, byte, count, bits, mask);" for i in outputs], INPUTS
+        ),
         "OPERATE": choose("operation", [*MOVES, *(f"EACH_LANE({name})" for name in FUSIBLE)]),
     }
     lines = [

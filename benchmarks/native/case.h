@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "primitives/scratch.h"
+
+namespace tfdml::benchmarks {
+
+// Random floats, on the device and on the host.
+struct Data {
+  Data(Device& device, const Dims& shape);
+
+  Scratch view;
+  std::vector<float> values;
+};
+
+struct Workload {
+  std::vector<std::shared_ptr<Data>> tensors;  // The last is the result.
+  std::function<void()> run;
+  std::function<double(int64_t index)> expected;  // One element of the result, from the host.
+};
+
+struct Case {
+  std::string name;
+  double work;  // Floating-point operations, or bytes.
+  bool is_arithmetic;
+  std::function<Workload(Device&)> make;
+};
+
+std::vector<Case> all_cases();
+
+}  // namespace tfdml::benchmarks

@@ -1,0 +1,146 @@
+#include <cmath>
+#include <random>
+
+#include "base/error.h"
+#include "case.h"
+#include "primitives/convolution.h"
+#include "primitives/copy.h"
+#include "primitives/map.h"
+#include "primitives/matmul.h"
+#include "primitives/reduce.h"
+
+namespace tfdml::benchmarks {
+
+Data::Data(Device& device, const Dims& shape)
+    : view(device, DType::kFloat32, shape), values(view.elements()) {
+  static std::minstd_rand random;
+  for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
+  device.upload(view.address, values.data(), view.bytes());
+}
+
+namespace {
+
+constexpr int64_t kSide = 4096;
+
+std::shared_ptr<Data> data(Device& device, const Dims& shape) {
+  return std::make_shared<Data>(device, shape);
+}
+
+Case product(const std::string& name, int64_t m, int64_t k, int64_t n, char flipped = 0) {
+  auto make = [=](Device& device) {
+    auto a = data(device, {m, k}), b = data(device, {k, n}), c = data(device, {m, n});
+    View left = flipped == 'a' ? a->view.reshape({k, m}).permute({1, 0}) : a->view;
+    View right = flipped == 'b' ? b->view.reshape({n, k}).permute({1, 0}) : b->view;
+    auto expected = [=](int64_t index) {
+      double sum = 0;
+      for (int64_t i = 0; i < k; ++i) {
+        sum += a->values[index / n * left.strides[0] + i * left.strides[1]] *
+               b->values[i * right.strides[0] + index % n * right.strides[1]];
+      }
+      return sum;
+    };
+    return Workload{{a, b, c}, [=, &device] { matmul(device, left, right, c->view); }, expected};
+  };
+  return {"matmul/" + name, 2.0 * static_cast<double>(m * k * n), true, make};
+}
+
+// Of stride 1, padded to keep its size. `result` is 0 for the input, 1 the filter, 2 the output.
+Case convolution(int result, int64_t side, int64_t size, int64_t inputs, int64_t outputs) {
+  auto make = [=](Device& device) {
+    std::array parts{data(device, {1, 1, side, side, inputs}),
+                     data(device, {1, size, size, inputs, outputs}),
+                     data(device, {1, 1, side, side, outputs})};
+    Convolution problem{{.size = {1, size, size}, .padding = {0, size / 2, size / 2}},
+                        parts[0]->view,
+                        parts[1]->view,
+                        parts[2]->view};
+    auto run = [=, &device] {
+      if (result == 0) convolve_input_gradient(device, problem);
+      if (result == 1) convolve_filter_gradient(device, problem);
+      if (result == 2) convolve(device, problem);
+    };
+    // Sums every term of the convolution that has this element in it, less that factor.
+    auto expected = [=](int64_t index) {
+      int64_t in = result == 0 ? index % inputs : index / outputs % inputs, out = index % outputs;
+      int64_t channels = result == 0 ? outputs : result == 2 ? inputs : 1;
+      double sum = 0;
+      for (int64_t pixel = 0; pixel < side * side; ++pixel) {
+        for (int64_t tap = 0; tap < size * size; ++tap) {
+          int64_t y = pixel / side + tap / size - size / 2,
+                  x = pixel % side + tap % size - size / 2;
+          if (std::min(x, y) < 0 || std::max(x, y) >= side) continue;
+          for (int64_t channel = 0; channel < channels; ++channel) {
+            int64_t i = result == 2 ? channel : in, o = result == 0 ? channel : out;
+            int64_t at[] = {(y * side + x) * inputs + i, (tap * inputs + i) * outputs + o,
+                            pixel * outputs + o};
+            if (at[result] != index) break;
+            int first = (result + 1) % 3, second = (result + 2) % 3;
+            sum += parts[first]->values[at[first]] * parts[second]->values[at[second]];
+          }
+        }
+      }
+      return sum;
+    };
+    return Workload{
+        {parts[(result + 1) % 3], parts[(result + 2) % 3], parts[result]}, run, expected};
+  };
+  constexpr const char* kNames[] = {"conv-input-gradient/", "conv-filter-gradient/", "conv/"};
+  return {concat(kNames[result], size, 'x', size, '-', side, '-', inputs, '-', outputs),
+          2.0 * static_cast<double>(side * side * size * size * inputs * outputs), true, make};
+}
+
+Case streaming(const char* name, int tensors, std::function<Workload(Device&)> make) {
+  return {name, 4.0 * tensors * kSide * kSide, false, make};
+}
+
+Workload add(Device& device) {
+  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape),
+       c = data(device, a->view.shape);
+  return {{a, b, c},
+          [=, &device] { map(device, "AddV2", {a->view, b->view}, c->view); },
+          [=](int64_t i) { return a->values[i] + b->values[i]; }};
+}
+
+Workload transpose(Device& device) {
+  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape);
+  return {{a, b},
+          [=, &device] { copy(device, a->view.permute({1, 0}), b->view); },
+          [=](int64_t i) { return a->values[i % kSide * kSide + i / kSide]; }};
+}
+
+template <int kAxis>
+Workload sum(Device& device) {
+  auto a = data(device, {kSide, kSide}), b = data(device, {kSide});
+  auto expected = [=](int64_t index) {
+    double total = 0;
+    for (int64_t i = 0; i < kSide; ++i)
+      total += a->values[kAxis ? index * kSide + i : i * kSide + index];
+    return total;
+  };
+  return {{a, b},
+          [=, &device] { reduce_axis(device, Reducer::kSum, a->view, kAxis, b->view); },
+          expected};
+}
+
+}  // namespace
+
+std::vector<Case> all_cases() {
+  std::vector cases{product("1024", 1024, 1024, 1024),
+                    product("odd", 1001, 999, 1003),
+                    product("skinny", 8, 2048, 2048),
+                    product("deep", 64, 32768, 64),
+                    product("transposed-a", 1024, 1024, 1024, 'a'),
+                    product("transposed-b", 1024, 1024, 1024, 'b'),
+                    product("4096", 4096, 4096, 4096)};
+  for (int result : {2, 0, 1}) {
+    cases.insert(cases.end(),
+                 {convolution(result, 56, 3, 64, 64), convolution(result, 56, 1, 64, 256),
+                  convolution(result, 14, 1, 1024, 256), convolution(result, 7, 3, 512, 512)});
+  }
+  cases.insert(cases.end(),
+               {streaming("elementwise/add", 3, add), streaming("transpose/square", 2, transpose),
+                streaming("reduce/rows", 1, sum<1>), streaming("reduce/columns", 1, sum<0>)});
+  return cases;
+}
+
+}  // namespace tfdml::benchmarks
