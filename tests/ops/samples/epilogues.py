@@ -54,4 +54,6 @@ def convolution(op, dtype):
             num_args=1,
             strides=[1, 2, 1, 1],
             padding="SAME",
+            explicit_paddings=[],
+            dilations=[1] * 4,
         )
