@@ -91,4 +91,16 @@ void crop_image_gradient(Device& device, const Sampling& sampling, const Boxes& 
           {.sources = samples, .weights = weights});
 }
 
+void invert_transforms(Device& device, const View& matrices, bool transposed, Fault fault,
+                       const View& output) {
+  int32_t size = narrow(matrices.shape[1]);
+  require(size <= 4);
+  if (narrow(output.elements()) == 0) return;
+  struct {
+    int32_t count, size, row_stride, column_stride;
+  } parameters{narrow(matrices.shape[0]), size, transposed ? 1 : size, transposed ? size : 1};
+  launch(device, shader({"invert_transforms"}), {reads(matrices), writes(output)}, parameters,
+         ceil_div(parameters.count, 64), int64_t{512} * parameters.count, fault);
+}
+
 }  // namespace tfdml

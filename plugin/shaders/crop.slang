@@ -26,17 +26,18 @@ FAULTS(5)
 struct Position {
   bool inside;
   int low, high;
-  float share;                 // Of `high`.
-  float by_start, by_end;      // Its derivatives.
+  float share;             // Of `high`.
+  float by_start, by_end;  // Its derivatives.
 
   __init(float start, float end, int number, uint count, int side) {
     float last = float(side - 1), gaps = float(count - 1), pitch = rounded_quotient(last, gaps);
 #if BOX_TERMS
-    precise float step = (end - start) * pitch;
+    float step = rounded_product(end - start, pitch);
 #else
-    precise float step = rounded_quotient((end - start) * last, gaps);
+    float step = rounded_quotient(rounded_product(end - start, last), gaps);
 #endif
-    precise float at = count > 1 ? start * last + float(number) * step : 0.5 * (start + end) * last;
+    float at = count > 1 ? mixed(start, last, float(number), step)
+                         : rounded_product(0.5 * (start + end), last);
     inside = is_finite(at) && at >= 0 && at <= last;
     at = !inside ? 0 : p.bilinear != 0 ? at : nearest_whole(at);
     low = min(int(floor(at)), side - 1);

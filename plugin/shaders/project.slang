@@ -14,8 +14,8 @@ float brought_inside(float at, int side) {
   if (side > 1 && (at < 0 || at > last)) {
     if (p.border == reflect_border) {
       float phase = abs(at) - 2 * size * floor_divide(abs(at), 2 * size);
-      at = at < 0 ? (phase > size ? 2 * size - phase : phase - 1)
-                  : (phase >= size ? 2 * size - phase - 1 : phase);
+      float back = rounded_sum(2 * size, -phase);
+      at = at < 0 ? (phase > size ? back : phase - 1) : (phase >= size ? back - 1 : phase);
     } else if (p.border == wrap_border) {
       // The CPU counts laps of size - 1, and then moves by laps of size.
       float laps = floor_divide(abs(at), last);
@@ -46,22 +46,25 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   [ForceUnroll] for (int i = 0; i < 8; i++) {
     m[i] = transforms().load(sample.batch * p.transform_stride + i);
   }
-  precise float across = m[0] * float(sample.x) + m[1] * float(sample.y) + m[2];
-  precise float down = m[3] * float(sample.x) + m[4] * float(sample.y) + m[5];
-  precise float depth = m[6] * float(sample.x) + m[7] * float(sample.y) + 1;
+  float2 at = float2(sample.x, sample.y);
+  float across = rounded_sum(mixed(m[0], at.x, m[1], at.y), m[2]);
+  float down = rounded_sum(mixed(m[3], at.x, m[4], at.y), m[5]);
+  float depth = rounded_sum(mixed(m[6], at.x, m[7], at.y), 1);
   float x = brought_inside(rounded_quotient(across, depth), p.image_width);
   float y = brought_inside(rounded_quotient(down, depth), p.image_height);
 
-  precise float value;
+  float value;
   if (depth == 0) {
     value = outside();
   } else if (p.bilinear == 0) {
     value = pixel(sample, nearest_whole(y), nearest_whole(x));
   } else {
     float top = floor(y), left = floor(x), bottom = top + 1, right = left + 1;
-    float upper = (right - x) * pixel(sample, top, left) + (x - left) * pixel(sample, top, right);
-    float lower = (right - x) * pixel(sample, bottom, left) + (x - left) * pixel(sample, bottom, right);
-    value = (bottom - y) * upper + (y - top) * lower;
+    float2 share = float2(right - x, x - left);
+    float upper = mixed(share.x, pixel(sample, top, left), share.y, pixel(sample, top, right));
+    float lower =
+        mixed(share.x, pixel(sample, bottom, left), share.y, pixel(sample, bottom, right));
+    value = mixed(bottom - y, upper, y - top, lower);
   }
   output().store(int(thread), T.Value(value));
 }

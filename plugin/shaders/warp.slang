@@ -49,3 +49,27 @@ float rounded_quotient(float x, float y) {
   mantissa += short_by + (2 * (rest - short_by * bottom) > bottom ? 1 : 0);
   return copy_sign(asfloat((exponent << 23) + mantissa), rough);
 }
+
+// Operations that no driver may fuse or reorder, so that they round as the CPU's do. `precise` says
+// this to Direct3D, but Slang leaves it out of SPIR-V.
+#define ROUNDED(name, instruction, expression)                  \
+  float name(float x, float y) {                                \
+    __target_switch {                                           \
+    case spirv:                                                 \
+      return spirv_asm {                                        \
+        %value:$$float = instruction $x $y;                     \
+        OpDecorate %value NoContraction;                        \
+        result:$$float = OpCopyObject %value                    \
+      };                                                        \
+    default:                                                    \
+      precise float value = expression;                         \
+      return value;                                             \
+    }                                                           \
+  }
+ROUNDED(rounded_product, OpFMul, x * y)
+ROUNDED(rounded_sum, OpFAdd, x + y)
+
+// a x + b y.
+float mixed(float a, float x, float b, float y) {
+  return rounded_sum(rounded_product(a, x), rounded_product(b, y));
+}

@@ -57,6 +57,58 @@ def resize(op, dtype):
         ).raises()
 
 
+@samples("ResizeArea")
+def resize_by_area(op, dtype):
+    for shape, size, corners in (
+        ((2, 11, 7, 3), [4, 9], False),
+        ((2, 11, 7, 4), [4, 3], True),
+        ((1, 600, 2, 1), [1, 5], False),
+        ((1, 1, LONG[2], 1), [1, LONG[0]], False),
+    ):
+        sample = Sample(images=values(shape, dtype), size=size, align_corners=corners)
+        yield sample.close(terms=8, scale=typical(dtype))
+    yield Sample(images=values((1, 3, 3, 1), dtype), size=[0, 2]).raises()
+
+
+@samples("ScaleAndTranslate", "ScaleAndTranslateGrad")
+def filtered_resize(op, dtype):
+    def sample(shape, size, scale=None, translation=(0, 0), **attributes):
+        images = values(shape, dtype)
+        if op.endswith("Grad"):
+            arguments = {
+                "grads": values((shape[0], *size, shape[3]), dtype),
+                "original_image": images,
+            }
+        else:
+            arguments = {"images": images, "size": size}
+        arguments["scale"] = array(scale or np.divide(size, shape[1:3]), "float32")
+        arguments["translation"] = array(translation, "float32")
+        return Sample(**arguments, **attributes).close(terms=32, scale=typical(dtype))
+
+    cubics = ("keyscubic", "mitchellcubic")
+    for kernel in ("lanczos1", "lanczos3", "lanczos5", "gaussian", "box", "triangle", *cubics):
+        yield sample((2, 23, 6, 3), [7, 9], kernel_type=kernel)
+        yield sample(
+            (1, 9, 8, 4), [8, 11], (0.5, 1.7), (2, -1.2), kernel_type=kernel, antialias=False
+        )
+    yield sample((1, 1, LONG[2], 1), [1, LONG[0]], kernel_type="triangle")
+    yield sample((1, 3, 3, 1), [2, 2], (-1, 1)).raises()
+
+
+@samples("MatrixInverse")
+def small_inverse(op, dtype):
+    def matrices(*shape):
+        """Well conditioned, with the large entries off the diagonal so that rows must swap."""
+        return array(between(-1, 1, shape, dtype) + 6 * np.eye(shape[-1])[::-1], dtype)
+
+    for shape in ((2, 5, 3, 3), (4, 4), (3, 1, 1), (0, 3, 3), (LONG[2], 2, 2)):
+        yield Sample(input=matrices(*shape)).close(terms=1)
+    yield Sample(input=matrices(3, 3), adjoint=True).close(terms=1)
+    yield Sample(input=matrices(5, 5)).declined()
+    yield Sample(input=array([[1, 2], [2, 4]], dtype)).raises()
+    yield Sample(input=values((2, 3), dtype)).raises()
+
+
 # Multiples of a power of two, so that positions are exact and round alike on any device.
 TRANSFORMS = array(
     [[0.75, -0.5, 1.25, 0.5, 0.875, -2, 0, 0], [-3, 0.25, 9.5, 0, 4, -17, 0, 0]], "float32"
@@ -80,6 +132,10 @@ def projective_transform(op, dtype):
         for interpolation in ("BILINEAR", "NEAREST"):
             yield sample((2, 5, 7, 3), TRANSFORMS, [9, 8], interpolation, fill_mode)
         yield sample((2, 1, 2, 1), TRANSFORMS[:1], [3, 3], "NEAREST", fill_mode)
+    # Arbitrary positions, with perspective.
+    tilted = between(-0.02, 0.02, (2, 8), "float32") + np.array([0.9, 0.3, -2, -0.3, 0.9, 1, 0, 0])
+    for interpolation in ("BILINEAR", "NEAREST"):
+        yield sample((2, 15, 17, 2), tilted, [16, 16], interpolation, "REFLECT")
     # The depth is 1, 0.5 and 0 in the three columns.
     yield sample((1, 5, 7, 2), [[1, 0, 0.25, 0, 1, 0.25, -0.5, 0]], [4, 3])
     yield sample((0, 5, 7, 2), TRANSFORMS[:1], [4, 3])

@@ -124,6 +124,7 @@ def second_gradient(op, dtype):
             Window((4, 5, 7), (2, 3, 3), (2, 2, 1)),
             Window((1, 1, 2), (1, 1, 2), batch=LONG[0]),
         ):
+            yield sample(window, values(window.input_shape, dtype))
             yield sample(window, array(between(-2, 9, window.input_shape, "int64"), dtype))
         return
     for window, x in choices(dtype):

@@ -32,6 +32,7 @@ def variants() -> Iterator[Variant]:
         yield cropping("crop", dtype)
         yield cropping("box_terms", dtype)
     yield cropping("image_shares", "float32")
+    yield variant("invert_transforms", "invert_transforms.slang")
     for source, target in product(FLOATS, FLOATS):
         yield resampling("weighted", source, target)
     for dtype in FLOATS:
