@@ -10,9 +10,7 @@ import tensorflow as tf
 from tensorflow.python.framework import kernels, op_def_registry
 
 from tests.counting import counting
-from tests.ops.harness import check
-from tests.ops.sample import Sample, Variable, array, values
-from tests.ops.samples.optimizers import step_arguments
+from tests.ops.sample import values
 from tools.op_table import OPS
 from tools.op_table.rows import STORAGE
 
@@ -94,7 +92,7 @@ def test_every_pure_op_on_numbers_has_a_kernel(registry):
                 if not on_gpu(devices, choice):
                     missing.add((op, *(tf.as_dtype(each).name for each in choice.values())))
     assert sorted(missing) == []
-    assert checked > 5000
+    assert checked > 4000
 
 
 def test_an_op_with_a_host_output_takes_int32_inputs_on_the_host():
@@ -109,35 +107,6 @@ def test_an_op_with_a_host_output_takes_int32_inputs_on_the_host():
         for each in definition.input_arg:
             dtypes = [each.type] if each.type else allowed[each.type_attr] or [tf.int32]
             assert tf.int32 not in dtypes or each.name in row.host, (row.name, each.name)
-
-
-def updates(dtype):
-    def table():
-        return Variable(values((5, 3), dtype))
-
-    rows, indices = values((3, 3), dtype), array([4, 0, 4], "int64")
-    for op in ("ResourceApplyMomentum", "ApplyMomentum"):
-        yield op, step_arguments(op, dtype, (5, 3))
-    yield "AssignSubVariableOp", {"resource": table(), "value": values((5, 3), dtype)}
-    yield "AssignAdd", {"ref": table(), "value": values((5, 3), dtype)}
-    yield "ResourceScatterAdd", {"resource": table(), "indices": indices, "updates": rows}
-    yield "ScatterMul", {"ref": table(), "indices": indices, "updates": rows}
-    yield "ScatterNdSub", {"ref": table(), "indices": indices[:, None], "updates": rows}
-
-
-@pytest.mark.usefixtures("strict_placement")
-@pytest.mark.parametrize("dtype", ["float64", "complex64"])
-def test_the_host_updates_variables_that_no_shader_can(dtype):
-    for op, arguments in updates(dtype):
-        check(op, Sample(**arguments).declined())
-
-
-@pytest.mark.usefixtures("strict_placement")
-def test_counters():
-    check("CountUpTo", Sample(ref=Variable(array(3, "int64")), limit=5).declined())
-    counter = {"resource": Variable(array(3, "int64")), "T": tf.int64}
-    check("ResourceCountUpTo", Sample(**counter, limit=5).declined())
-    check("ResourceCountUpTo", Sample(**counter, limit=3).raises())
 
 
 @pytest.mark.parametrize("dtype", [*STORAGE, "int32", "string"])

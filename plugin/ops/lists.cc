@@ -1,6 +1,7 @@
 // Tensor lists and optionals. Each is an object on the host that refers to tensors on the device.
 #include "ops/kernel.h"
 #include "runtime/stats.h"
+#include "tf/host_check.h"
 #include "tf/host_ops.h"
 
 namespace tfdml::api {
@@ -28,22 +29,17 @@ void add(Device& device, const View& a, const View& b, const View& sum) {
   stats().count_fallback("AddN");
 }
 
-void add_items(TF_OpKernelContext* handle, TF_Tensor* a, TF_Tensor* b, TF_Tensor* sum) noexcept {
-  Tensor owned[] = {Tensor(a), Tensor(b), Tensor(sum)};
-  try {
-    add(device_of(handle), view_of(a), view_of(b), view_of(sum));
-  } catch (const std::exception&) {
-    fail_from_exception(api::TF_OpKernelContext_Failure, handle);
-  }
-}
+void zero(Device& device, const View&, const View& zeros) { fill(device, zeros); }
 
-void zero_item(TF_OpKernelContext* handle, TF_Tensor* like, TF_Tensor* zeros) noexcept {
-  Tensor owned[] = {Tensor(like), Tensor(zeros)};
+// What TensorFlow calls for each tensor inside a variant.
+template <auto action, class... Items>
+void on_items(TF_OpKernelContext* handle, Items... items) {
   try {
-    fill(device_of(handle), view_of(zeros));
+    action(device_of(handle), view_of(items)...);
   } catch (const std::exception&) {
     fail_from_exception(api::TF_OpKernelContext_Failure, handle);
   }
+  if (!deletes_variant_items()) (api::TF_DeleteTensor(items), ...);
 }
 
 HostValue handle_of_input(Context& context, int index) {
@@ -52,9 +48,13 @@ HostValue handle_of_input(Context& context, int index) {
 
 }  // namespace
 
-void add_variants(Context& context) { call(api::TF_AddNVariant, context.handle, add_items); }
+void add_variants(Context& context) {
+  call(api::TF_AddNVariant, context.handle, on_items<add, TF_Tensor*, TF_Tensor*, TF_Tensor*>);
+}
 
-void zero_variant(Context& context) { call(api::TF_ZerosLikeVariant, context.handle, zero_item); }
+void zero_variant(Context& context) {
+  call(api::TF_ZerosLikeVariant, context.handle, on_items<zero, TF_Tensor*, TF_Tensor*>);
+}
 
 // The C API cannot open a list, but the CPU's kernels for one item never look inside a tensor.
 void list_access(Context& context) {

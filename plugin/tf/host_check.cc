@@ -39,4 +39,9 @@ bool survives_failed_copies() {
   return survives;
 }
 
+bool deletes_variant_items() {
+  static const bool deletes = minor_version() >= 22;
+  return deletes;
+}
+
 }  // namespace tfdml

@@ -10,5 +10,8 @@ std::string host_problem();
 
 // Older versions abort when a copy to or from the device fails.
 bool survives_failed_copies();
+// Whether it deletes the tensors that it gives to the callbacks for variants. Its headers say that
+// the callback must, which was so before 2.22.
+bool deletes_variant_items();
 
 }  // namespace tfdml

@@ -43,7 +43,7 @@ def control_flow(x):
         return loops.while_loop(lambda i, _: i < 3, lambda i, y: (i + 1, body(y)), (0, x))
 
     def reading(y):
-        return y + raw.ReadVariableOp(resource=handle, dtype=x.dtype)
+        return y + tf.ensure_shape(raw.ReadVariableOp(resource=handle, dtype=x.dtype), x.shape)
 
     handle, wide = raw.VarHandleOp(dtype=x.dtype, shape=None, shared_name="v"), tf.size(x) > 1
     with tf.control_dependencies([raw.AssignVariableOp(resource=handle, value=x), tf.no_op()]):
@@ -178,7 +178,7 @@ def kernels_in_host_memory(x):
         tf.unstack(x),
         raw.LinSpace(start=0.0, stop=4.0, num=5),
         tf.range(tf.size(x)),
-        raw.InvertPermutation(x=tf.cast([2, 0, 1], tf.int64)),
+        raw.InvertPermutation(x=tf.constant([2, 0, 1], tf.int64)),
         raw.BroadcastGradientArgs(s0=shape, s1=[1]),
     )
 
