@@ -1,6 +1,7 @@
 """Ops that read and write rows by index."""
 
 from tools.op_table.rows import FLOATS, NUMBERS, STORAGE, Formula, Op, Row
+from tools.op_table.variables import BY_REFERENCE
 
 ARITHMETIC = ("Add", "Sub", "Max", "Min")
 
@@ -16,6 +17,11 @@ ROWS: list[Row] = [
     *(Op(f"ResourceScatter{how}", "scatter_variable", NUMBERS, "dtype") for how in ARITHMETIC),
     Op("ResourceScatterNdUpdate", "scatter_nd_variable", STORAGE),
     *(Op(f"ResourceScatterNd{how}", "scatter_nd_variable", NUMBERS) for how in ARITHMETIC),
+    Op("ScatterUpdate", "scatter_variable", BY_REFERENCE),
+    Op("ScatterDiv", "scatter_variable", FLOATS),
+    *(Op(f"Scatter{how}", "scatter_variable", NUMBERS) for how in ("Mul", *ARITHMETIC)),
+    Op("ScatterNdUpdate", "scatter_nd_variable", BY_REFERENCE),
+    *(Op(f"ScatterNd{how}", "scatter_nd_variable", NUMBERS) for how in ARITHMETIC),
     Op("TensorScatterUpdate", "scatter_nd_tensor", STORAGE),
     *(Op(f"TensorScatter{how}", "scatter_nd_tensor", NUMBERS) for how in ARITHMETIC),
     Op("ScatterNdNonAliasingAdd", "scatter_nd_tensor", NUMBERS),

@@ -30,6 +30,8 @@ def table_argument(op, table):
         return {"ref" if "ScatterNd" in op else "resource": Variable(table)}
     if op == "ScatterNdNonAliasingAdd":
         return {"input": table}
+    if op.startswith("Scatter"):
+        return {"ref": Variable(table)}
     return {"tensor" if op.startswith("Tensor") else "params": table}
 
 
@@ -132,6 +134,18 @@ def coordinate_scatters(op, dtype):
     yield coordinate_update(op, dtype, (4, 5, 3), outside).raises()
     yield coordinate_update(op, dtype, (4, 5, 3), outside, bad_indices_policy="IGNORE")
     yield coordinate_update(op, dtype, (4, 5), indices(4, (2, 1)), (2, 4)).raises()
+
+
+@samples(
+    *(f"Scatter{how}" for how in ("Update", "Add", "Sub", "Mul", "Div", "Max", "Min")),
+    *(f"ScatterNd{how}" for how in ("Update", "Add", "Sub", "Max", "Min")),
+)
+def reference_scatters(op, dtype):
+    """The kernels of the resource ops, in sessions that are slow to start."""
+    if "Nd" in op:
+        yield coordinate_update(op, dtype, (3, 2, 5), coordinates((3, 2), (4, 3)))
+    else:
+        yield row_update(op, dtype, (9, 5), indices(9, (3, 4)))
 
 
 @samples("InplaceUpdate", "InplaceAdd", "InplaceSub")
