@@ -6,13 +6,7 @@
 #include <utility>
 
 #include "base/log.h"
-
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <sys/syscall.h>
-#include <unistd.h>
-#endif
+#include "runtime/thread_ids.h"
 
 namespace tfdml::trace {
 namespace {
@@ -29,14 +23,6 @@ struct Recording {
 Recording& recording = *new Recording;
 
 thread_local const Scope* innermost = nullptr;
-
-uint32_t thread_id() {
-#ifdef _WIN32
-  return GetCurrentThreadId();
-#else
-  return static_cast<uint32_t>(syscall(SYS_gettid));
-#endif
-}
 
 }  // namespace
 
@@ -65,8 +51,8 @@ std::vector<Command> stop() {
 std::shared_ptr<const Call> Scope::current() { return innermost ? innermost->call_ : nullptr; }
 
 void Scope::enter(std::string_view name, std::string_view op, int device) {
-  call_ = std::make_shared<const Call>(
-      Call{std::string(name), std::string(op), static_cast<uint32_t>(device), thread_id(), now()});
+  call_ = std::make_shared<const Call>(Call{
+      std::string(name), std::string(op), static_cast<uint32_t>(device), short_thread_id(), now()});
   outer_ = std::exchange(innermost, this);
 }
 

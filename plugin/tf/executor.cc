@@ -116,6 +116,18 @@ void synchronize(Info info, TF_Status* status) {
   report_to(status, [&] { device_in(info).synchronize(); });
 }
 
+// Some versions call this before each copy to the host, and make "SyncAll failed" of any failure.
+// So leave it to the copy to raise the reason, unless failing here is what averts an abort.
+void synchronize_device(Info info, TF_Status* status) {
+  transfer(status, [&] {
+    try {
+      device_in(info).synchronize();
+    } catch (const DeviceLost&) {
+      if (!survives_failed_copies()) throw;
+    }
+  });
+}
+
 // Drops the stream argument.
 template <auto function, class... Arguments>
 void on_any_stream(Info info, Handle, Arguments... arguments) {
@@ -154,7 +166,7 @@ abi::Executor make_executor() {
   executor.upload_now = upload;
   executor.copy_now = copy_memory;
   executor.block_for_event = executor.block_for_stream = on_any_stream<synchronize>;
-  executor.block_for_device = synchronize;
+  executor.block_for_device = synchronize_device;
 
   executor.fill8 = fill_memory<uint8_t>;
   executor.fill32 = fill_memory<uint32_t>;

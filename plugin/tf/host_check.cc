@@ -35,7 +35,7 @@ std::string host_problem() {
 }
 
 bool survives_failed_copies() {
-  static const bool survives = minor_version() >= 18;
+  static const bool survives = minor_version() >= 17;
   return survives;
 }
 
@@ -43,5 +43,7 @@ bool deletes_variant_items() {
   static const bool deletes = minor_version() >= 22;
   return deletes;
 }
+bool survives_failed_allocations() { return minor_version() >= 22; }
+bool has_long_thread_ids() { return minor_version() >= 19; }
 
 }  // namespace tfdml

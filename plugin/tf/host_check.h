@@ -13,5 +13,8 @@ bool survives_failed_copies();
 // Whether it deletes the tensors that it gives to the callbacks for variants. Its headers say that
 // the callback must, which was so before 2.22.
 bool deletes_variant_items();
+// Older versions abort when there is no room to copy a variable for its first sparse access.
+bool survives_failed_allocations();
+bool has_long_thread_ids();
 
 }  // namespace tfdml

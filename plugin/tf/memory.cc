@@ -21,6 +21,7 @@ Refusals& refusals = *new Refusals;
 Address refuse(Device& device, const Error& reason) {
   if (watch) {
     watch->refusal = reason;
+    if (!survives_failed_allocations()) warn_once(reason.what());
     return 0;
   }
   if (!survives_failed_copies()) {

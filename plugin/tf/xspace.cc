@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "runtime/shaders.h"
+#include "runtime/thread_ids.h"
+#include "tf/host_check.h"
 #include "tf/proto.h"
 
 namespace tfdml {
@@ -79,7 +81,8 @@ std::string to_xspace(const std::vector<trace::Command>& commands) {
     // An event on the launching thread is how TensorBoard ties a command to its training step.
     auto [launch, is_new] = launches.try_emplace(&call, std::ssize(launches) + 1);
     if (is_new) {
-      host.add_event(call.thread, "Launch", call.began, call.began + 1,
+      int64_t thread = has_long_thread_ids() ? long_thread_id(call.thread) : call.thread;
+      host.add_event(thread, "Launch", call.began, call.began + 1,
                      host.stat("correlation_id", launch->second) +
                          host.stat("device_id", int64_t{call.device}));
     }

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <ctime>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -21,7 +22,7 @@ struct Controls {
   Number submissions_left, manner;
   Number allocations_left, failures_left, any_call_allocates;
   Number opening_fails, budget;
-  Number timing, timed, longest_nanoseconds;
+  Number timing, timed, longest_nanoseconds, most_processor_nanoseconds;
 };
 EXPORT Controls controls;
 Controls controls;
@@ -112,6 +113,7 @@ void time_submission(Device& device, const VkSubmitInfo& submit) {
   previous = std::thread([&device, value, semaphore = submit.pSignalSemaphores[0],
                           submitted = Clock::now(), before = std::move(previous)]() mutable {
     if (before.joinable()) before.join();
+    std::clock_t processor_start = std::clock();
     VkSemaphoreWaitInfo wait{
         VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &value};
     NEXT(device, vkWaitSemaphores)(device.handle, &wait, UINT64_MAX);
@@ -119,6 +121,8 @@ void time_submission(Device& device, const VkSubmitInfo& submit) {
     previous_end = Clock::now();
     int64_t lasted = std::chrono::nanoseconds(previous_end - start).count();
     if (lasted > controls.longest_nanoseconds) controls.longest_nanoseconds = lasted;
+    int64_t used = (std::clock() - processor_start) * (1'000'000'000 / CLOCKS_PER_SEC);
+    if (used > controls.most_processor_nanoseconds) controls.most_processor_nanoseconds = used;
     ++controls.timed;
   });
 }

@@ -17,7 +17,7 @@ class Controls(ctypes.Structure):
             *("submissions_left", "manner"),
             *("allocations_left", "failures_left", "any_call_allocates"),
             *("opening_fails", "budget"),
-            *("timing", "timed", "longest_nanoseconds"),
+            *("timing", "timed", "longest_nanoseconds", "most_processor_nanoseconds"),
         )
     ]
 

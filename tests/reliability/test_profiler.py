@@ -60,6 +60,7 @@ def test_each_op_is_on_its_devices_track(tmp_path):
 
         steps = [event for event in events_of(planes["/host:CPU"]) if event[0] == "train"]
         assert len(steps) == STEPS
+        assert all(line.name for line in planes["/host:CPU"].lines), "a launch on no known thread"
         for _, step_start, step_end, _ in steps:
             spent = collections.Counter()
             for name, start, end, _ in events:
@@ -75,7 +76,7 @@ READ_BACK = """
 import json, sys
 sys.path.insert(0, sys.argv[1])
 from xprof.convert.raw_to_tool_data import xspace_to_tool_data
-tools = ("trace_viewer", "framework_op_stats", "overview_page")
+tools = ("trace_viewer@", "framework_op_stats", "overview_page")
 print(json.dumps([json.loads(xspace_to_tool_data([sys.argv[2]], tool, {})[0]) for tool in tools]))
 """
 

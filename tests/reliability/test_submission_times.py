@@ -34,7 +34,8 @@ def timed(work, shrink):
     layer.controls().timing = True
     work(shrink)
     assert not tensorflow_directml.stats().fallbacks
-    return layer.controls().timed, layer.controls().longest_nanoseconds / 1e9
+    seen = layer.controls()
+    return seen.timed, seen.longest_nanoseconds / 1e9, seen.most_processor_nanoseconds / 1e9
 
 
 @pytest.mark.thorough
@@ -42,7 +43,8 @@ def timed(work, shrink):
 def test_no_submission_lasts_half_a_second(work):
     # Fills Mesa's shader cache. The process that is timed knows nothing yet of the device's speed.
     run(timed, work, 4, validate=False).result()
-    count, longest = run(timed, work, 1, validate=False).result()
-    print(f"{count} submissions, of which the longest took {longest:.3f} s")
+    count, longest, processor = run(timed, work, 1, validate=False).result()
+    # Other programs inflate the first figure, but not the second.
+    print(f"{count} submissions: at most {longest:.3f} s, and {processor:.3f} s of processor time")
     assert count > 1
     assert longest < 0.5
