@@ -60,6 +60,7 @@ HRESULT WINAPI D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL level, REF
   HRESULT result = vkd3d_create_device(&description, iid, device);
   if (result != S_OK) return result;
   check_states_of(*device);
+  repair_shaders_of(*device);
   allow_faults_in(*device);
   return result;
 }

@@ -15,6 +15,7 @@ mount --bind "$checkout" "$root$checkout"
 # Not exec: Xvfb does not tell process 1 that it is ready.
 chroot --userspec="$user" "$root" env -i -C "$checkout" \
   PATH=/usr/bin:/bin HOME="$rig/home" LANG=C.UTF-8 XDG_RUNTIME_DIR=/tmp \
-  WINEPREFIX="$rig/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d' \
+  WINEPREFIX="$rig/prefix" WINEPATH="Z:$rig/dxc" WINEDEBUG=-all \
+  WINEDLLOVERRIDES='mscoree=;mshtml=;winedbg.exe=d' \
   VKD3D_DEBUG=err VK_LOADER_DRIVERS_SELECT='lvp*' "$@"
 exit $?
