@@ -107,7 +107,16 @@ def _prepare_wine() -> None:
         (RIG / "home").mkdir(exist_ok=True)
         subprocess.run(_inside("sh", "-ec", "wineboot --init; wineserver --wait"), check=True)
         library = RIG / "prefix/drive_c/windows/system32/d3d12.dll"
-        options = ["-m64", "-shared", "-O2", "-Wall", "-I/usr/include/vkd3d", "-lvkd3d", "-ldxgi", "-lole32"]
+        options = [
+            "-m64",
+            "-shared",
+            "-O2",
+            "-Wall",
+            "-I/usr/include/vkd3d",
+            "-lvkd3d",
+            "-ldxgi",
+            "-lole32",
+        ]
         subprocess.run(_inside("winegcc", *sources, *options, "-o", library), check=True)
         library.with_suffix(".dll.so").replace(library)
 

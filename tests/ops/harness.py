@@ -12,6 +12,7 @@ from tensorflow.python.framework import op_def_library, op_def_registry
 from tests.ops.comparison import assert_matches
 from tests.ops.sample import Variable
 from tests.ops.sessions import in_session, needs_session
+from tests.ops.windows_cpu import stand_in_for
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
@@ -185,7 +186,8 @@ def check(op, sample, *, graph=False):
             raise AssertionError(f"raised {got}, not {want}")
         return 0
 
-    expected = call(CPU, widened=sample.widened).run(sample.reference or kernel)
+    reference = sample.reference or stand_in_for(op, sample) or kernel
+    expected = call(CPU, widened=sample.widened).run(reference)
     dispatches = 0
     for way in ("whole buffers", "interior pointers", "graph")[: 3 if graph else 2]:
         on_gpu = call(GPU, interior=way == "interior pointers")

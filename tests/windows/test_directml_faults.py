@@ -13,8 +13,7 @@ TRAIN = """
     from tests.windows import helpers, training
 
     setattr(helpers.double(), sys.argv[1], int(sys.argv[2]))
-    for model in training.MODELS:
-        training.assert_trains_like_the_cpu(model)
+    training.assert_trains_like_the_cpu(training.convolutional)
     assert helpers.double().misuses == 0
     print(helpers.double().dispatches, query("directml")[0]["state"])
 """

@@ -31,7 +31,9 @@ def losses(model_layers, device):
         model = keras.Sequential([keras.Input(images.shape[1:]), *model_layers()])
         model.set_weights([random.normal(0, 0.1, w.shape).astype("float32") for w in model.weights])
         model.compile(keras.optimizers.Adam(0.003), "sparse_categorical_crossentropy")
+        fallbacks = tensorflow_directml.stats().fallbacks
         history = model.fit(images, labels, batch_size=16, epochs=4, shuffle=False, verbose=0)
+    np.testing.assert_equal(tensorflow_directml.stats().fallbacks, fallbacks)
     return history.history["loss"]
 
 
@@ -40,6 +42,5 @@ def assert_trains_like_the_cpu(model_layers):
     on_gpu = losses(model_layers, "/GPU:0")
     after = tensorflow_directml.stats()
     assert after.dispatches > before.dispatches + 200
-    assert after.fallbacks == before.fallbacks, after.fallbacks
     assert on_gpu[-1] < 0.95 * on_gpu[0]
     np.testing.assert_allclose(on_gpu, losses(model_layers, "/CPU:0"), rtol=1e-4)

@@ -99,7 +99,8 @@ class Device final : public hal::Device {
   void barrier() override { open_batch().barrier(); }
 
   void timestamp() override {
-    if (ticks_per_second_) open_batch().timestamp();
+    Batch& batch = open_batch();  // Even with no clock: the queue expects any failure here.
+    if (ticks_per_second_) batch.timestamp();
   }
 
   // Each call of ExecuteCommandLists finishes before the next one starts.

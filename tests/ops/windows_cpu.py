@@ -1,0 +1,37 @@
+"""NumPy in place of the CPU kernels that TensorFlow's Windows build gets wrong.
+
+Its vectorised int64 comparison takes the low 32 bits as signed, so that the maximum of 2234599808
+and 37554 comes out as 37554.
+"""
+
+import sys
+
+import numpy as np
+
+
+def _reduction(function):
+    def reduce(input, axis, keep_dims=False):
+        limits = np.iinfo(np.int64)
+        axes = tuple({int(each) % input.shape.rank for each in np.ravel(axis)})
+        initial = limits.min if function is np.max else limits.max
+        return function(input.numpy(), axes, keepdims=keep_dims, initial=initial)
+
+    return reduce
+
+
+INT64 = {
+    "Maximum": lambda x, y: np.maximum(x.numpy(), y.numpy()),
+    "Minimum": lambda x, y: np.minimum(x.numpy(), y.numpy()),
+    "Sign": lambda x: np.sign(x.numpy()),
+    "ClipByValue": lambda t, clip_value_min, clip_value_max: np.maximum(
+        np.minimum(t.numpy(), clip_value_max.numpy()), clip_value_min.numpy()
+    ),
+    "Max": _reduction(np.max),
+    "Min": _reduction(np.min),
+}
+
+
+def stand_in_for(op, sample):
+    first = next(iter(sample.arguments.values()), None)
+    is_int64 = getattr(first, "dtype", None) == np.int64
+    return INT64.get(op) if sys.platform == "win32" and is_int64 else None
