@@ -44,10 +44,12 @@ struct Tile {
   uint row, column, depth_begin, depth_end;
   int a, b, c;
 
-  __init(uint group, uint height, uint width) {
+  // Successive groups go along the rows of tiles, or `down` their columns.
+  __init(uint group, uint height, uint width, bool down) {
     uint batch = launch.first_group + group;
+    row = down ? p.row_tiles.take(batch) * height : 0;
     column = p.column_tiles.take(batch) * width;
-    row = p.row_tiles.take(batch) * height;
+    if (!down) row = p.row_tiles.take(batch) * height;
     uint slice = p.slices.take(batch);
     depth_begin = p.depth_begin + slice * p.slice_depth;
     depth_end = min(depth_begin + p.slice_depth, p.depth_end);

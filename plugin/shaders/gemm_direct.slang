@@ -1,45 +1,61 @@
 // GEMM for software adapters, where a group is one SIMD register and groupshared memory is just more
-// memory. All threads share their rows, so a load from A is one scalar load.
-// Variants: In, Out, height, and column_quads (a thread's).
+// memory. All threads share their rows, so a load from A is one scalar load. The sums outnumber the
+// registers, so each is brought in for several steps of the depth at a time.
+// Variants: In, Out, height and step.
 
 #include "gemm.slang"
 
 static const uint threads = 8;
 
+// Some steps of the depth: where they lie in a row of A, and a thread's four columns of B.
+struct Slab {
+  int a_offsets[step];
+  float4 columns[step];
+
+  [ForceInline] __init(uint first, uint last, int4 b_columns) {
+    [ForceUnroll] for (int s = 0; s < step; s++) {
+      uint k = min(first + s, last);
+      a_offsets[s] = offset_in(p.depth_space, k, p.a.inner);
+      int4 at = b_columns + offset_in(p.depth_space, k, p.b.inner);
+      columns[s] = float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
+    }
+  }
+
+  [ForceInline] float4 add(float4 sum, int a_row, int s) {
+    return mad(float4(a().load(a_row + a_offsets[s])), columns[s], sum);
+  }
+};
+
 [shader("compute")]
 [numthreads(threads, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
-  Tile tile = Tile(group.x, height, threads * 4 * column_quads);
+  // Going down keeps the same columns of B in the cache, and A streams well without it.
+  Tile tile = Tile(group.x, height, threads * 4, true);
   int a_rows[height];
   [ForceUnroll] for (int i = 0; i < height; i++) a_rows[i] = tile.a_row(i);
-  int4 b_columns[column_quads];
-  [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-    [ForceUnroll] for (int i = 0; i < 4; i++) {
-      b_columns[j][i] = tile.b_column((j * threads + local) * 4 + i);
+  int4 b_columns;
+  [ForceUnroll] for (int j = 0; j < 4; j++) b_columns[j] = tile.b_column(local * 4 + j);
+
+  uint last = tile.depth_end - 1, left_over = (tile.depth_end - tile.depth_begin) % step;
+  float4 sums[height] = {};
+  for (uint k = tile.depth_begin; k < tile.depth_end - left_over; k += step) {
+    Slab slab = Slab(k, last, b_columns);
+    [ForceUnroll] for (int i = 0; i < height; i++) {
+      [ForceUnroll] for (int s = 0; s < step; s++) sums[i] = slab.add(sums[i], a_rows[i], s);
     }
   }
 
-  float4 sums[height][column_quads] = {};
-  for (uint k = tile.depth_begin; k < tile.depth_end; k++) {
-    int a_depth = offset_in(p.depth_space, k, p.a.inner);
-    int b_depth = offset_in(p.depth_space, k, p.b.inner);
-    float4 columns[column_quads];
-    [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-      [ForceUnroll] for (int i = 0; i < 4; i++) columns[j][i] = b().load(b_columns[j][i] + b_depth);
-    }
-    [ForceUnroll] for (int i = 0; i < height; i++) {
-      float4 row = a().load(a_rows[i] + a_depth);
-      [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-        sums[i][j] = mad(row, columns[j], sums[i][j]);
+  // A copy, since an array that is indexed by a variable lives in memory.
+  float4 results[height] = sums;
+  Slab rest = Slab(tile.depth_end - left_over, last, b_columns);
+  [loop] for (uint i = 0; i < min(height, p.rows - tile.row); i++) {
+    float4 sum = results[i];
+    if (left_over != 0) {
+      int a_row = tile.a_row(i);
+      [ForceUnroll] for (int s = 0; s < step - 1; s++) {
+        if (s < left_over) sum = rest.add(sum, a_row, s);
       }
     }
-  }
-
-  float4 results[height][column_quads] = sums;
-  [loop] for (uint i = 0; i < min(height, p.rows - tile.row); i++) {
-    int offset = tile.c_row(i);
-    [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-      write_quad(offset, tile.column + (j * threads + local) * 4, results[i][j]);
-    }
+    write_quad(tile.c_row(i), tile.column + local * 4, sum);
   }
 }

@@ -54,7 +54,7 @@ struct Fetch {
 [shader("compute")]
 [numthreads(threads, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
-  Tile tile = Tile(group.x, height, width);
+  Tile tile = Tile(group.x, height, width, false);
   Fetch a_fetch[a_fetches], b_fetch[b_fetches];
   float4 a_next[a_fetches], b_next[b_fetches];
   [ForceUnroll] for (int f = 0; f < a_fetches; f++) {
