@@ -19,7 +19,9 @@ def python(session: nox.Session, *arguments: str) -> None:
 
 def native_sources() -> list[str]:
     patterns = [
-        f"{folder}/**/*.{end}" for folder in ("plugin", "tests", "ci") for end in ("c", "cc", "h")
+        f"{folder}/**/*.{end}"
+        for folder in ("plugin", "tests", "ci", "benchmarks")
+        for end in ("c", "cc", "h")
     ]
     return sorted(str(path) for pattern in patterns for path in Path().glob(pattern))
 
@@ -98,6 +100,16 @@ def bench(session: nox.Session) -> None:
     """Time the kernels, beside ncnn on the same device."""
     python(session, "-m", "pip", "install", "--quiet", "--no-deps", NCNN)
     python(session, "-m", "benchmarks", *session.posargs)
+
+
+@nox.session(name="bench-native")
+def bench_native(session: nox.Session) -> None:
+    """Build and run tfdml-bench, which checks and times the primitives without TensorFlow."""
+    folder = "build/bench-native"
+    release = ["-DCMAKE_BUILD_TYPE=Release", f"-DPython_EXECUTABLE={sys.executable}"]
+    session.run("cmake", "-B", folder, "-G", "Ninja", *release)
+    session.run("cmake", "--build", folder, "--target", "tfdml-bench")
+    session.run(f"{folder}/benchmarks/native/tfdml-bench", *session.posargs)
 
 
 def packaging_task(name: str, module: str, summary: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tensorflow as tf
 import tensorflow_directml
-from tensorflow_directml._native import library
+from tensorflow_directml._native import library, query
 
 from benchmarks import kernels, models, ncnn_peer, report
 from benchmarks.measure import measure
@@ -54,8 +54,10 @@ def main() -> None:
         if any(fnmatchcase(case.name, pattern) for pattern in options.patterns):
             print(f"Measuring {case.name}", file=sys.stderr)
             results.append(measure(case, options.rounds, ncnn_device))
-            report.write(options.output, results, adapter)
-    print(f"\n{adapter}\n\n{report.table(results)}")
+    # Last, as it takes more memory than some cases do.
+    peaks = query("peaks")
+    report.write(options.output, results, adapter, peaks)
+    print(f"\n{adapter}\n\n{report.table(results, peaks)}")
     print(f"The table, JSON and a chart are in {options.output}")
 
 

@@ -31,6 +31,9 @@ class Workload:
     """Called under each device. Returns the function to time, which takes the inputs."""
     inputs: Sequence[NDArray[Any]]
     ncnn: Mapping[str, Layer] = field(default_factory=dict)
+    work: float = 0
+    """In place of the case's, where only building it tells."""
+    is_graph: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 import tensorflow_directml
+from tensorflow_directml._native import library
 
 from benchmarks import ncnn_peer
 from benchmarks.case import PER_UNIT, Case, Workload
@@ -23,7 +24,10 @@ class Result:
     seconds: dict[str, float]
     """Each contender's best time."""
     dispatches: int
+    unfused_dispatches: int | None
     fallbacks: list[str]
+    peak_bytes: int
+    """The most device memory in use so far in the whole run."""
 
     @property
     def speedups(self) -> dict[str, float]:
@@ -73,6 +77,16 @@ def _timed(run: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
+def _unfused_dispatches(workload: Workload) -> int:
+    library().tfdml_override(b"fusion", b"0")
+    run = _tensorflow_runs(workload, "/GPU:0")[0]
+    run()
+    library().tfdml_override(b"fusion", b"")
+    before = tensorflow_directml.stats().dispatches
+    run()
+    return int(tensorflow_directml.stats().dispatches - before)
+
+
 def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
     workload = case.build()
     runs = {CPU: _tensorflow_runs(workload, "/CPU:0")[0]}
@@ -84,17 +98,20 @@ def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
             runs[OURS_WITH_COPIES], runs[name] = with_copies, ncnn_peer.load(layer, ncnn_device)
             _check(case, name, layer.restore(np.array(runs[name]())), want)
 
-    before = tensorflow_directml.stats()
-    runs[OURS]()
-    after = tensorflow_directml.stats()
     # In turns, so that whatever else the machine is doing slows them all alike.
     times = [{name: _timed(run) for name, run in runs.items()} for _ in range(rounds)]
     best = {name: min(row[name] for row in times) for name in runs}
+    before = tensorflow_directml.stats()
+    runs[OURS]()
+    after = tensorflow_directml.stats()
+    peak_bytes = tensorflow_directml.memory_info()[0].peak
     return Result(
         case.name,
         case.unit,
-        case.work / best[OURS] / PER_UNIT[case.unit],
+        (workload.work or case.work) / best[OURS] / PER_UNIT[case.unit],
         best,
         after.dispatches - before.dispatches,
+        _unfused_dispatches(workload) if workload.is_graph else None,
         [op for op, count in after.fallbacks.items() if count != before.fallbacks.get(op)],
+        peak_bytes,
     )

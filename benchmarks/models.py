@@ -1,5 +1,6 @@
 """Whole training steps of Keras models: forward, backward and an Adam update."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -28,6 +29,24 @@ def lstm(shape: tuple[int, ...]) -> Any:
     return keras.Sequential([keras.Input(shape), keras.layers.LSTM(256), head])
 
 
+def small_convnet(shape: tuple[int, ...]) -> Any:
+    layers = [keras.layers.Conv2D(filters, 3, activation="relu") for filters in (32, 64, 64)]
+    head = [
+        keras.layers.GlobalAveragePooling2D(),
+        keras.layers.Dense(CLASSES, activation="softmax"),
+    ]
+    return keras.Sequential([keras.Input(shape), *layers, *head])
+
+
+def convolution_flops(model: Any) -> int:
+    """Of the forward pass over one image."""
+    kinds = (keras.layers.Conv2D, keras.layers.DepthwiseConv2D)
+    convolutions = [layer for layer in model.layers if isinstance(layer, kinds)]
+    return sum(
+        2 * math.prod([*each.kernel.shape, *each.output.shape[1:3]]) for each in convolutions
+    )
+
+
 def application(name: str) -> Callable[[tuple[int, ...]], Any]:
     build = getattr(keras.applications, name)
     return lambda shape: build(weights=None, input_shape=shape, classes=CLASSES)
@@ -41,14 +60,20 @@ def training(name: str, make: Callable[[tuple[int, ...]], Any], batch: int, *sha
         return lambda x, labels: model.train_on_batch(x, labels)
 
     def build() -> Workload:
-        return Workload(prepare, [normal(batch, *shape), np.arange(batch) % CLASSES])
+        inputs = [normal(batch, *shape), np.arange(batch) % CLASSES]
+        # A convolution costs the same again for each of its two gradients.
+        work = 3 * batch * convolution_flops(make(shape)) if len(shape) == 3 else 0
+        return Workload(prepare, inputs, work=work, is_graph=True)
 
-    return Case(f"train/{name}", batch, "samples/s", build, tolerance=2e-3)
+    return Case(name, batch, "GFLOPS" if len(shape) == 3 else "samples/s", build, tolerance=2e-3)
 
 
 CASES = [
-    training("resnet50", application("ResNet50"), 2, 224, 224, 3),
-    training("mobilenet-v2", application("MobileNetV2"), 4, 224, 224, 3),
-    training("transformer", transformer, 8, 128, 256),
-    training("lstm", lstm, 32, 64, 128),
+    # The smaller first, as the peak of memory only ever rises.
+    training("scaling/batch-16", small_convnet, 16, 32, 32, 3),
+    training("scaling/batch-160", small_convnet, 160, 32, 32, 3),
+    training("train/resnet50", application("ResNet50"), 4, 224, 224, 3),
+    training("train/mobilenet-v2", application("MobileNetV2"), 4, 224, 224, 3),
+    training("train/transformer", transformer, 8, 128, 256),
+    training("train/lstm", lstm, 32, 64, 128),
 ]

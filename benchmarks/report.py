@@ -12,19 +12,28 @@ PEERS = {"ncnn": "#0072b2", "ncnn Winograd": "#56b4e9", CPU: "#e69f00"}
 TIMED = (OURS, OURS_WITH_COPIES, *PEERS)
 
 
-def table(results: list[Result]) -> str:
+def table(results: list[Result], peaks: dict[str, float]) -> str:
     def cells(result: Result) -> list[str]:
         seconds, speedups = result.seconds, result.speedups
         return [
             result.name,
             f"{result.rate:.1f} {result.unit}",
+            f"{result.rate / peaks[result.unit]:.0%}" if result.unit in peaks else "",
             *(f"{1e3 * seconds[name]:.1f}" if name in seconds else "" for name in TIMED),
             *(f"{speedups[name]:.2f}×" if name in speedups else "" for name in PEERS),
             str(result.dispatches),
+            str(result.unfused_dispatches or ""),
+            f"{result.peak_bytes / 2**20:.0f}",
         ]
 
-    heading = ["case", "rate", *(f"{name}, ms" for name in TIMED), *(f"vs {n}" for n in PEERS)]
-    rows = [[*heading, "dispatches"], *map(cells, results)]
+    heading = [
+        "case",
+        "rate",
+        "of peak",
+        *(f"{name}, ms" for name in TIMED),
+        *(f"vs {n}" for n in PEERS),
+    ]
+    rows = [[*heading, "dispatches", "unfused", "most MiB so far"], *map(cells, results)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]
@@ -32,7 +41,8 @@ def table(results: list[Result]) -> str:
     method = (
         "Best times. Ratios above 1 favour the plugin; against ncnn, both sides include copies."
     )
-    return "\n".join([*lines, "", method, *notes])
+    measured = " and ".join(f"{rate:.1f} {unit}" for unit, rate in peaks.items())
+    return "\n".join([*lines, "", method, f"The device's measured peaks: {measured}.", *notes])
 
 
 def chart(results: list[Result], adapter: str) -> str:
@@ -67,12 +77,14 @@ def chart(results: list[Result], adapter: str) -> str:
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>', *parts, "</svg>"])
 
 
-def write(folder: Path, results: list[Result], adapter: str) -> None:
+def write(folder: Path, results: list[Result], adapter: str, peaks: dict[str, float]) -> None:
     entries = [{**dataclasses.asdict(result), "speedups": result.speedups} for result in results]
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in {
-        "results.md": table(results),
-        "results.json": json.dumps({"adapter": adapter, "results": entries}, indent=2),
+        "results.md": table(results, peaks),
+        "results.json": json.dumps(
+            {"adapter": adapter, "peaks": peaks, "results": entries}, indent=2
+        ),
         "results.svg": chart(results, adapter),
     }.items():
         (folder / name).write_text(content + "\n", encoding="utf-8")

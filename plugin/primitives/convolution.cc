@@ -103,36 +103,23 @@ std::vector<Phase> phases(const Convolution& c, int axis) {
   return result;
 }
 
-}  // namespace
-
-void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
-  if (is_trivial(device, c, c.output)) return epilogue.apply(device, c.output);
-  if (is_depthwise(c)) {
-    depthwise(device, c).forward("depthwise");
-  } else if (!vendor_convolve(device, VendorKind::Role::kConvolution, c)) {
-    Padded input = padded_input(device, c);
-    Gemm problem{patches(input.view(), c.window, c.output, c.groups()),
-                 by_group(c.filter, c.groups()), by_group(c.output, c.groups()), 1, 4};
-    if (c.groups() == 1) return gemm(device, problem, epilogue);
-    gemm(device, problem);
-  }
+void output_by_gemm(Device& device, const Convolution& c, const Epilogue& epilogue) {
+  Padded input = padded_input(device, c);
+  Gemm problem{patches(input.view(), c.window, c.output, c.groups()),
+               by_group(c.filter, c.groups()), by_group(c.output, c.groups()), 1, 4};
+  if (c.groups() == 1) return gemm(device, problem, epilogue);
+  gemm(device, problem);
   epilogue.apply(device, c.output);
 }
 
-void convolve_filter_gradient(Device& device, const Convolution& c) {
-  if (is_trivial(device, c, c.filter)) return;
-  if (is_depthwise(c)) return depthwise(device, c).filter_gradient();
-  if (vendor_convolve(device, VendorKind::Role::kFilterGradient, c)) return;
+void filter_gradient_by_gemm(Device& device, const Convolution& c) {
   Padded input = padded_input(device, c);
   View transposed =
       patches(input.view(), c.window, c.output, c.groups()).permute({0, 5, 6, 7, 8, 1, 2, 3, 4});
   gemm(device, {transposed, by_group(c.output, c.groups()), by_group(c.filter, c.groups()), 1, 4});
 }
 
-void convolve_input_gradient(Device& device, const Convolution& c) {
-  if (is_trivial(device, c, c.input)) return;
-  if (is_depthwise(c)) return depthwise(device, c).backward("depthwise");
-  if (vendor_convolve(device, VendorKind::Role::kInputGradient, c)) return;
+void input_gradient_by_gemm(Device& device, const Convolution& c) {
   std::vector<Phase> axes[] = {phases(c, 0), phases(c, 1), phases(c, 2)};
   Triple before{}, end{};
   bool covered = true;
@@ -166,6 +153,34 @@ void convolve_input_gradient(Device& device, const Convolution& c) {
       for (const Phase& width : axes[2]) run({depth, height, width});
     }
   }
+}
+
+}  // namespace
+
+using Role = VendorKind::Role;
+
+void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
+  if (is_trivial(device, c, c.output)) return epilogue.apply(device, c.output);
+  if (is_depthwise(c)) {
+    depthwise(device, c).forward("depthwise");
+    return epilogue.apply(device, c.output);
+  }
+  if (vendor_convolve(device, Role::kConvolution, c,
+                      [&] { output_by_gemm(device, c, epilogue); })) {
+    epilogue.apply(device, c.output);
+  }
+}
+
+void convolve_filter_gradient(Device& device, const Convolution& c) {
+  if (is_trivial(device, c, c.filter)) return;
+  if (is_depthwise(c)) return depthwise(device, c).filter_gradient();
+  vendor_convolve(device, Role::kFilterGradient, c, [&] { filter_gradient_by_gemm(device, c); });
+}
+
+void convolve_input_gradient(Device& device, const Convolution& c) {
+  if (is_trivial(device, c, c.input)) return;
+  if (is_depthwise(c)) return depthwise(device, c).backward("depthwise");
+  vendor_convolve(device, Role::kInputGradient, c, [&] { input_gradient_by_gemm(device, c); });
 }
 
 }  // namespace tfdml

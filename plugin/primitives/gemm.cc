@@ -4,6 +4,7 @@
 #include "primitives/gemm_plan.h"
 #include "primitives/launch.h"
 #include "primitives/reduce.h"
+#include "runtime/tuner.h"
 
 namespace tfdml {
 namespace {
@@ -149,6 +150,27 @@ void run(Device& device, const Gemm& g, const GemmPlan& plan, const Epilogue& ep
   epilogue.apply(device, g.c);
 }
 
+// Rows a multiple of a kilobyte apart share a few sets of a processor's cache, and evict each
+// other.
+bool thrashes_cache(const Device& device, const Gemm& g) {
+  return device.is_software() && g.b.rank() == 3 && g.batches() == 1 && g.rows() >= 512 &&
+         g.b.strides[2] == 1 && g.b.strides[1] % 256 == 0 && g.depth() >= 512;
+}
+
+void run_best_plan(Device& device, Gemm g, const Epilogue& epilogue) {
+  std::optional<Scratch> spaced;
+  if (thrashes_cache(device, g)) {
+    spaced.emplace(device, g.b.dtype, Dims{1, g.depth(), ceil_div(g.columns(), 256) * 256 + 32});
+    copy(device, g.b, spaced->slice(2, 0, g.columns()));
+    g.b = spaced->slice(2, 0, g.columns());
+  }
+  std::vector<GemmPlan> plans = plan_gemm(device, g);
+  Dims problem{g.batches(),        g.rows(),           g.depth(),          g.columns(),
+               g.a.strides.back(), g.b.strides.back(), size_of(g.a.dtype), plans[0].tile.threads};
+  run_tuned(device, problem, static_cast<double>(g.c.elements()) * static_cast<double>(g.depth()),
+            static_cast<int>(plans.size()), [&](int way) { run(device, g, plans[way], epilogue); });
+}
+
 }  // namespace
 
 void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue) {
@@ -158,7 +180,7 @@ void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue) {
     return epilogue.apply(device, problem.c);
   }
   Gemm g = collapsed(problem);
-  if (g.batch_rank <= kMostAxes) return run(device, g, plan_gemm(device, g), epilogue);
+  if (g.batch_rank <= kMostAxes) return run_best_plan(device, g, epilogue);
   for (int64_t i = 0; i < g.c.shape[0]; ++i) {
     gemm(device,
          {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank},

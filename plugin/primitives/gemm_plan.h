@@ -18,8 +18,10 @@ struct GemmPlan {
   GemmTile tile;
   int64_t slices;
   int64_t slice_depth;
+  double time;  // An estimate, in no unit.
 };
 
-GemmPlan plan_gemm(const Device& device, const Gemm& problem);
+// Those worth trying, the likeliest first.
+std::vector<GemmPlan> plan_gemm(const Device& device, const Gemm& problem);
 
 }  // namespace tfdml

@@ -4,10 +4,10 @@
 #include "primitives/vendor.h"
 
 namespace tfdml {
+namespace {
 
-void matmul(Device& device, const View& a, const View& b, const View& out,
-            const Epilogue& epilogue) {
-  if (vendor_matmul(device, a, b, out)) return epilogue.apply(device, out);
+void by_shaders(Device& device, const View& a, const View& b, const View& out,
+                const Epilogue& epilogue) {
   // Batches that share one right-hand side are just more rows, which fill tiles better.
   int batch_rank = out.rank() - 2, row_rank = 1;
   View shared = b;
@@ -17,6 +17,15 @@ void matmul(Device& device, const View& a, const View& b, const View& out,
     ++row_rank;
   }
   gemm(device, {a, shared, out, batch_rank, row_rank}, epilogue);
+}
+
+}  // namespace
+
+void matmul(Device& device, const View& a, const View& b, const View& out,
+            const Epilogue& epilogue) {
+  if (vendor_matmul(device, a, b, out, [&] { by_shaders(device, a, b, out, epilogue); })) {
+    epilogue.apply(device, out);
+  }
 }
 
 }  // namespace tfdml

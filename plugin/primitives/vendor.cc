@@ -9,6 +9,7 @@
 #include "primitives/matmul.h"
 #include "primitives/vendor_problem.h"
 #include "runtime/settings.h"
+#include "runtime/tuner.h"
 
 namespace tfdml {
 namespace {
@@ -133,14 +134,36 @@ bool offer(Device& device, const std::optional<VendorProblem>& problem) {
   }
 }
 
-}  // namespace
-
-bool vendor_matmul(Device& device, const View& a, const View& b, const View& out) {
-  return is_available(device) && offer(device, VendorProblem::of_matmul(a, b, out));
+bool compete(Device& device, const std::optional<VendorProblem>& problem, const Shaders& shaders) {
+  if (!problem) return shaders(), false;
+  Dims key{static_cast<int64_t>(problem->kind.role), problem->kind.float16};
+  for (const View* view : {&problem->a, &problem->b, &problem->out}) {
+    key.insert(key.end(), view->shape.begin(), view->shape.end());
+    key.push_back(view->strides.back());
+  }
+  bool done = false;
+  run_tuned(device, key, problem->work(),
+            settings().directml == Settings::DirectML::kAlways ? 1 : 2, [&](int way) {
+              done = way == 0 && offer(device, problem);
+              if (!done) shaders();
+            });
+  return done;
 }
 
-bool vendor_convolve(Device& device, Role role, const Convolution& convolution) {
-  return is_available(device) && offer(device, VendorProblem::of_convolution(role, convolution));
+}  // namespace
+
+bool vendor_matmul(Device& device, const View& a, const View& b, const View& out,
+                   const Shaders& shaders) {
+  return compete(device, is_available(device) ? VendorProblem::of_matmul(a, b, out) : std::nullopt,
+                 shaders);
+}
+
+bool vendor_convolve(Device& device, Role role, const Convolution& convolution,
+                     const Shaders& shaders) {
+  return compete(
+      device,
+      is_available(device) ? VendorProblem::of_convolution(role, convolution) : std::nullopt,
+      shaders);
 }
 
 }  // namespace tfdml

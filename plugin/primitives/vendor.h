@@ -1,6 +1,8 @@
-// Offers matrix products and convolutions to DirectML. Each function returns false where our
-// shaders are to do the work; the result may then hold anything.
+// Offers matrix products and convolutions to DirectML. Where it declines, or has proved slower, the
+// functions call `shaders` instead. They return whether DirectML did the work.
 #pragma once
+
+#include <functional>
 
 #include "primitives/convolution.h"
 #include "primitives/view.h"
@@ -9,7 +11,11 @@
 
 namespace tfdml {
 
-bool vendor_matmul(Device& device, const View& a, const View& b, const View& out);
-bool vendor_convolve(Device& device, VendorKind::Role role, const Convolution& convolution);
+using Shaders = std::function<void()>;
+
+bool vendor_matmul(Device& device, const View& a, const View& b, const View& out,
+                   const Shaders& shaders);
+bool vendor_convolve(Device& device, VendorKind::Role role, const Convolution& convolution,
+                     const Shaders& shaders);
 
 }  // namespace tfdml

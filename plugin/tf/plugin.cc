@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "runtime/platform.h"
 #include "runtime/unopened.h"
+#include "tf/determinism.h"
 #include "tf/executor.h"
 #include "tf/fallback.h"
 #include "tf/handles.h"
@@ -130,6 +131,7 @@ TFDML_EXPORT void tfdml_close() { close_devices(); }
 TFDML_EXPORT void TF_InitKernel() {
   if (!state.is_registering()) return;
   try {
+    follow_op_determinism();
     register_kernel_table();
     register_fallbacks();
   } catch (const std::exception& error) {

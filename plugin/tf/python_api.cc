@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/log.h"
+#include "primitives/peaks.h"
 #include "runtime/platform.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
@@ -94,6 +95,13 @@ Json settings_in_force() {
                        {"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});
 }
 
+// Takes a second or so.
+Json peaks() {
+  Device& device = Platform::get().device(0);
+  return Json::object(
+      {{"GFLOPS", peak_gflops(device)}, {"GB/s", peak_gigabytes_per_second(device)}});
+}
+
 Json answer(std::string_view topic) {
   if (topic.starts_with("memory ")) return memory_of(std::stoi(std::string(topic.substr(7))));
   if (topic == "state") return state();
@@ -101,6 +109,7 @@ Json answer(std::string_view topic) {
   if (topic == "stats") return counters();
   if (topic == "memory") return memory();
   if (topic == "directml") return directml();
+  if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();
   throw Error(ErrorCode::kInvalidArgument, "there is no topic ", topic);
 }
