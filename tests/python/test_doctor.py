@@ -55,6 +55,11 @@ def test_a_crash_does_not_take_the_doctor_with_it(capsys, break_tensorflow):
     assert cure_for(examine(capsys, 1), "`import tensorflow` fails: the process")
 
 
+def test_what_an_uninstall_leaves_is_not_blamed_on_the_driver(capsys, break_tensorflow):
+    break_tensorflow("")
+    assert "pip install" in cure_for(examine(capsys, 1), "not a whole TensorFlow")
+
+
 def test_a_hang_is_given_up_on(break_tensorflow):
     break_tensorflow("import time; time.sleep(600)")
     with pytest.raises(CommandError, match="no answer in 1 seconds"):

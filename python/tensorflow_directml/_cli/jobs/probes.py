@@ -6,6 +6,7 @@ from typing import Any
 
 from ... import _api, _native
 from ..outcome import CommandError
+from . import load_tensorflow
 
 
 def library() -> Iterator[dict[str, Any]]:
@@ -18,8 +19,7 @@ def library() -> Iterator[dict[str, Any]]:
 
 
 def tensorflow() -> Iterator[dict[str, Any]]:
-    import tensorflow as tf
-
+    tf = load_tensorflow()
     yield {"imported": True}
     gpus = tf.config.list_logical_devices("GPU")
     state = _native.query("state")

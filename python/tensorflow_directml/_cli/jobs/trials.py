@@ -183,7 +183,7 @@ def _time(tf: Any) -> dict[str, Any]:
         step = _network(tf, batch=64, side=32, width=64)
         step()  # Traces the graph and creates the pipelines.
         times: list[float] = []
-        while sum(times) < _TIMING_SECONDS or len(times) < 3:
+        while sum(times) < _TIMING_SECONDS:
             start = time.perf_counter()
             step()
             times.append(time.perf_counter() - start)
