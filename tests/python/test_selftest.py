@@ -1,6 +1,7 @@
 """`tensorflow-directml selftest`. `nox -s release` runs the whole command."""
 
 import pytest
+import tensorflow_directml as dml
 from tensorflow_directml._cli import selftest
 from tensorflow_directml._cli.jobs import trials
 from tensorflow_directml._cli.jobs.cases import CASES, Case
@@ -16,8 +17,11 @@ def attempt(gpu):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_every_case_passes(attempt, case):
+    before = dml.stats().fallbacks.items()
     result = attempt(case)
     assert result["status"] == "passed", result["detail"]
+    on_host = {op for op, _ in dml.stats().fallbacks.items() - before}
+    assert on_host <= {"Pack", "Transpose"}, "only the gradients' int32 shapes belong on the host"
 
 
 @pytest.mark.parametrize(

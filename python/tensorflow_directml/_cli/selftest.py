@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 1800
 
 
 def run(options: argparse.Namespace) -> Outcome:
-    variables = {"KERAS_BACKEND": "tensorflow", "TF_DIRECTML_FALLBACK": "allow"}
+    variables = {"KERAS_BACKEND": "tensorflow", "TF_DIRECTML_FALLBACK": "warn"}
     report = redact(collect(Job("trials.run", variables=variables, timeout=_PATIENCE_SECONDS)))
     return Outcome(report, render(report), succeeded=report["passed"])
 

@@ -64,6 +64,16 @@ def _movement(x: Any) -> Any:
     return joined, padded, tf.transpose(x, [2, 0, 1]), tf.tile(x, [2, 1, 1]), tf.split(x, 3)
 
 
+def _indexing(x: Any, scores: Any) -> Any:
+    rows = tf.argmax(scores, 1)  # Some come twice.
+    picked = tf.gather(x, rows)
+    return picked, tf.math.unsorted_segment_sum(picked, rows, 37), tf.gather(x, rows, axis=1)
+
+
+def _scans(x: Any) -> Any:
+    return tf.cumsum(x, 1), tf.cumsum(x, 0, exclusive=True, reverse=True), *tf.math.top_k(x, 9)
+
+
 def _products(a: Any, b: Any, batch: Any) -> Any:
     return a @ b, tf.matmul(batch, batch, transpose_b=True)
 
@@ -82,6 +92,22 @@ def _depthwise(x: Any, filters: Any) -> Any:
 
 def _pooling(x: Any) -> Any:
     return tf.nn.max_pool2d(x, 3, 2, "SAME"), tf.nn.avg_pool2d(x, 2, 2, "VALID")
+
+
+def _batch_norm(x: Any, scale: Any, offset: Any) -> Any:
+    return tf.compat.v1.nn.fused_batch_norm(x, scale, offset)[0]
+
+
+def _resizing(x: Any) -> Any:
+    return tf.image.resize(x, (31, 11)), tf.image.resize(x, (7, 40), "nearest")
+
+
+def _optimizers(x: Any, slope: Any) -> Any:
+    weights, momentum = tf.Variable(x), tf.Variable(x * x)
+    tf.raw_ops.ResourceApplyKerasMomentum(
+        var=weights.handle, accum=momentum.handle, lr=0.1, grad=slope, momentum=0.9
+    )
+    return tf.identity(weights), tf.identity(momentum)
 
 
 def _random() -> Any:
@@ -114,6 +140,8 @@ CASES = (
     Case("reductions", [(9, 1027, 13)], _reductions),
     Case("softmax and cross-entropy", [(37, 301), (37, 301)], _softmax),
     Case("slicing and joining", [(9, 35, 67)], _movement),
+    Case("gathering and scattering", [(37, 53), (101, 37)], _indexing, gradients=False),
+    Case("scans and sorting", [(7, 2053)], _scans, gradients=False),
     Case("matrix products", _MATRICES, _products, directml=True),
     Case("matrix products, float16", _MATRICES, _products, float16=True, directml=True),
     Case("convolution", _IMAGES, _convolutions, directml=True),
@@ -121,6 +149,9 @@ CASES = (
     Case("3-D convolution", [(2, 5, 7, 9, 3), (3, 3, 3, 3, 5)], _volumes, directml=True),
     Case("depthwise convolution", [(3, 19, 17, 13), (3, 3, 13, 2)], _depthwise),
     Case("pooling", [(3, 19, 17, 13)], _pooling),
+    Case("batch normalisation", [(3, 19, 17, 13), (13,), (13,)], _batch_norm),
+    Case("resizing", [(3, 19, 17, 3)], _resizing),
+    Case("optimizers", [(4099,), (4099,)], _optimizers, gradients=False),
     Case("random numbers", [], _random, gradients=False),
     Case("variables", [(4099,), (4099,)], _variables, gradients=False),
     Case("ordering of work", [(129, 129)], _long_chain, gradients=False),
