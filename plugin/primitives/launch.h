@@ -14,8 +14,8 @@
 
 namespace tfdml {
 
-// Parameter structs mirror their shader's, where vectors, arrays' elements and structs each start at
-// a multiple of 16 bytes.
+// Parameter structs mirror their shader's, where vectors, arrays' elements and structs each start
+// at a multiple of 16 bytes.
 using Int4 = std::array<int32_t, 4>;
 
 // Declines what a shader's 32-bit arithmetic cannot hold.

@@ -28,7 +28,8 @@ struct MapOptions {
 // `variant` names one of the formula's dtypes. The outputs have one shape, which the inputs are
 // broadcast to. An output may be the very view that an input is, but may not overlap one otherwise.
 void map(Device& device, std::string_view formula, std::string_view variant,
-         std::vector<View> inputs, const std::vector<View>& outputs, const MapOptions& options = {});
+         std::vector<View> inputs, const std::vector<View>& outputs,
+         const MapOptions& options = {});
 
 // The variant is the dtype of the first input.
 inline void map(Device& device, std::string_view formula, std::vector<View> inputs,

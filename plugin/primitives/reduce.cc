@@ -123,10 +123,11 @@ void arg_reduce(Device& device, Reducer reducer, const View& input, int axis, co
     std::optional<Scratch> next;
     if (length > 1) next.emplace(device, DType::kInt32, Dims{pass.threads});
     const View& target = next ? *next : output;
-    launch(device,
-           shader({"arg_reduce", shader_name(reducer), name_of(input.dtype), name_of(target.dtype)}),
-           {reads(input), reads(candidates ? *candidates : input), writes(target)}, pass,
-           pass.groups(), pass.work());
+    launch(
+        device,
+        shader({"arg_reduce", shader_name(reducer), name_of(input.dtype), name_of(target.dtype)}),
+        {reads(input), reads(candidates ? *candidates : input), writes(target)}, pass,
+        pass.groups(), pass.work());
     candidates = std::move(next);
   } while (candidates);
 }

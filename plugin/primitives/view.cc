@@ -14,7 +14,7 @@ struct TypeInfo {
 
 TypeInfo info_of(DType dtype) {
   switch (dtype) {
-    // clang-format off
+      // clang-format off
     case DType::kFloat32: return {"float32", 4};
     case DType::kFloat64: return {"float64", 8};
     case DType::kInt32: return {"int32", 4};

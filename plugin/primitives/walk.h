@@ -6,7 +6,8 @@
 
 namespace tfdml {
 
-// How a shader's threads run over several views of one shape. Mirrors shaders/modules/strided.slang.
+// How a shader's threads run over several views of one shape. Mirrors
+// shaders/modules/strided.slang.
 struct Walk {
   static constexpr int kMaxRank = 8;
   static constexpr int kGroupSize = 256;

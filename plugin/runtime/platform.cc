@@ -30,8 +30,8 @@ Platform& Platform::get() {
 Platform::Platform() {
   try {
     backend_ = load_backend();
-    adapters_ = list_adapters(backend_->enumerate(), settings().visible_devices,
-                              settings().allow_software);
+    adapters_ =
+        list_adapters(backend_->enumerate(), settings().visible_devices, settings().allow_software);
   } catch (const std::exception& error) {
     problem_ = error.what();
     return;
