@@ -11,7 +11,6 @@ from tensorflow.python.framework import kernels, op_def_registry
 
 from tests.counting import counting
 from tests.ops.sample import values
-from tools.op_table import OPS
 from tools.op_table.rows import STORAGE
 
 OTHER_RESOURCES = re.compile(
@@ -95,18 +94,33 @@ def test_every_pure_op_on_numbers_has_a_kernel(registry):
     assert checked > 4000
 
 
-def test_an_op_with_a_host_output_takes_int32_inputs_on_the_host():
+def test_an_op_with_a_host_output_takes_int32_inputs_on_the_host(registry):
     """Or eager execution moves them to the device, reads them as host memory, and crashes."""
-    for row in OPS:
-        definition = op_def_registry.get(row.name)
-        if not any(each.name in row.host for each in definition.output_arg):
+    unsafe = set()
+    for kernel in kernels.get_all_registered_kernels().kernel:
+        definition, host = op_def_registry.get(kernel.op), kernel.host_memory_arg
+        if kernel.device_type not in ("GPU", "DEFAULT") or not definition:
             continue
-        allowed = {each.name: each.allowed_values.list.type for each in definition.attr}
-        for name, dtypes in {row.attr: row.types, **row.also}.items():
-            allowed[name] = list(map(tf.as_dtype, dtypes)) or allowed.get(name)
+        if not any(each.name in host for each in definition.output_arg):
+            continue
+        allowed = {
+            a.name: a.allowed_values.list.type for a in (*definition.attr, *kernel.constraint)
+        }
         for each in definition.input_arg:
-            dtypes = [each.type] if each.type else allowed[each.type_attr] or [tf.int32]
-            assert tf.int32 not in dtypes or each.name in row.host, (row.name, each.name)
+            dtypes = [each.type] if each.type else allowed.get(each.type_attr, [0]) or [tf.int32]
+            if tf.int32 not in dtypes or each.name in host or each.is_ref:
+                continue
+            ours = matching(registry[kernel.op]["GPU"], {each.type_attr: tf.int32})
+            if kernel.device_type == "GPU" or not ours:
+                unsafe.add(kernel.op)
+    assert unsafe <= {"GetSessionHandle", "GetSessionHandleV2"}, "these two need a session"
+
+
+def test_eager_zeros_and_ones_like_a_shape(gpu):
+    with tf.device(gpu):
+        shape = tf.shape(tf.ones([2, 3]))
+        assert tf.raw_ops.ZerosLike(x=shape).numpy().tolist() == [0, 0]
+        assert tf.raw_ops.OnesLike(x=shape).numpy().tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("dtype", [*STORAGE, "int32", "string"])

@@ -26,6 +26,12 @@ bool updates_in_place(const OpDefinition& op) {
   return op.name == "AssignAddVariableOp" || op.name == "AssignSubVariableOp";
 }
 
+// TensorFlow's device-neutral kernels for these crash. The updates touch device memory from the
+// host. The others take int32 on the device, which eager execution then reads as host memory.
+bool has_unsafe_default(const OpDefinition& op) {
+  return updates_in_place(op) || op.name == "ZerosLike" || op.name == "OnesLike";
+}
+
 // A handle's type does not say what kind of resource it is to, but the op's name does.
 bool works_on_variables(const OpDefinition& op) {
   if (count_variables(op) == 0) return false;
@@ -99,8 +105,7 @@ void register_fallbacks() {
     auto found = op_definitions().find(kernel.op);
     if (found == op_definitions().end() || !can_mirror(found->second)) continue;
     const OpDefinition& op = found->second;
-    // TensorFlow's device-neutral updates would touch device memory from the host.
-    bool on_gpu = kernel.device == "GPU" || (kernel.device == "DEFAULT" && !updates_in_place(op));
+    bool on_gpu = kernel.device == "GPU" || (kernel.device == "DEFAULT" && !has_unsafe_default(op));
     if (!on_gpu && kernel.device != "CPU") continue;
     std::vector<TypeChoice>& choices = on_gpu ? coverages[&op].gpu : coverages[&op].cpu;
     choices.insert(choices.end(), kernel.choices.begin(), kernel.choices.end());
