@@ -40,18 +40,21 @@ Variables::Variables(Context& context, int count, VariableUse use) {
   bool sparse = use == VariableUse::kRows;
   std::vector<int> inputs(count);
   std::iota(inputs.begin(), inputs.end(), 0);
+  auto value_of = [&](int input, bool is_locked) {
+    TF_Tensor* value = nullptr;
+    call(api::TF_GetInputTensorFromVariable, context.handle, input, is_locked, false, sparse,
+         copy_tensor, &value);
+    // TensorFlow has then failed the op itself, and the first error is the one that it keeps.
+    if (!value) throw Error(ErrorCode::kFailedPrecondition, "the variable has no value");
+    return view_of(Tensor(value).get());
+  };
+  // The first use of rows may copy the variable, and locking aborts if there is no room for that.
+  if (sparse) std::ranges::for_each(inputs, [&](int input) { value_of(input, false); });
   TF_VariableInputLockHolder* lock = nullptr;
   call(api::TF_MaybeLockVariableInputMutexesInOrder, context.handle, true, sparse, inputs.data(),
        inputs.size(), copy_tensor, &lock);
   lock_.reset(lock);
-  for (int input : inputs) {
-    TF_Tensor* value = nullptr;
-    call(api::TF_GetInputTensorFromVariable, context.handle, input, true, false, sparse,
-         copy_tensor, &value);
-    // TensorFlow has then failed the op itself, and the first error is the one that it keeps.
-    if (!value) throw Error(ErrorCode::kFailedPrecondition, "the variable has no value");
-    views_.push_back(view_of(Tensor(value).get()));
-  }
+  for (int input : inputs) views_.push_back(value_of(input, true));
   const auto& outputs = context.node.definition.outputs;
   if (!outputs.empty() && outputs[0].is_reference) return_reference(context, 0);
 }

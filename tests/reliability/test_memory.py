@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import tensorflow as tf
 import tensorflow_directml
-from tensorflow_directml.compat.table import numbers
 
 from tests.reliability import layer
 from tests.reliability.forks import forked
@@ -65,9 +64,8 @@ def test_a_variable_keeps_its_value_when_an_update_has_no_room():
     variable = tf.Variable(megabytes(40))
     earlier = variable.value()  # So that an update must first copy the variable.
     exhaustion(lambda: variable.assign_add(earlier))
-    if numbers(tf.__version__) >= (2, 22):  # Earlier ones abort.
-        exhaustion(lambda: variable.scatter_add(tf.IndexedSlices(earlier[:1], [0])))
-        exhaustion(lambda: variable.sparse_read([0]))
+    exhaustion(lambda: variable.scatter_add(tf.IndexedSlices(earlier[:1], [0])))
+    exhaustion(lambda: variable.sparse_read([0]))
     assert (variable.numpy() == 1).all()
 
 
