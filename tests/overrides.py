@@ -16,3 +16,8 @@ def override(name, value):
         yield
     finally:
         library().tfdml_override(name.encode(), b"")
+
+
+def no_fallback():
+    """Makes an error of every use of the host fallback but int32 arithmetic, which is on shapes."""
+    return override("fallback", "error")

@@ -13,6 +13,15 @@ void clear_rows(Device& device, const View& rows, const View& target) {
   scatter(device, Combiner::kAssign, rows, zeros, as_rows(target));
 }
 
+// Where the entries are whose indices all lie from `start` to `start + reach`, both included.
+Scratch entries_within(Device& device, const View& indices, const View& start, const View& reach) {
+  Scratch inside(device, DType::kBool, indices.shape);
+  Scratch kept(device, DType::kBool, {indices.shape[0]});
+  map(device, "Within", {indices, start, reach}, inside);
+  reduce_axis(device, Reducer::kAll, inside, 1, kept);
+  return true_positions(device, kept);
+}
+
 }  // namespace
 
 void sparse_to_dense(Context& context) {
@@ -54,6 +63,50 @@ void sparse_times_dense(Context& context) {
   Scratch weights = converted(context.device, values, DType::kFloat32);
   scatter(context.device, Combiner::kAdd, rows, dense, output,
           {.sources = View(sources), .weights = View(weights)});
+}
+
+void slice_entries(Context& context) {
+  Device& device = context.device;
+  const View &indices = context.input(0), &values = context.input(1);
+  Dims shape = context.vector(2), start = context.vector(3), reach = context.vector(4);
+  int64_t rank = std::ssize(shape);
+  require(values.rank() == 1 && indices.shape == Dims{values.shape[0], rank} && rank > 0);
+  require(std::ssize(start) == rank && std::ssize(reach) == rank);
+  for (int64_t i = 0; i < rank; ++i) {
+    require(std::min({shape[i], start[i], reach[i]}) >= 0);
+    shape[i] = std::clamp<int64_t>(shape[i] - start[i], 0, reach[i]--);
+  }
+  Scratch reach_on_device(device, DType::kInt64, {rank});
+  device.upload(reach_on_device.address, reach.data(), reach_on_device.bytes());
+  Scratch kept = entries_within(device, indices, context.input(3), reach_on_device);
+  View moved = context.output(0, {kept.elements(), rank});
+  gather(device, indices, kept, moved);
+  map(device, "Sub", {moved, context.input(3)}, moved);
+  gather(device, values, kept, context.output(1, {kept.elements()}));
+  context.output_values(2, {rank}, shape.data());
+}
+
+// The slice's size is not given, but the box round its entries holds the same ones.
+void slice_entries_gradient(Context& context) {
+  Device& device = context.device;
+  const View &gradient = context.input(0), &indices = context.input(1);
+  const View &start = context.input(2), &moved = context.input(3);
+  require(gradient.rank() == 1 && start.rank() == 1 && indices.rank() == 2 && !start.empty());
+  require(indices.shape[1] == start.shape[0]);
+  require(moved.shape == Dims{gradient.shape[0], start.shape[0]});
+  View output = context.output(0, {indices.shape[0]});
+  fill(device, output);
+  if (gradient.empty()) return;
+  Scratch reach(device, DType::kInt64, start.shape);
+  reduce_axis(device, Reducer::kMax, moved, 0, reach);
+  Scratch kept = entries_within(device, indices, start, reach);
+  require(kept.elements() == gradient.elements());
+  Scratch expected(device, DType::kInt64, moved.shape), wrong(device, DType::kBool, moved.shape);
+  gather(device, indices, kept, expected);
+  map(device, "Sub", {expected, start}, expected);
+  map(device, "NotEqual", {expected, moved}, wrong);
+  require(true_positions(device, wrong).empty());
+  scatter(device, Combiner::kAssign, kept.flat(), as_rows(gradient), as_rows(output));
 }
 
 // Appends an entry for each empty row, and sorts all by row.

@@ -62,6 +62,12 @@ double submit_budget() { return positive("TF_DIRECTML_SUBMIT_BUDGET_MS", "millis
 
 bool fusion() { return flag("TF_DIRECTML_FUSION", true); }
 
+FallbackPolicy fallback_policy() {
+  std::string name = choice("TF_DIRECTML_FALLBACK", {"allow", "warn", "error"});
+  if (name == "allow") return FallbackPolicy::kAllow;
+  return name == "error" ? FallbackPolicy::kError : FallbackPolicy::kWarn;
+}
+
 Settings& instance() {
   static Settings& read = *[] {
     auto* result = new Settings;
@@ -70,9 +76,7 @@ Settings& instance() {
     result->backend = choice("TF_DIRECTML_BACKEND", {"d3d12", "vulkan"});
     result->memory_limit_bytes =
         static_cast<uint64_t>(positive("TF_DIRECTML_MEMORY_LIMIT_MB", "megabytes", 0) * (1 << 20));
-    std::string fallback = choice("TF_DIRECTML_FALLBACK", {"allow", "warn", "error"});
-    if (fallback == "allow") result->fallback = FallbackPolicy::kAllow;
-    if (fallback == "error") result->fallback = FallbackPolicy::kError;
+    result->fallback = fallback_policy();
     result->submit_budget_ms = submit_budget();
     result->fusion = fusion();
     return result;
@@ -89,6 +93,8 @@ void override_setting(const std::string& name, const std::string& value) {
     instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
   } else if (name == "fusion") {
     instance().fusion = value.empty() ? fusion() : value == "1";
+  } else if (name == "fallback") {
+    instance().fallback = value == "error" ? FallbackPolicy::kError : fallback_policy();
   } else if (name == "gemm") {
     instance().gemm = value == "direct"  ? Settings::Gemm::kDirect
                       : value == "tiled" ? Settings::Gemm::kTiled

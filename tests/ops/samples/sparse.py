@@ -77,6 +77,32 @@ def products(op, dtype):
     yield sparse_sample(op, dtype, OUTSIDE, (4, 6), (5, 2)).raises()
 
 
+@samples("SparseSlice", "SparseSliceGrad")
+def slices(op, dtype):
+    def sample(shape, count, start, size):
+        places, start, size = rising(shape, count), array(start, "int64"), array(size, "int64")
+        if op == "SparseSlice":
+            entries, shape = values(count, dtype), array(shape, "int64")
+            return Sample(indices=places, values=entries, shape=shape, start=start, size=size)
+        moved = places[((places >= start) & (places < start + size)).all(1)] - start
+        return Sample(
+            backprop_val_grad=values(len(moved), dtype),
+            input_indices=places,
+            input_start=start,
+            output_indices=moved,
+        )
+
+    yield sample((5, 7), 20, (1, 2), (3, 9))
+    yield sample((4, 3, 5), 31, (0, 1, 1), (4, 1, 3))
+    yield sample((5, 7), 20, (6, 0), (2, 0))
+    yield sample((9,), 0, (2,), (4,))
+    yield sample((2, LONG[0]), LONG[2], (1, 5), (1, LONG[1]))
+    invalid = sample((5, 7), 20, (1, 2), (3, 9))
+    name = "start" if op == "SparseSlice" else "input_start"
+    invalid.arguments[name] = array([1, 2, 3], "int64")
+    yield invalid.raises()
+
+
 @samples("SparseFillEmptyRows")
 def fill_rows(op, dtype):
     def sample(places, shape):
