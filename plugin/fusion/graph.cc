@@ -72,7 +72,7 @@ std::string Graph::encode() const {
   std::string bytes;
   for (const GraphNode& node : nodes) {
     if (node.is_removed) continue;
-    std::string fields;
+    std::string fields = proto::bytes(kDevice, node.device);
     std::set<int> awaited;
     for (auto [source, port] : node.inputs) {
       require(!nodes[source].is_removed);
@@ -84,15 +84,14 @@ std::string Graph::encode() const {
       }
     }
     if (node.original.empty()) {
-      fields += proto::bytes(kName, node.name) + proto::bytes(kOp, node.op) +
-                proto::bytes(kDevice, node.device);
+      fields += proto::bytes(kName, node.name) + proto::bytes(kOp, node.op);
       for (const auto& [name, value] : node.attributes.all()) {
         fields += proto::bytes(kAttribute, proto::bytes(1, name) + proto::bytes(2, value.encoded));
       }
     }
     proto::Message original(node.original);
     for (const proto::Field& field : original.fields()) {
-      if (field.number != kInput) fields += field.encoded;
+      if (field.number != kInput && field.number != kDevice) fields += field.encoded;
     }
     bytes += proto::bytes(kNodeField, fields);
   }

@@ -26,7 +26,7 @@ struct GraphNode {
   std::vector<Edge> inputs;   // Data first.
   Attributes attributes;      // But for a Const, whose value can be large.
   std::string_view value;     // A Const's TensorProto.
-  std::string_view original;  // Written back as it was, but for the inputs. Empty for a new node.
+  std::string_view original;  // Written back with the inputs and device. Empty for a new node.
   bool is_removed = false;
   // TensorFlow asks for it by name: for its outputs, or only to have it run.
   bool is_fetched = false, must_run = false;

@@ -76,6 +76,7 @@ std::string fuse(std::string_view bytes, const void* item) {
     node.must_run = kept.contains(node.name);
     node.is_fetched = fetched.contains(node.name);
   }
+  fusion::keep_counters_on_host(graph);
   fusion::merge_duplicates(graph);
   fusion::fuse_epilogues(graph);
   fusion::fuse_elementwise(graph);

@@ -5,6 +5,10 @@
 
 namespace tfdml::fusion {
 
+// TensorFlow would send a loop's condition, and the indices that its gradient saves, through the
+// GPU and back at every turn. This places them on the CPU.
+void keep_counters_on_host(Graph& graph);
+
 // Keras works out an optimizer's step size afresh for each variable, from reads that TensorFlow
 // never merges. This merges them, and what is computed from them.
 void merge_duplicates(Graph& graph);

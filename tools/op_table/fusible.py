@@ -5,5 +5,5 @@ FUSIBLE = (
     *("Minimum", "Rsqrt", "RsqrtGrad", "SqrtGrad", "SquaredDifference", "DivNoNan", "Reciprocal"),
     *("Abs", "Sign", "Floor", "Relu6", "Relu6Grad", "Sigmoid", "SigmoidGrad", "Tanh", "TanhGrad"),
     *("Exp", "Log", "Log1p", "Erf", "Erfc", "Equal", "NotEqual", "Less", "LessEqual", "Greater"),
-    *("GreaterEqual", "LogicalAnd", "LogicalOr", "LogicalNot"),
+    *("GreaterEqual", "LogicalAnd", "LogicalOr", "LogicalNot", "IsNan", "IsInf", "IsFinite"),
 )

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <numeric>
+
+#include "fusion/passes.h"
+
+namespace tfdml::fusion {
+namespace {
+
+bool is_one_of(const GraphNode& node, std::initializer_list<std::string_view> ops) {
+  return std::ranges::count(ops, node.op) > 0;
+}
+
+bool has_dtype(const GraphNode& node, const char* attribute, DType dtype) {
+  return node.attributes.has(attribute) && node.attributes.dtype(attribute) == dtype;
+}
+
+bool joins_comparisons_of_counters(const Graph& graph, const GraphNode& node) {
+  auto compares_counters = [&](Edge input) {
+    const GraphNode& source = graph.nodes[input.node];
+    return input.is_control() ||
+           (is_one_of(source, {"Less", "LessEqual", "Greater", "GreaterEqual"}) &&
+            has_dtype(source, "T", DType::kInt32));
+  };
+  return node.op == "LogicalAnd" && std::ranges::all_of(node.inputs, compares_counters);
+}
+
+bool works_on_counters(const GraphNode& node) {
+  return is_one_of(node, {"EmptyTensorList", "TensorListPushBack", "TensorListPopBack"}) &&
+         has_dtype(node, "element_dtype", DType::kInt32);
+}
+
+bool passes_lists_on(const GraphNode& node) {
+  return is_one_of(node, {"Enter", "Merge", "Switch", "NextIteration", "Exit", "Identity"}) &&
+         has_dtype(node, "T", DType::kVariant);
+}
+
+bool takes_list_at(const GraphNode& node, int input) {
+  return node.op == "Merge" || (input == 0 && node.op != "EmptyTensorList");
+}
+
+bool gives_list_at(const GraphNode& node, int port) { return port == 0 || node.op == "Switch"; }
+
+// The nodes of each list of int32 that no other kind of op touches.
+std::vector<bool> lists_of_counters(const Graph& graph) {
+  std::vector<int> parents(graph.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  auto root = [&](int node) {
+    while (parents[node] != node) node = parents[node] = parents[parents[node]];
+    return node;
+  };
+  std::vector<bool> known;
+  for (const GraphNode& node : graph.nodes) {
+    known.push_back(node.is_on_gpu() && !node.is_fetched &&
+                    (works_on_counters(node) || passes_lists_on(node)));
+  }
+  for (int user = 0; user < graph.size(); ++user) {
+    const GraphNode& node = graph.nodes[user];
+    for (int i = 0; i < node.data_inputs(); ++i) {
+      auto [source, port] = node.inputs[i];
+      if ((known[user] && takes_list_at(node, i)) ||
+          (known[source] && gives_list_at(graph.nodes[source], port))) {
+        parents[root(user)] = root(source);
+      }
+    }
+  }
+  std::vector<bool> escapes(graph.size()), result;
+  for (int i = 0; i < graph.size(); ++i) {
+    if (!known[i]) escapes[root(i)] = true;
+  }
+  for (int i = 0; i < graph.size(); ++i) result.push_back(!escapes[root(i)]);
+  return result;
+}
+
+}  // namespace
+
+void keep_counters_on_host(Graph& graph) {
+  std::vector<bool> lists = lists_of_counters(graph);
+  for (int i = 0; i < graph.size(); ++i) {
+    GraphNode& node = graph.nodes[i];
+    if (!node.is_on_gpu() || !(lists[i] || joins_comparisons_of_counters(graph, node))) continue;
+    node.device = node.device.substr(0, node.device.find("/device:")) + "/device:CPU:0";
+  }
+}
+
+}  // namespace tfdml::fusion
