@@ -1,28 +1,33 @@
 // GEMM for software adapters, where a group is one SIMD register and groupshared memory is just more
 // memory. All threads share their rows, so a load from A is one scalar load. The sums outnumber the
 // registers, so each is brought in for several steps of the depth at a time.
-// Variants: In, Out, height and step.
+// Variants: In, Out, height, and quads (of columns, for each thread).
 
 #include "gemm.slang"
 
 static const uint threads = 8;
+static const int step = 4;
 
-// Some steps of the depth: where they lie in a row of A, and a thread's four columns of B.
+// Some steps of the depth: where they lie in a row of A, and a thread's columns of B.
 struct Slab {
   int a_offsets[step];
-  float4 columns[step];
+  float4 columns[step][quads];
 
-  [ForceInline] __init(uint first, uint last, int4 b_columns) {
+  [ForceInline] __init(uint first, uint last, int4 b_columns[quads]) {
     [ForceUnroll] for (int s = 0; s < step; s++) {
       uint k = min(first + s, last);
       a_offsets[s] = offset_in(p.depth_space, k, p.a.inner);
-      int4 at = b_columns + offset_in(p.depth_space, k, p.b.inner);
-      columns[s] = float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
+      int b_offset = offset_in(p.depth_space, k, p.b.inner);
+      [ForceUnroll] for (int q = 0; q < quads; q++) {
+        int4 at = b_columns[q] + b_offset;
+        columns[s][q] = float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
+      }
     }
   }
 
-  [ForceInline] float4 add(float4 sum, int a_row, int s) {
-    return mad(float4(a().load(a_row + a_offsets[s])), columns[s], sum);
+  [ForceInline] void add(inout float4 sums[quads], int a_row, int s) {
+    float4 factor = a().load(a_row + a_offsets[s]);
+    [ForceUnroll] for (int q = 0; q < quads; q++) sums[q] = mad(factor, columns[s][q], sums[q]);
   }
 };
 
@@ -30,32 +35,39 @@ struct Slab {
 [numthreads(threads, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   // Going down keeps the same columns of B in the cache, and A streams well without it.
-  Tile tile = Tile(group.x, height, threads * 4, true);
+  Tile tile = Tile(group.x, height, threads * 4 * quads, true);
   int a_rows[height];
   [ForceUnroll] for (int i = 0; i < height; i++) a_rows[i] = tile.a_row(i);
-  int4 b_columns;
-  [ForceUnroll] for (int j = 0; j < 4; j++) b_columns[j] = tile.b_column(local * 4 + j);
+  int4 b_columns[quads];
+  [ForceUnroll] for (int q = 0; q < quads; q++) {
+    [ForceUnroll] for (int j = 0; j < 4; j++) {
+      b_columns[q][j] = tile.b_column((q * threads + local) * 4 + j);
+    }
+  }
 
   uint last = tile.depth_end - 1, left_over = (tile.depth_end - tile.depth_begin) % step;
-  float4 sums[height] = {};
+  float4 sums[height][quads] = {};
   for (uint k = tile.depth_begin; k < tile.depth_end - left_over; k += step) {
     Slab slab = Slab(k, last, b_columns);
     [ForceUnroll] for (int i = 0; i < height; i++) {
-      [ForceUnroll] for (int s = 0; s < step; s++) sums[i] = slab.add(sums[i], a_rows[i], s);
+      [ForceUnroll] for (int s = 0; s < step; s++) slab.add(sums[i], a_rows[i], s);
     }
   }
 
   // A copy, since an array that is indexed by a variable lives in memory.
-  float4 results[height] = sums;
+  float4 results[height][quads] = sums;
   Slab rest = Slab(tile.depth_end - left_over, last, b_columns);
   [loop] for (uint i = 0; i < min(height, p.rows - tile.row); i++) {
-    float4 sum = results[i];
+    float4 row[quads] = results[i];
     if (left_over != 0) {
       int a_row = tile.a_row(i);
       [ForceUnroll] for (int s = 0; s < step - 1; s++) {
-        if (s < left_over) sum = rest.add(sum, a_row, s);
+        if (s < left_over) rest.add(row, a_row, s);
       }
     }
-    write_quad(tile.c_row(i), tile.column + local * 4, sum);
+    int c_row = tile.c_row(i);
+    [ForceUnroll] for (int q = 0; q < quads; q++) {
+      write_quad(c_row, tile.column + (q * threads + local) * 4, row[q]);
+    }
   }
 }

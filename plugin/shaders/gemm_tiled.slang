@@ -4,7 +4,7 @@
 
 #include "gemm.slang"
 
-static const uint step = 16;
+static const uint step = 16, unrolled = 4;
 static const uint across = width / (4 * column_quads), down = height / (4 * row_quads);
 static const uint threads = across * down;
 // The padding spreads writes along the depth over the memory banks.
@@ -89,16 +89,19 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       b_next[f] = b_fetch[f].load(b(), p.b, depth + step, tile.depth_end);
     }
     GroupMemoryBarrierWithGroupSync();
-    for (uint k = 0; k < step; k++) {
-      float4 columns[column_quads];
-      [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-        uint at = k * b_pitch + j * across * 4 + x;
-        columns[j] = float4(b_slab[at], b_slab[at + 1], b_slab[at + 2], b_slab[at + 3]);
-      }
-      [ForceUnroll] for (int i = 0; i < 4 * row_quads; i++) {
-        float4 row = a_slab[k * a_pitch + i / 4 * down * 4 + y + i % 4];
+    for (uint first = 0; first < step; first += unrolled) {
+      [ForceUnroll] for (uint u = 0; u < unrolled; u++) {
+        uint k = first + u;
+        float4 columns[column_quads];
         [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-          sums[i][j] = mad(row, columns[j], sums[i][j]);
+          uint at = k * b_pitch + j * across * 4 + x;
+          columns[j] = float4(b_slab[at], b_slab[at + 1], b_slab[at + 2], b_slab[at + 3]);
+        }
+        [ForceUnroll] for (int i = 0; i < 4 * row_quads; i++) {
+          float4 row = a_slab[k * a_pitch + i / 4 * down * 4 + y + i % 4];
+          [ForceUnroll] for (int j = 0; j < column_quads; j++) {
+            sums[i][j] = mad(row, columns[j], sums[i][j]);
+          }
         }
       }
     }

@@ -9,8 +9,10 @@ TILES = {
     "tiled_128x64": {"height": 128, "width": 64, "row_quads": 2, "column_quads": 2},
     "tiled_64x64": {"height": 64, "width": 64, "row_quads": 1, "column_quads": 1},
     "tiled_32x32": {"height": 32, "width": 32, "row_quads": 1, "column_quads": 1},
-    "direct_32x32": {"height": 32, "step": 4},
-    "direct_8x32": {"height": 8, "step": 4},
+    "direct_16x128": {"height": 16, "quads": 4},
+    "direct_32x64": {"height": 32, "quads": 2},
+    "direct_32x32": {"height": 32, "quads": 1},
+    "direct_8x32": {"height": 8, "quads": 1},
 }
 # Partial sums over float16 are written as float32.
 TYPES = [("float32", "float32"), ("float16", "float16"), ("float16", "float32")]
