@@ -112,6 +112,39 @@ def bench_native(session: nox.Session) -> None:
     session.run(f"{folder}/benchmarks/native/tfdml-bench", *session.posargs)
 
 
+@nox.session
+def ops(session: nox.Session) -> None:
+    """Rewrite docs/ops.md from the op table."""
+    python(session, "-m", "tools.op_list")
+
+
+def client_task(name: str, summary: str, requirements: str = "") -> None:
+    def task(session: nox.Session) -> None:
+        # Apart from pixi's packages, and without dependencies, which name the CUDA build.
+        folder = Path("build", "clients", name).resolve()
+        if requirements:
+            options = ["--quiet", "--no-deps", "--upgrade", "--target", str(folder)]
+            python(session, "-m", "pip", "install", *options, *requirements.split())
+        session.env["PYTHONPATH"] = str(folder)
+        python(session, "-m", f"tools.clients.{name.replace('-', '_')}", *session.posargs)
+
+    task.__doc__ = summary
+    nox.session(name=name)(task)
+
+
+client_task("applications", "Train each keras.applications family for a step, beside the CPU.")
+client_task(
+    "recommenders",
+    "Train a tensorflow-recommenders model, beside the CPU.",
+    "tensorflow-recommenders==0.7.7",
+)
+client_task(
+    "ai-benchmark",
+    "Run the 19 networks of new-ai-benchmark on small inputs, with its upload turned off.",
+    "new-ai-benchmark==2.7.0 pillow==13.0.0 psutil==7.2.2 py-cpuinfo==9.0.0 setuptools==80.10.2",
+)
+
+
 def packaging_task(name: str, module: str, summary: str) -> None:
     def task(session: nox.Session) -> None:
         python(session, "-m", f"tools.packaging.{module}", *session.posargs)
