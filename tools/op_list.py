@@ -46,6 +46,21 @@ CPU. They are not counted. |
 The last row needs soft placement inside `tf.device("/GPU:0")`. It is on by default, except in a
 `tf.compat.v1.Session`: pass `ConfigProto(allow_soft_placement=True)` there.
 
+## Whole models
+
+These tasks run other people's programs, and fail if a convolution, a product or a pooling op runs
+on the host. They have run on lavapipe. Name some cases after `--` to run only those.
+
+| `./pixiw run nox -s` | Runs |
+|---|---|
+| `applications` | One training step of each `keras.applications` family, on small images. The \
+loss must be within 0.1% of the CPU's, and the weights' update within 10%: rounding flips the odd \
+ReLU, and untrained batch norms magnify that. |
+| `ai-benchmark` | The 19 networks of new-ai-benchmark, inference and training, on one small \
+example, with its upload turned off. The results are not compared. |
+| `recommenders` | A tensorflow-recommenders retrieval model with string ids, with the legacy and \
+the new Adagrad. The losses and embeddings must match the CPU's. |
+
 ## The plugin's kernels
 
 *plain* stands for {plain}.
