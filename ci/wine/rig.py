@@ -85,14 +85,14 @@ def _locked(purpose: str) -> Iterator[None]:
 
 def _prepare_python() -> None:
     pins = tomllib.loads((CHECKOUT / "pixi.toml").read_text())["pypi-dependencies"]
-    slangpy = "slangpy" + pins["slangpy"]
+    slangpy, tf_keras = (name + pins[name] for name in ("slangpy", "tf-keras"))
     packages = [name + pins[name] for name in _TEST_PACKAGES] + ["colorama"]
 
     def python() -> None:
         windows_python.install_python(_PYTHON)
-        windows_python.install_packages(_PYTHON, packages)
+        windows_python.install_packages(_PYTHON, packages, tf_keras)
 
-    _part("python", [windows_python.__file__, *packages], python)
+    _part("python", [windows_python.__file__, *packages, tf_keras], python)
     _part("dxc", [slangpy], lambda: windows_python.install_dxc(DXC.parent, slangpy))
 
 

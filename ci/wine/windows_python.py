@@ -44,10 +44,12 @@ def install_python(prefix: Path) -> None:
             library.unlink()
 
 
-def install_packages(prefix: Path, requirements: Iterable[str]) -> None:
+def install_packages(prefix: Path, requirements: Iterable[str], tf_keras: str) -> None:
     site_packages = prefix / _SITE_PACKAGES
     shutil.rmtree(site_packages, ignore_errors=True)
     pip("install", "--no-compile", "--target", site_packages, *requirements)
+    # It requires `tensorflow`, whose files would overwrite tensorflow-cpu's.
+    pip("install", "--no-compile", "--no-deps", "--target", site_packages, tf_keras)
     _supply_complex_math(prefix, site_packages)
     # TensorFlow Lite imports these as TensorFlow loads, and no test calls them.
     threads = [f"{kind}_{verb}" for kind, verbs in _C11_THREADS.items() for verb in verbs]
