@@ -77,6 +77,7 @@ std::string fuse(std::string_view bytes, const void* item) {
     node.is_fetched = fetched.contains(node.name);
   }
   fusion::keep_counters_on_host(graph);
+  fusion::free_products_from_arrays(graph);
   fusion::merge_duplicates(graph);
   fusion::fuse_epilogues(graph);
   fusion::fuse_elementwise(graph);

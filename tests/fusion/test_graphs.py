@@ -130,6 +130,28 @@ def test_a_session_may_feed_and_fetch_within_a_chain():
             assert session.run(result, {doubled: [0, 3]}).tolist() == [10, 35]
 
 
+def test_a_product_that_is_written_to_an_old_tensor_array_stays_on_the_gpu():
+    x, weights = floats((3, 4), (4, 5))
+    with tf.Graph().as_default():
+        fed = tf.compat.v1.placeholder(tf.float32, x.shape)
+        with tf.device("/GPU:0"):
+            scaled = tf.compat.v1.placeholder_with_default(weights, None) * 2
+        product = tf.matmul(fed, scaled)
+        handle, flow = tf.raw_ops.TensorArrayV3(size=1, dtype=tf.float32)
+        with tf.compat.v1.colocate_with(product):
+            flow = tf.raw_ops.TensorArrayWriteV3(
+                handle=handle, index=0, value=product, flow_in=flow
+            )
+        read = tf.raw_ops.TensorArrayReadV3(handle=handle, index=0, flow_in=flow, dtype=tf.float32)
+        options = tf.compat.v1.RunOptions(output_partition_graphs=True)
+        metadata = tf.compat.v1.RunMetadata()
+        with tf.compat.v1.Session() as session:
+            result = session.run(read, {fed: x}, options, metadata)
+    nodes = [node for graph in metadata.partition_graphs for node in graph.node]
+    assert [node.device[-5:] for node in nodes if "MatMul" in node.op] == ["GPU:0"]
+    np.testing.assert_allclose(result, x @ (2 * weights), atol=1e-5)
+
+
 def test_saved_and_frozen_graphs_hold_no_fused_op(tmp_path):
     with tf.device("/GPU:0"):
         module = tf.Module()
