@@ -7,9 +7,8 @@ bool is_nan(float x) { return (asuint(x) & 0x7fffffff) > 0x7f800000; }
 bool is_infinite(float x) { return (asuint(x) & 0x7fffffff) == 0x7f800000; }
 bool is_finite(float x) { return (asuint(x) & 0x7fffffff) < 0x7f800000; }
 bool sign_bit(float x) { return asuint(x) >> 31 != 0; }
-float copy_sign(float x, float sign) {
-  return asfloat((asuint(x) & 0x7fffffff) | (asuint(sign) & 0x80000000));
-}
+// Not by merging bits: for lavapipe on AVX-512, LLVM before 23 compiles that wrongly in a branch.
+float copy_sign(float x, float sign) { return sign_bit(sign) ? -abs(x) : abs(x); }
 
 // The built-in needs an extension for integers.
 int inner_product<let n : int>(vector<int, n> a, vector<int, n> b) {
