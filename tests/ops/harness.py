@@ -12,7 +12,7 @@ from tensorflow.python.framework import op_def_library, op_def_registry
 from tests.ops.comparison import assert_matches
 from tests.ops.sample import Variable
 from tests.ops.sessions import in_session, needs_session
-from tests.ops.windows_cpu import stand_in_for
+from tests.ops.windows_cpu import make_comparable, stand_in_for
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
@@ -177,6 +177,7 @@ def check(op, sample, *, graph=False):
         kernel, graph = functools.partial(_in_rewritten_graph, op), False
     elif needs_session(op):
         kernel, graph = functools.partial(in_session, op), False
+    make_comparable(op, sample)
     call = functools.partial(Call, op, sample)
     if sample.invalid:
         want, got = _error_of(call(CPU), kernel), _error_of(call(GPU), kernel)

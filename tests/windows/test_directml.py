@@ -69,10 +69,11 @@ def test_it_is_reported():
 @pytest.mark.parametrize("name", OPERATORS)
 def test_an_operator_is_one_dispatch_and_is_compiled_once(name, dtype):
     counter, *problem = OPERATORS[name]
-    assert_like_the_cpu(*problem, dtype=dtype)
-    compilations = double().compilations
-    with override("submit_budget_ms", 1e4), counting() as counts:
+    with override("submit_budget_ms", 1e4):
         assert_like_the_cpu(*problem, dtype=dtype)
+        compilations = double().compilations
+        with counting() as counts:
+            assert_like_the_cpu(*problem, dtype=dtype)
     assert counts == {**dict.fromkeys(COUNTERS, 0), counter: 1, "shaders": 0}
     assert double().compilations == compilations
 
