@@ -57,7 +57,10 @@ def sanitize(session: nox.Session, kind: str) -> None:
     flags = f"-DCMAKE_CXX_FLAGS=-g1 -fsanitize={kind} -fno-sanitize-recover=all"
     session.run("cmake", "-B", folder, "-G", "Ninja", "-DTFDML_NATIVE_TESTS=ON", flags)
     session.run("cmake", "--build", folder, "--target", "native_tests")
-    options = {"TSAN_OPTIONS": "suppressions=tests/native/thread_suppressions.txt"}
+    options = {
+        "LSAN_OPTIONS": "suppressions=tests/native/leak_suppressions.txt",
+        "TSAN_OPTIONS": "suppressions=tests/native/thread_suppressions.txt",
+    }
     session.run(f"{folder}/tests/native/native_tests", *session.posargs, env=options)
 
 
