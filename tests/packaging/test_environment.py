@@ -18,7 +18,8 @@ def entries(tensorflow, platform, artefacts="file:///dist"):
 
 def test_conda_forges_tensorflow_comes_with_our_conda_package():
     found = entries("2.19", "linux-64")
-    assert found[:3] == ["file:///dist/channel", "conda-forge", "nodefaults"]
+    assert found[:2] == ["file:///dist/channel", "conda-forge"]
+    assert "nodefaults" not in found
     assert {"tensorflow=2.19.1=cpu_*", "tensorflow-directml=1.2.3"} <= set(found)
     assert not any(entry.endswith(".whl") for entry in found)
 

@@ -49,7 +49,8 @@ def pip_packages(pins: table.Pins, tensorflow: str = "tensorflow-cpu") -> list[s
 
 def render(pins: table.Pins, platform: str, version: str, artefacts: str) -> str:
     """`artefacts` is the URL of a copy of dist/, or "." for the folder that the file is in."""
-    channels = ["conda-forge", "nodefaults"]
+    # No "nodefaults", which conda 26 tries to download as a channel.
+    channels = ["conda-forge"]
     conda, pip = conda_packages(pins, platform), pip_packages(pins)
     if pip:
         # By address, never by name: on PyPI the name belongs to another project.
