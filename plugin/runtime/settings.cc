@@ -91,6 +91,8 @@ const Settings& settings() { return instance(); }
 void override_setting(const std::string& name, const std::string& value) {
   if (name == "submit_budget_ms") {
     instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
+  } else if (name == "learn_costs") {
+    instance().learns_costs = value != "0";
   } else if (name == "fusion") {
     instance().fusion = value.empty() ? fusion() : value == "1";
   } else if (name == "fallback") {

@@ -18,6 +18,7 @@ struct Settings {
 
   // Tests and benchmarks change these while running, through override_setting().
   std::atomic<double> submit_budget_ms = 100;
+  std::atomic<bool> learns_costs = true;
   std::atomic<bool> fusion = true;
   enum class Gemm { kByAdapter, kDirect, kTiled };
   std::atomic<Gemm> gemm = Gemm::kByAdapter;

@@ -82,12 +82,14 @@ def test_an_operator_is_one_dispatch_and_is_compiled_once(name, dtype):
 def test_a_smaller_budget_cuts_an_operator_until_shaders_take_it(name):
     counter, *problem = OPERATORS[name]
     pieces = []
-    for halvings in range(24):
-        with override("submit_budget_ms", 100 / 2**halvings), counting() as counts:
-            assert_like_the_cpu(*problem)
-        pieces.append(counts[counter])
-        if not counts[counter]:
-            break
+    # The timings of a busy machine would change the estimates between one budget and the next.
+    with override("learn_costs", 0):
+        for halvings in range(32):
+            with override("submit_budget_ms", 1e4 / 2**halvings), counting() as counts:
+                assert_like_the_cpu(*problem)
+            pieces.append(counts[counter])
+            if not counts[counter]:
+                break
     assert max(pieces) >= 4
     assert pieces[-1] == 0
     assert counts["shaders"] > 0

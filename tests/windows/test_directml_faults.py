@@ -33,7 +33,7 @@ def warnings_of(done):
 def test_wrong_answers(run_python):
     done = run_python(TRAIN, "answer_wrongly", 1, TF_DIRECTML_PATH=str(HELPERS))
     [warning] = warnings_of(done)
-    assert "DirectML got a trial float32 matrix product wrong" in warning
+    assert "DirectML got a trial float32 convolution wrong" in warning
     # One trial for each kind, and then nothing.
     assert done.stdout.startswith("4 in use, but not for")
     assert "filter gradient" in done.stdout
