@@ -9,8 +9,8 @@ namespace tfdml::fusion {
 // GPU and back at every turn. This places them on the CPU.
 void keep_counters_on_host(Graph& graph);
 
-// TensorFlow 1's TensorArray lives on the CPU, and takes with it the op that is first written to it.
-// This returns a product or convolution to the GPU that has its weights.
+// TensorFlow 1's TensorArray lives on the CPU, and takes with it the op that is first written to
+// it. This returns a product or convolution to the GPU that has its weights.
 void free_products_from_arrays(Graph& graph);
 
 // Keras works out an optimizer's step size afresh for each variable, from reads that TensorFlow
