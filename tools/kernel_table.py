@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tools.generated import write_if_changed
-from tools.op_table import FORMULAS, MAPS, OPS
-from tools.op_table.fusible import FUSIBLE
+from tools.op_table import MAPS, OPS
 from tools.op_table.rows import Op, Types
 
 
@@ -46,16 +45,9 @@ def table_row(op: Op) -> str:
     return braces([f'"{op.name}"', kernel(op), braces([entries]), quoted(op.host)])
 
 
-def fusible_row(name: str) -> str:
-    [row] = [formula for formula in FORMULAS if formula.name == name]
-    flags = (name not in MAPS or MAPS[name].broadcasts, row.result == "bool")
-    return braces([f'"{name}"', *map(json.dumps, flags)])
-
-
 def table_source() -> str:
     kernels = sorted({op.kernel for op in OPS} - {"map_op"})
     lines = [
-        '#include "fusion/program.h"',
         '#include "ops/map_op.h"',
         '#include "tf/kernels.h"',
         '#include "tf/op_list.h"',
@@ -69,9 +61,7 @@ def table_source() -> str:
         "constexpr const char* kDescriptions[] = {",
         *(f"{description(op)}," for op in OPS),
         "};",
-        f"constexpr fusion::FusibleFormula kFusible[] = {braces(map(fusible_row, FUSIBLE))};",
         "}",
-        "std::span<const fusion::FusibleFormula> fusion::fusible_formulas() { return kFusible; }",
         "std::string op_list() {",
         "  std::string text;",
         "  for (const char* row : kDescriptions) (text += text.empty() ? '[' : ',') += row;",

@@ -17,6 +17,10 @@ struct Data {
   std::vector<float> values;
 };
 
+inline std::shared_ptr<Data> data(Device& device, const Dims& shape) {
+  return std::make_shared<Data>(device, shape);
+}
+
 struct Workload {
   std::vector<std::shared_ptr<Data>> tensors;  // The last is the result.
   std::function<void()> run;
@@ -30,6 +34,8 @@ struct Case {
   std::function<Workload(Device&)> make;
 };
 
+std::vector<Case> product_cases();
+std::vector<Case> streaming_cases();
 std::vector<Case> all_cases();
 
 }  // namespace tfdml::benchmarks

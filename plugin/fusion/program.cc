@@ -1,16 +1,8 @@
 #include "fusion/program.h"
 
-#include <algorithm>
-
 #include "tf/proto.h"
 
 namespace tfdml::fusion {
-
-int find_formula(std::string_view name) {
-  auto formulas = fusible_formulas();
-  auto found = std::ranges::find(formulas, name, &FusibleFormula::name);
-  return found == formulas.end() ? -1 : static_cast<int>(found - formulas.begin());
-}
 
 std::string Program::encode() const {
   std::string bytes = proto::integer(1, variables);

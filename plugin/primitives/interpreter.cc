@@ -23,6 +23,12 @@ static_assert(sizeof(Instruction) == 16 && sizeof(Parameters) <= hal::kMaxParame
 
 }  // namespace
 
+int find_formula(std::string_view name) {
+  auto formulas = fusible_formulas();
+  auto found = std::ranges::find(formulas, name, &FusibleFormula::name);
+  return found == formulas.end() ? -1 : static_cast<int>(found - formulas.begin());
+}
+
 void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,
                std::span<const View> outputs) {
   static const hal::Shader& interpreter = find_shader("interpreter");

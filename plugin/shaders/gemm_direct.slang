@@ -8,19 +8,33 @@
 static const uint threads = 8;
 static const int step = 4;
 
+#define EACH_QUAD \
+  [ForceUnroll] for (int s = 0; s < step; s++)[ForceUnroll] for (int q = 0; q < quads; q++)
+
 // Some steps of the depth: where they lie in a row of A, and a thread's columns of B.
 struct Slab {
   int a_offsets[step];
   float4 columns[step][quads];
 
   [ForceInline] __init(uint first, uint last, int4 b_columns[quads]) {
+    int b_offsets[step];
     [ForceUnroll] for (int s = 0; s < step; s++) {
       uint k = min(first + s, last);
       a_offsets[s] = offset_in(p.depth_space, k, p.a.inner);
-      int b_offset = offset_in(p.depth_space, k, p.b.inner);
-      [ForceUnroll] for (int q = 0; q < quads; q++) {
-        int4 at = b_columns[q] + b_offset;
+      b_offsets[s] = offset_in(p.depth_space, k, p.b.inner);
+    }
+    if (p.b.quads == 0) {
+      EACH_QUAD {
+        int4 at = b_columns[q] + b_offsets[s];
         columns[s][q] = float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
+      }
+    } else if (p.b.along_depth == 0) {
+      EACH_QUAD columns[s][q] = to_vector(b().load4(b_columns[q].x + b_offsets[s]));
+    } else {
+      // Here s counts a quad's columns, and one load has all the steps.
+      EACH_QUAD {
+        float values[4] = b().load4(b_columns[q][s] + b_offsets[0]);
+        [ForceUnroll] for (int i = 0; i < step; i++) columns[i][q][s] = values[i];
       }
     }
   }
@@ -43,6 +57,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     [ForceUnroll] for (int j = 0; j < 4; j++) {
       b_columns[q][j] = tile.b_column((q * threads + local) * 4 + j);
     }
+    // A quad that lies past the edge moves back to the last one.
+    if (p.b.quads != 0 && p.b.along_depth == 0) b_columns[q].x -= (b_columns[q].x - tile.b) & 3;
   }
 
   uint last = tile.depth_end - 1, left_over = (tile.depth_end - tile.depth_begin) % step;
@@ -56,7 +72,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 
   // A copy, since an array that is indexed by a variable lives in memory.
   float4 results[height][quads] = sums;
-  Slab rest = Slab(tile.depth_end - left_over, last, b_columns);
+  Slab rest;
+  if (left_over != 0) rest = Slab(tile.depth_end - left_over, last, b_columns);
   [loop] for (uint i = 0; i < min(height, p.rows - tile.row); i++) {
     float4 row[quads] = results[i];
     if (left_over != 0) {

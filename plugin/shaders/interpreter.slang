@@ -19,7 +19,7 @@ PARAMETERS(Parameters);
 
 [ForceInline] void fetch(RWByteAddressBuffer words, uint byte, uint count, inout uint4 bits) {
   if (count == 16) {
-    bits = words.LoadAligned<uint4>(byte);
+    bits = load_words(words, byte);
   } else {
     bits.x = words.Load(byte & ~3u);
     if (count == 8) bits.y = words.Load(byte + 4);
@@ -28,7 +28,7 @@ PARAMETERS(Parameters);
 
 [ForceInline] void put(RWByteAddressBuffer words, uint byte, uint count, uint4 bits, uint mask) {
   if (count == 16) {
-    words.StoreAligned<uint4>(byte, bits);
+    store_words(words, byte, bits);
   } else if (count >= 4) {
     words.Store(byte, bits.x);
     if (count == 8) words.Store(byte + 4, bits.y);

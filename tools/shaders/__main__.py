@@ -10,6 +10,7 @@ from tools.generated import write_if_changed
 from tools.shaders.cache import compile_variants
 from tools.shaders.dxil import compile_to_dxil
 from tools.shaders.families import all_variants
+from tools.shaders.families.interpreter import formula_rows
 from tools.shaders.slang import SPIRV, CompileError
 
 
@@ -26,6 +27,7 @@ def table_source(names: Sequence[str], spirv: Sequence[bytes], dxil: Sequence[by
     ]
     return "\n".join(
         [
+            '#include "primitives/interpreter.h"',
             '#include "runtime/shaders.h"',
             "namespace tfdml {",
             "namespace {",
@@ -33,8 +35,12 @@ def table_source(names: Sequence[str], spirv: Sequence[bytes], dxil: Sequence[by
             "const hal::Shader kShaders[] = {",
             *rows,
             "};",
+            "const FusibleFormula kFormulas[] = {",
+            *formula_rows(),
+            "};",
             "}",
             "std::span<const hal::Shader> all_shaders() { return kShaders; }",
+            "std::span<const FusibleFormula> fusible_formulas() { return kFormulas; }",
             "}\n",
         ]
     )

@@ -68,6 +68,27 @@ ELEMENT(Bits16, uint2, 2, bits, uint2(value.x & 0xffff, 0))
 ELEMENT(Bits32, uint2, 4, bits, value)
 ELEMENT(Bits64, uint2, 8, bits, value)
 
+// Sixteen aligned bytes. To a GPU that is one access however it is spelled, but lavapipe pays for
+// each component, so SPIR-V gets two long ones.
+[ForceInline] uint4 load_words(RWByteAddressBuffer words, uint byte) {
+  __target_switch {
+  case spirv:
+    uint64_t2 pair = words.LoadAligned<uint64_t2>(byte);
+    return spirv_asm { result:$$uint4 = OpBitcast $pair };
+  default:
+    return words.LoadAligned<uint4>(byte);
+  }
+}
+
+[ForceInline] void store_words(RWByteAddressBuffer words, uint byte, uint4 bits) {
+  __target_switch {
+  case spirv:
+    words.StoreAligned<uint64_t2>(byte, spirv_asm { result:$$uint64_t2 = OpBitcast $bits });
+  default:
+    words.StoreAligned<uint4>(byte, bits);
+  }
+}
+
 // Indices count elements from the view's first, and are negative where a stride is.
 struct Tensor<E : IElement> {
   RWByteAddressBuffer words;
@@ -103,11 +124,11 @@ struct Tensor<E : IElement> {
     uint byte = at(index);
     uint4 low, high = 0;
     if (E.size == 8) {
-      uint4 first = words.LoadAligned<uint4>(byte), second = words.LoadAligned<uint4>(byte + 16);
+      uint4 first = load_words(words, byte), second = load_words(words, byte + 16);
       low = uint4(first.xz, second.xz);
       high = uint4(first.yw, second.yw);
     } else if (E.size == 4) {
-      low = words.LoadAligned<uint4>(byte);
+      low = load_words(words, byte);
     } else if (E.size == 2) {
       low = (words.LoadAligned<uint2>(byte).xxyy >> uint4(0, 16, 0, 16)) & 0xffff;
     } else {
@@ -122,10 +143,10 @@ struct Tensor<E : IElement> {
     uint2 a = E.encode(values[0]), b = E.encode(values[1]);
     uint2 c = E.encode(values[2]), d = E.encode(values[3]);
     if (E.size == 8) {
-      words.StoreAligned<uint4>(byte, uint4(a, b));
-      words.StoreAligned<uint4>(byte + 16, uint4(c, d));
+      store_words(words, byte, uint4(a, b));
+      store_words(words, byte + 16, uint4(c, d));
     } else if (E.size == 4) {
-      words.StoreAligned<uint4>(byte, uint4(a.x, b.x, c.x, d.x));
+      store_words(words, byte, uint4(a.x, b.x, c.x, d.x));
     } else if (E.size == 2) {
       words.StoreAligned<uint2>(byte, uint2(a.x | b.x << 16, c.x | d.x << 16));
     } else {

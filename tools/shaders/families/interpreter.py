@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tools.op_table import FORMULAS
+from tools.op_table import FORMULAS, MAPS
 from tools.op_table.fusible import FUSIBLE
 from tools.op_table.rows import BOOL, Formula
 from tools.shaders.variant import Variant
@@ -25,6 +25,14 @@ def function(formula: Formula) -> str:
     kind, test = ("bool", " != 0") if formula.types == BOOL else ("float", "")
     names = " ".join(f"{kind} {name} = in{i}{test};" for i, name in enumerate(formula.inputs))
     return f"float {formula.name}(float in0, float in1) {{ {names} return float({formula.body}); }}"
+
+
+def formula_rows() -> Iterator[str]:
+    """Each formula as a FusibleFormula of plugin/primitives/interpreter.h."""
+    results = {formula.name: formula.result for formula in FORMULAS}
+    for name in FUSIBLE:
+        broadcasts = name not in MAPS or MAPS[name].broadcasts
+        yield f'{{"{name}", {broadcasts:d}, {results[name] == "bool":d}}},'
 
 
 def variants() -> Iterator[Variant]:

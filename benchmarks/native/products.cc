@@ -1,30 +1,13 @@
+// The cases that are bound by arithmetic.
 #include <cmath>
-#include <random>
 
 #include "base/error.h"
 #include "case.h"
 #include "primitives/convolution.h"
-#include "primitives/copy.h"
-#include "primitives/map.h"
 #include "primitives/matmul.h"
-#include "primitives/reduce.h"
 
 namespace tfdml::benchmarks {
-
-Data::Data(Device& device, const Dims& shape)
-    : view(device, DType::kFloat32, shape), values(view.elements()) {
-  static std::minstd_rand random;
-  for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
-  device.upload(view.address, values.data(), view.bytes());
-}
-
 namespace {
-
-constexpr int64_t kSide = 4096;
-
-std::shared_ptr<Data> data(Device& device, const Dims& shape) {
-  return std::make_shared<Data>(device, shape);
-}
 
 Case product(const std::string& name, int64_t m, int64_t k, int64_t n, char flipped = 0) {
   auto make = [=](Device& device) {
@@ -89,42 +72,9 @@ Case convolution(int result, int64_t side, int64_t size, int64_t inputs, int64_t
           2.0 * static_cast<double>(side * side * size * size * inputs * outputs), true, make};
 }
 
-Case streaming(const char* name, int tensors, std::function<Workload(Device&)> make) {
-  return {name, 4.0 * tensors * kSide * kSide, false, make};
-}
-
-Workload add(Device& device) {
-  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape),
-       c = data(device, a->view.shape);
-  return {{a, b, c},
-          [=, &device] { map(device, "AddV2", {a->view, b->view}, c->view); },
-          [=](int64_t i) { return a->values[i] + b->values[i]; }};
-}
-
-Workload transpose(Device& device) {
-  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape);
-  return {{a, b},
-          [=, &device] { copy(device, a->view.permute({1, 0}), b->view); },
-          [=](int64_t i) { return a->values[i % kSide * kSide + i / kSide]; }};
-}
-
-template <int kAxis>
-Workload sum(Device& device) {
-  auto a = data(device, {kSide, kSide}), b = data(device, {kSide});
-  auto expected = [=](int64_t index) {
-    double total = 0;
-    for (int64_t i = 0; i < kSide; ++i)
-      total += a->values[kAxis ? index * kSide + i : i * kSide + index];
-    return total;
-  };
-  return {{a, b},
-          [=, &device] { reduce_axis(device, Reducer::kSum, a->view, kAxis, b->view); },
-          expected};
-}
-
 }  // namespace
 
-std::vector<Case> all_cases() {
+std::vector<Case> product_cases() {
   std::vector cases{product("1024", 1024, 1024, 1024),
                     product("odd", 1001, 999, 1003),
                     product("skinny", 8, 2048, 2048),
@@ -137,9 +87,6 @@ std::vector<Case> all_cases() {
                  {convolution(result, 56, 3, 64, 64), convolution(result, 56, 1, 64, 256),
                   convolution(result, 14, 1, 1024, 256), convolution(result, 7, 3, 512, 512)});
   }
-  cases.insert(cases.end(),
-               {streaming("elementwise/add", 3, add), streaming("transpose/square", 2, transpose),
-                streaming("reduce/rows", 1, sum<1>), streaming("reduce/columns", 1, sum<0>)});
   return cases;
 }
 

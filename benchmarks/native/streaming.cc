@@ -1,0 +1,114 @@
+// The cases that are bound by memory.
+#include <algorithm>
+#include <cmath>
+
+#include "case.h"
+#include "primitives/copy.h"
+#include "primitives/interpreter.h"
+#include "primitives/map.h"
+#include "primitives/reduce.h"
+
+namespace tfdml::benchmarks {
+namespace {
+
+constexpr int64_t kSide = 4096;
+
+Case streaming(const char* name, int tensors, std::function<Workload(Device&)> make) {
+  return {name, 4.0 * tensors * kSide * kSide, false, make};
+}
+
+Workload add(Device& device) {
+  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape),
+       c = data(device, a->view.shape);
+  return {{a, b, c},
+          [=, &device] { map(device, "AddV2", {a->view, b->view}, c->view); },
+          [=](int64_t i) { return a->values[i] + b->values[i]; }};
+}
+
+Workload transpose(Device& device) {
+  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape);
+  return {{a, b},
+          [=, &device] { copy(device, a->view.permute({1, 0}), b->view); },
+          [=](int64_t i) { return a->values[i % kSide * kSide + i / kSide]; }};
+}
+
+template <int kAxis>
+Workload sum(Device& device) {
+  auto a = data(device, {kSide, kSide}), b = data(device, {kSide});
+  auto expected = [=](int64_t index) {
+    double total = 0;
+    for (int64_t i = 0; i < kSide; ++i)
+      total += a->values[kAxis ? index * kSide + i : i * kSide + index];
+    return total;
+  };
+  return {{a, b},
+          [=, &device] { reduce_axis(device, Reducer::kSum, a->view, kAxis, b->view); },
+          expected};
+}
+
+constexpr uint32_t input(uint32_t slot) { return Instruction::kFirstInput + slot; }
+
+uint32_t formula(std::string_view name) {
+  return Instruction::kFirstFormula + find_formula(name);
+}
+
+// Batch norm's last step and the activation after it, over 256 channels.
+Workload scale_and_shift(Device& device) {
+  constexpr int64_t kChannels = 256;
+  auto x = data(device, {kSide * kSide / kChannels, kChannels}), y = data(device, x->view.shape);
+  auto scale = data(device, {kChannels}), shift = data(device, {kChannels});
+  std::vector<Instruction> program{{Instruction::kLoad, input(0)},
+                                   {formula("Mul"), input(1)},
+                                   {formula("AddV2"), input(2)},
+                                   {.operation = formula("Relu"), .store = 0}};
+  auto run = [=, &device] {
+    interpret(device, program, {x->view, scale->view, shift->view}, std::array<View, 1>{y->view});
+  };
+  auto expected = [=](int64_t i) {
+    return std::max(x->values[i] * scale->values[i % kChannels] + shift->values[i % kChannels], 0.f);
+  };
+  return {{x, scale, shift, y}, run, expected};
+}
+
+// The shape of an optimizer's update: a mean square, and a step that is divided by its root.
+Workload update(Device& device) {
+  auto slope = data(device, {kSide, kSide});
+  auto like_it = [&] { return data(device, slope->view.shape); };
+  auto weights = like_it(), new_squares = like_it(), new_weights = like_it(), roots = like_it();
+  auto constant = [](const char* name, float value) {
+    return Instruction{formula(name), Instruction::kConstant, value};
+  };
+  std::vector<Instruction> program{
+      {.operation = formula("Square"), .source = input(0), .keep = 0, .swap = true},
+      {.operation = formula("Square"), .source = input(1), .keep = 1, .swap = true},
+      {formula("Sub"), 0},
+      constant("Mul", 0.25f),
+      {.operation = formula("AddV2"), .source = 0, .store = 0},
+      {formula("Sqrt")},
+      constant("AddV2", 0.5f),
+      {.operation = formula("RealDiv"), .source = input(1), .swap = true},
+      constant("Mul", 0.125f),
+      {.operation = formula("Sub"), .source = input(2), .store = 1, .swap = true}};
+  auto run = [=, &device] {
+    interpret(device, program, {roots->view, slope->view, weights->view},
+              std::array<View, 2>{new_squares->view, new_weights->view});
+  };
+  auto expected = [=](int64_t i) {
+    double square = 0.75 * std::pow(roots->values[i], 2) + 0.25 * std::pow(slope->values[i], 2);
+    return weights->values[i] - 0.125 * slope->values[i] / (std::sqrt(square) + 0.5);
+  };
+  return {{roots, slope, weights, new_squares, new_weights}, run, expected};
+}
+
+}  // namespace
+
+std::vector<Case> streaming_cases() {
+  return {streaming("elementwise/add", 3, add),
+          streaming("fused/scale-and-shift", 2, scale_and_shift),
+          streaming("fused/update", 5, update),
+          streaming("transpose/square", 2, transpose),
+          streaming("reduce/rows", 1, sum<1>),
+          streaming("reduce/columns", 1, sum<0>)};
+}
+
+}  // namespace tfdml::benchmarks
