@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "fusion/passes.h"
-#include "fusion/program.h"
+#include "primitives/interpreter.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -12,8 +12,7 @@ namespace {
 // Two reads with the same inputs, control ones too, may always run at the same moment.
 bool can_merge(const GraphNode& node) {
   return node.is_on_gpu() && !node.is_fetched &&
-         (node.op == "ReadVariableOp" || node.op == "Cast" || node.op == "Pow" ||
-          find_formula(node.op) >= 0);
+         (node.is_one_of({"ReadVariableOp", "Cast", "Pow"}) || find_formula(node.op) >= 0);
 }
 
 }  // namespace

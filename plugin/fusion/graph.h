@@ -1,6 +1,7 @@
 // A GraphDef that can be edited.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <set>
 #include <string>
@@ -32,6 +33,12 @@ struct GraphNode {
   bool is_fetched = false, must_run = false;
 
   int data_inputs() const;
+  bool is_one_of(std::initializer_list<std::string_view> ops) const {
+    return std::ranges::count(ops, op) > 0;
+  }
+  bool has_dtype(const char* attribute, DType dtype) const {
+    return attributes.has(attribute) && attributes.dtype(attribute) == dtype;
+  }
   bool is_on_gpu() const { return device.find("/device:GPU:") != std::string::npos; }
 };
 

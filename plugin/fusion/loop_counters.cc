@@ -6,32 +6,24 @@
 namespace tfdml::fusion {
 namespace {
 
-bool is_one_of(const GraphNode& node, std::initializer_list<std::string_view> ops) {
-  return std::ranges::count(ops, node.op) > 0;
-}
-
-bool has_dtype(const GraphNode& node, const char* attribute, DType dtype) {
-  return node.attributes.has(attribute) && node.attributes.dtype(attribute) == dtype;
-}
-
 bool joins_comparisons_of_counters(const Graph& graph, const GraphNode& node) {
   auto compares_counters = [&](Edge input) {
     const GraphNode& source = graph.nodes[input.node];
     return input.is_control() ||
-           (is_one_of(source, {"Less", "LessEqual", "Greater", "GreaterEqual"}) &&
-            has_dtype(source, "T", DType::kInt32));
+           (source.is_one_of({"Less", "LessEqual", "Greater", "GreaterEqual"}) &&
+            source.has_dtype("T", DType::kInt32));
   };
   return node.op == "LogicalAnd" && std::ranges::all_of(node.inputs, compares_counters);
 }
 
 bool works_on_counters(const GraphNode& node) {
-  return is_one_of(node, {"EmptyTensorList", "TensorListPushBack", "TensorListPopBack"}) &&
-         has_dtype(node, "element_dtype", DType::kInt32);
+  return node.is_one_of({"EmptyTensorList", "TensorListPushBack", "TensorListPopBack"}) &&
+         node.has_dtype("element_dtype", DType::kInt32);
 }
 
 bool passes_lists_on(const GraphNode& node) {
-  return is_one_of(node, {"Enter", "Merge", "Switch", "NextIteration", "Exit", "Identity"}) &&
-         has_dtype(node, "T", DType::kVariant);
+  return node.is_one_of({"Enter", "Merge", "Switch", "NextIteration", "Exit", "Identity"}) &&
+         node.has_dtype("T", DType::kVariant);
 }
 
 bool takes_list_at(const GraphNode& node, int input) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "fusion/passes.h"
 
@@ -7,11 +6,8 @@ namespace tfdml::fusion {
 namespace {
 
 bool is_costly(const GraphNode& node) {
-  constexpr std::array<std::string_view, 5> ops{"MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D",
-                                                "Conv3D"};
-  if (!std::ranges::count(ops, node.op)) return false;
-  DType dtype = node.attributes.dtype("T");
-  return dtype == DType::kFloat32 || dtype == DType::kFloat16;
+  return node.is_one_of({"MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D", "Conv3D"}) &&
+         (node.has_dtype("T", DType::kFloat32) || node.has_dtype("T", DType::kFloat16));
 }
 
 }  // namespace
