@@ -48,9 +48,7 @@ Workload sum(Device& device) {
 
 constexpr uint32_t input(uint32_t slot) { return Instruction::kFirstInput + slot; }
 
-uint32_t formula(std::string_view name) {
-  return Instruction::kFirstFormula + find_formula(name);
-}
+uint32_t formula(std::string_view name) { return Instruction::kFirstFormula + find_formula(name); }
 
 // Batch norm's last step and the activation after it, over 256 channels.
 Workload scale_and_shift(Device& device) {
@@ -65,7 +63,8 @@ Workload scale_and_shift(Device& device) {
     interpret(device, program, {x->view, scale->view, shift->view}, std::array<View, 1>{y->view});
   };
   auto expected = [=](int64_t i) {
-    return std::max(x->values[i] * scale->values[i % kChannels] + shift->values[i % kChannels], 0.f);
+    return std::max(x->values[i] * scale->values[i % kChannels] + shift->values[i % kChannels],
+                    0.f);
   };
   return {{x, scale, shift, y}, run, expected};
 }
@@ -103,12 +102,10 @@ Workload update(Device& device) {
 }  // namespace
 
 std::vector<Case> streaming_cases() {
-  return {streaming("elementwise/add", 3, add),
-          streaming("fused/scale-and-shift", 2, scale_and_shift),
-          streaming("fused/update", 5, update),
-          streaming("transpose/square", 2, transpose),
-          streaming("reduce/rows", 1, sum<1>),
-          streaming("reduce/columns", 1, sum<0>)};
+  return {
+      streaming("elementwise/add", 3, add), streaming("fused/scale-and-shift", 2, scale_and_shift),
+      streaming("fused/update", 5, update), streaming("transpose/square", 2, transpose),
+      streaming("reduce/rows", 1, sum<1>),  streaming("reduce/columns", 1, sum<0>)};
 }
 
 }  // namespace tfdml::benchmarks

@@ -7,14 +7,18 @@
 namespace tfdml {
 namespace {
 
+constexpr int kMostTurns = 4;
+
 // Mirrors shaders/interpreter.slang.
 struct Parameters {
   struct Operand {
     int32_t strides[Walk::kMaxRank];
-    uint32_t size, padding[3];
+    uint32_t size;
+    int32_t step, padding[2];
   };
 
-  uint32_t quads, threads, rank, length;
+  Spread spread;
+  uint32_t rank, length, padding[2];
   Divisor sizes[Walk::kMaxRank];
   Operand operands[hal::kMaxBindings];
   Instruction program[Instruction::kLongestProgram];
@@ -31,7 +35,8 @@ int find_formula(std::string_view name) {
 
 void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,
                std::span<const View> outputs) {
-  static const hal::Shader& interpreter = find_shader("interpreter");
+  static const hal::Shader& single = find_shader("interpreter.1");
+  static const hal::Shader& side_by_side = shader({"interpreter", std::to_string(kMostTurns)});
   size_t input_count = inputs.size();
   require(input_count <= Instruction::kInputs && outputs.size() <= Instruction::kOutputs &&
           program.size() <= Instruction::kLongestProgram);
@@ -43,8 +48,8 @@ void interpret(Device& device, std::span<const Instruction> program, std::vector
   views.insert(views.end(), outputs.begin(), outputs.end());
   collapse(views);
 
-  Walk walk(views, input_count);
-  Parameters parameters{walk.quads, walk.threads, walk.rank, static_cast<uint32_t>(program.size())};
+  Walk walk(device, views, input_count, kMostTurns);
+  Parameters parameters{walk.spread, walk.rank, static_cast<uint32_t>(program.size())};
   for (uint32_t axis = 0; axis < Walk::kMaxRank; ++axis) {
     parameters.sizes[axis] = axis < walk.rank ? walk.sizes[axis] : Divisor(1);
   }
@@ -55,15 +60,15 @@ void interpret(Device& device, std::span<const Instruction> program, std::vector
     size_t slot = i < input_count ? i : Instruction::kInputs + i - input_count;
     bindings[slot] = i < input_count ? reads(views[i]) : writes(views[i]);
     parameters.operands[slot].size = static_cast<uint32_t>(size_of(views[i].dtype));
+    parameters.operands[slot].step = walk.steps[i];
     for (uint32_t axis = 0; axis < walk.rank; ++axis) {
       parameters.operands[slot].strides[axis] = walk.strides[axis][i];
     }
   }
   size_t unused = (Instruction::kLongestProgram - program.size()) * sizeof(Instruction);
-  double work = 16.0 * walk.threads * static_cast<double>(views.size() + program.size());
-  device.dispatch({interpreter, bindings,
+  device.dispatch({walk.spread.turns > 1 ? side_by_side : single, bindings,
                    std::as_bytes(std::span(&parameters, 1)).first(sizeof parameters - unused),
-                   walk.groups(), work});
+                   walk.groups(), walk.work(views.size() + program.size())});
 }
 
 }  // namespace tfdml

@@ -3,6 +3,11 @@
 #include "primitives/walk.h"
 
 namespace tfdml {
+namespace {
+
+constexpr int kMostTurns = 32;
+
+}  // namespace
 
 void map(Device& device, std::string_view formula, std::string_view variant,
          std::vector<View> inputs, const std::vector<View>& outputs, const MapOptions& options) {
@@ -23,16 +28,14 @@ void map(Device& device, std::string_view formula, std::string_view variant,
   struct {
     std::array<Constant, 8> constants;
     Walk walk;
-  } parameters{options.constants, Walk(views, first_output)};
+  } parameters{options.constants, Walk(device, views, first_output, kMostTurns)};
   std::vector<Binding> bindings;
   bindings.reserve(views.size());
   for (const View& view : views) {
     bindings.push_back(bindings.size() < first_output ? reads(view) : writes(view));
   }
-  // A thread costs about the same whether it has one element or four.
-  double work = 16.0 * parameters.walk.threads * static_cast<double>(views.size());
   device.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)),
-                   parameters.walk.groups(), work, options.fault});
+                   parameters.walk.groups(), parameters.walk.work(views.size()), options.fault});
 }
 
 }  // namespace tfdml

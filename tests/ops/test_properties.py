@@ -61,6 +61,20 @@ def test_broadcasting(broadcast, dtype):
 
 
 @seeded
+@given(st.data(), shapes.array_shapes(min_dims=0, max_dims=3, max_side=12), WIDTHS)
+def test_threads_that_take_several_turns(data, small, dtype):
+    """A software adapter's do, from 8,192 elements on, or four times that in quads."""
+    reseed(0)
+    long = data.draw(st.integers(8_000, 200_000)) // int(np.prod(small))
+    shape = data.draw(st.permutations([long, *small]))
+    stretched = [data.draw(st.sampled_from([1, side])) for side in shape]
+    x, y = values(shape, dtype), values(stretched, dtype)
+    check("SelectV2", Sample(condition=values(shape, "bool"), t=x, e=y))
+    check("ReverseV2", Sample(tensor=x, axis=np.int32([0])))
+    check("Range", Sample(start=np.int64(3), limit=np.int64(np.prod(shape)), delta=np.int64(1)))
+
+
+@seeded
 @given(st.data(), SHAPES, WIDTHS)
 def test_strided_slices(data, shape, dtype):
     reseed(0)

@@ -1,4 +1,4 @@
-"""The formulas that the interpreter of fused ops knows. Each lengthens its one shader."""
+"""The formulas that the interpreter of fused ops knows. Each lengthens its shader."""
 
 FUSIBLE = (
     *("AddV2", "Sub", "Mul", "RealDiv", "Square", "Sqrt", "Neg", "Relu", "ReluGrad", "Maximum"),

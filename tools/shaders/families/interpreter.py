@@ -7,9 +7,10 @@ from tools.op_table.fusible import FUSIBLE
 from tools.op_table.rows import BOOL, Formula
 from tools.shaders.variant import Variant
 
-# As in plugin/primitives/interpreter.h.
+# As in plugin/primitives/interpreter.h and interpreter.cc.
 REGISTERS, INPUTS, OUTPUTS = 6, 10, 6
-MOVES = ("a = y;", "held = y;", "a = select(x != 0, held, y);")
+MOST_TURNS = 4
+MOVES = ("a = y;", "held = y;", "EACH_TURN a[t] = select(x[t] != 0, held[t], y[t]);")
 
 
 def choose(key: str, cases: Sequence[str], first: int = 0) -> str:
@@ -41,10 +42,8 @@ def variants() -> Iterator[Variant]:
     macros = {
         "READ_REGISTER": choose("source", [f"b = r[{i}];" for i in range(REGISTERS)]),
         "WRITE_REGISTER": choose("keep", [f"r[{i}] = a;" for i in range(REGISTERS)]),
-        "FETCH": choose("slot", [f"fetch(t{i}_words, byte, count, bits);" for i in range(INPUTS)]),
-        "PUT": choose(
-            "slot", [f"put(t{i}_words, byte, count, bits, mask);" for i in outputs], INPUTS
-        ),
+        "FETCH": choose("slot", [f"fetch(t{i}_words, bytes, count, bits);" for i in range(INPUTS)]),
+        "PUT": choose("slot", [f"put(t{i}_words, bytes, count, bits);" for i in outputs], INPUTS),
         "OPERATE": choose("operation", [*MOVES, *(f"EACH_LANE({name})" for name in FUSIBLE)]),
     }
     lines = [
@@ -53,4 +52,6 @@ def variants() -> Iterator[Variant]:
         *(function(formulas[name]) for name in FUSIBLE),
         *(f"#define {name} {text}" for name, text in macros.items()),
     ]
-    yield Variant("interpreter", "interpreter.slang", "\n".join(lines))
+    for turns in (1, MOST_TURNS):
+        definitions = "\n".join([f"static const int turns = {turns};", *lines])
+        yield Variant(f"interpreter.{turns}", "interpreter.slang", definitions)
