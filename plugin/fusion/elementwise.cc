@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <utility>
 
 #include "fusion/clusters.h"
 #include "fusion/control_flow.h"
@@ -14,6 +15,28 @@ constexpr int kLargestCluster = 160;
 // A value with more users, such as an optimizer's step size, would tie unrelated work together.
 constexpr size_t kMostUsers = 8;
 
+// A gradient makes its constants wait for an op, and then uses the two together. As the constants
+// become part of the program, they must not keep that op from its user.
+Graph past_constants(Graph graph) {
+  for (GraphNode& node : graph.nodes) {
+    if (!is_fusible(node)) continue;
+    for (Edge input : std::exchange(node.inputs, {})) {
+      const GraphNode& source = graph.nodes[input.node];
+      if (input.is_control() || !scalar_constant(source)) {
+        node.inputs.push_back(input);
+      } else {
+        node.inputs.insert(node.inputs.end(), source.inputs.begin(), source.inputs.end());
+      }
+    }
+  }
+  return graph;
+}
+
+struct Group {
+  std::vector<int> members;  // Producers first.
+  std::set<int> repetitions;
+};
+
 // Decides which nodes go together.
 class Grouping {
  public:
@@ -22,21 +45,28 @@ class Grouping {
         order_(with_loops.sorted()),
         users_(graph.users()),
         labels_(branch_labels(with_loops)),
-        clusters_(with_loops) {
+        clusters_(past_constants(with_loops)) {
     for (const GraphNode& node : graph.nodes) fusible_.push_back(is_fusible(node));
+    for (int index : order_ | std::views::reverse) join_only_user(index);
     for (int index : order_) join_producers(index);
     for (int index : order_) join_read_after_update(index);
     for (int index : order_) join_read_before_update(index);
   }
 
-  // Each with producers first.
-  std::vector<std::vector<int>> groups() {
-    std::map<int, std::vector<int>> members;
+  std::vector<Group> groups() {
+    std::map<int, Group> by_cluster;
     for (int index : order_) {
-      if (clusters_.size(index) > 1) members[clusters_.find(index)].push_back(index);
+      if (fusible_[index]) by_cluster[clusters_.find(index)].members.push_back(index);
+      // It is not merged, so that what computes its input stays outside.
+      if (is_repetition(node(index)) && feeds_one_cluster(index) &&
+          node(index).device == node(users_[index][0]).device) {
+        by_cluster[clusters_.find(users_[index][0])].repetitions.insert(index);
+      }
     }
-    std::vector<std::vector<int>> result;
-    for (auto& entry : members) result.push_back(std::move(entry.second));
+    std::vector<Group> result;
+    for (Group& group : by_cluster | std::views::values) {
+      if (group.members.size() + group.repetitions.size() > 1) result.push_back(std::move(group));
+    }
     return result;
   }
 
@@ -47,11 +77,27 @@ class Grouping {
            node(update).inputs[0] == node(read).inputs[0];
   }
 
+  bool feeds_one_cluster(int index) {
+    const std::vector<int>& users = users_[index];
+    return !users.empty() && std::ranges::all_of(users, [&](int user) {
+      return fusible_[user] && clusters_.find(user) == clusters_.find(users[0]) &&
+             !std::ranges::count(node(user).inputs, Edge{index, Edge::kControl});
+    });
+  }
+
   void join(int a, int b) {
     if (fusible_[a] && fusible_[b] && labels_[a] == labels_[b] &&
         node(a).device == node(b).device &&
         clusters_.size(a) + clusters_.size(b) <= kLargestCluster) {
       clusters_.try_merge(a, b);
+    }
+  }
+
+  // Where its producers and its users cannot all be joined, a value that goes with its users is
+  // never written out. Gradients have many such.
+  void join_only_user(int index) {
+    if (!is_read(node(index)) && users_[index].size() <= kMostUsers && feeds_one_cluster(index)) {
+      join(index, users_[index][0]);
     }
   }
 
@@ -108,11 +154,13 @@ void remove_unused_constants(Graph& graph) {
 }  // namespace
 
 void fuse_elementwise(Graph& graph) {
-  std::vector<std::vector<int>> groups = Grouping(graph, with_loop_edges(graph)).groups();
+  std::vector<Group> groups = Grouping(graph, with_loop_edges(graph)).groups();
   std::vector<std::vector<int>> users = graph.users();
   std::map<int, Edge> successors;
-  for (const std::vector<int>& members : groups) {
-    Translation translation(graph);
+  for (const Group& group : groups) {
+    const std::vector<int>& members = group.members;
+    Translation translation(graph, group.repetitions);
+    for (int repetition : group.repetitions) successors[repetition] = {graph.size(), 0};
     for (int member : members) translation.add(member);
     for (int member : members) {
       bool escapes = std::ranges::any_of(users[member], [&](int user) {

@@ -1,4 +1,5 @@
 // The op that fused elementwise ops become, and its kernel.
+#include <algorithm>
 #include <memory>
 #include <mutex>
 
@@ -76,6 +77,31 @@ void run(Context& context, const Schedule& schedule, const std::vector<View>& in
     copy(device, view(value), inputs[variable]);
 }
 
+// Input `sizes` has the multiples or the shape. What strides cannot express is written to
+// `storage`.
+View repeat(Context& context, const View& input, bool is_tile, int sizes,
+            std::vector<Scratch>& storage) {
+  try {
+    Dims values = context.vector(sizes);
+    require(product(values) >= 0);
+    if (!is_tile) return input.broadcast_to(values);
+    Tiling tiling(input, values);
+    auto stretches = [](int64_t from, int64_t to) { return from == to || from == 1; };
+    require(product(tiling.shape) >= 0);
+    if (std::ranges::equal(input.shape, tiling.shape, stretches)) {
+      return input.broadcast_to(tiling.shape);
+    }
+    const View& whole = storage.emplace_back(context.device, input.dtype, tiling.shape);
+    copy(context.device, tiling.pieces, whole.reshape(tiling.pieces.shape));
+    return whole;
+  } catch (const Declined&) {
+    throw Error(ErrorCode::kInvalidArgument, is_tile ? "Tile" : "BroadcastTo",
+                " cannot take shape ", describe(input.shape),
+                is_tile ? " with the multiples " : " to the shape ",
+                describe(context.integers(sizes)));
+  }
+}
+
 void fused(Context& context) {
   Plans& plans = *context.node.state(
       [&] { return std::make_shared<Plans>(context.attributes.text("program")); });
@@ -85,10 +111,17 @@ void fused(Context& context) {
 
   std::vector<View> inputs;
   Signature signature;
-  for (int i = 0; i < context.input_count(); ++i) {
-    inputs.push_back(i < count ? (*variables)[i] : context.input(i));
-    signature.shapes.push_back(inputs[i].shape);
+  int next = 0,
+      tensors = context.input_count() - static_cast<int>(plans.program.repetitions.size());
+  for (; next < tensors; ++next) {
+    inputs.push_back(next < count ? (*variables)[next] : context.input(next));
   }
+  std::vector<Scratch> tiled;
+  for (Repetition repetition : plans.program.repetitions) {
+    View& input = inputs.at(count + repetition.input);
+    input = repeat(context, input, repetition.is_tile, next++, tiled);
+  }
+  for (const View& input : inputs) signature.shapes.push_back(input.shape);
   for (int i = 0; i < count; ++i) {
     // The last, as fetching a variable again may have moved it.
     int same = count - 1;
@@ -116,9 +149,10 @@ bool register_fused_op() {
   void* builder = api::TF_NewOpDefinitionBuilder(kFusedOp);
   api::TF_OpDefinitionBuilderAddInput(builder, "variables: N * resource");
   api::TF_OpDefinitionBuilderAddInput(builder, "inputs: Tin");
+  api::TF_OpDefinitionBuilderAddInput(builder, "sizes: M * int32");
   api::TF_OpDefinitionBuilderAddOutput(builder, "outputs: Tout");
-  for (const char* attribute :
-       {"N: int >= 0", "Tin: list(type) >= 0", "Tout: list(type) >= 0", "program: string"}) {
+  for (const char* attribute : {"N: int >= 0", "M: int >= 0", "Tin: list(type) >= 0",
+                                "Tout: list(type) >= 0", "program: string"}) {
     api::TF_OpDefinitionBuilderAddAttr(builder, attribute);
   }
   api::TF_OpDefinitionBuilderSetIsStateful(builder, true);
@@ -130,7 +164,7 @@ bool register_fused_op() {
 
   static const auto& definition =
       *new OpDefinition{kFusedOp, {}, {}, {{"program", "string"}}, true};
-  const char* on_host[] = {"variables"};
+  const char* on_host[] = {"variables", "sizes"};
   register_kernel(definition, fused, {TypeChoice{}}, on_host);
   return true;
 }

@@ -30,8 +30,15 @@ struct Step {
   float constant = 0;
 };
 
+// A Tile or BroadcastTo that the op does to one of its inputs, by reading it more than once.
+struct Repetition {
+  int input = 0;  // Counted after the variables.
+  bool is_tile = false;
+};
+
 struct Program {
   int variables = 0;
+  std::vector<Repetition> repetitions;  // The op's last inputs hold their multiples or shapes.
   std::vector<Step> steps;
   std::vector<int> outputs;
 

@@ -9,12 +9,6 @@
 namespace tfdml::fusion {
 namespace {
 
-std::string describe(const Dims& shape) {
-  std::string text;
-  for (int64_t size : shape) text += concat(text.empty() ? "" : ",", size);
-  return "[" + text + "]";
-}
-
 Dims combine(Step::Shapes rule, const Dims& a, const Dims& b) {
   try {
     if (rule == Step::Shapes::kSame) require(a == b);

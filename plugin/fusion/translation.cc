@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <optional>
 
 #include "base/error.h"
 #include "primitives/interpreter.h"
@@ -29,17 +28,6 @@ DType dtype_of(const GraphNode& node) {
   return DType::kBool;
 }
 
-// The field numbers are those of tensor.proto.
-std::optional<float> scalar_constant(const GraphNode& node) {
-  if (node.op != "Const" || node.is_fetched) return std::nullopt;
-  proto::Message tensor(node.value);
-  if (tensor.integer(1) != static_cast<int>(DType::kFloat32) || !tensor.bytes(2).empty()) {
-    return std::nullopt;
-  }
-  std::vector<float> values = tensor.all_floats(tensor.has(4) ? 4 : 5);
-  return values.empty() ? 0 : values[0];
-}
-
 std::string encode(const std::vector<DType>& dtypes) {
   std::string items;
   for (DType dtype : dtypes) items += proto::integer(kTypeField, static_cast<int>(dtype));
@@ -54,6 +42,17 @@ int find_or_add(std::vector<Item>& items, Item item) {
 }
 
 }  // namespace
+
+// The field numbers are those of tensor.proto.
+std::optional<float> scalar_constant(const GraphNode& node) {
+  if (node.op != "Const" || node.is_fetched) return std::nullopt;
+  proto::Message tensor(node.value);
+  if (tensor.integer(1) != static_cast<int>(DType::kFloat32) || !tensor.bytes(2).empty()) {
+    return std::nullopt;
+  }
+  std::vector<float> values = tensor.all_floats(tensor.has(4) ? 4 : 5);
+  return values.empty() ? 0 : values[0];
+}
 
 bool is_fusible(const GraphNode& node) {
   const Attributes& attributes = node.attributes;
@@ -76,6 +75,11 @@ bool is_fusible(const GraphNode& node) {
   return find_formula(op) >= 0 && is_held(dtype_of(node)) && !lenient;
 }
 
+bool is_repetition(const GraphNode& node) {
+  return node.is_one_of({"Tile", "BroadcastTo"}) && !node.is_fetched && !node.must_run &&
+         !node.has_dtype("Tmultiples", DType::kInt64) && !node.has_dtype("Tidx", DType::kInt64);
+}
+
 int Translation::append(Step step) {
   program_.steps.push_back(std::move(step));
   return static_cast<int>(program_.steps.size()) - 1;
@@ -89,9 +93,16 @@ int Translation::operand(Edge edge, DType dtype) {
     controls_.insert(controls_.end(), source.inputs.begin(), source.inputs.end());
     return steps_[edge] = append({.kind = Kind::kConstant, .constant = *constant});
   }
+  int index = static_cast<int>(inputs_.size());
+  inputs_.push_back(edge);
   input_dtypes_.push_back(dtype);
-  return steps_[edge] =
-             append({.kind = Kind::kInput, .dtype = dtype, .index = find_or_add(inputs_, edge)});
+  if (repetitions_.contains(edge.node)) {
+    program_.repetitions.push_back({index, source.op == "Tile"});
+    inputs_.back() = source.inputs.at(0);
+    sizes_.push_back(source.inputs.at(1));
+    controls_.insert(controls_.end(), source.inputs.begin() + 2, source.inputs.end());
+  }
+  return steps_[edge] = append({.kind = Kind::kInput, .dtype = dtype, .index = index});
 }
 
 int Translation::variable(Edge handle) {
@@ -160,10 +171,12 @@ GraphNode Translation::fused_node(const GraphNode& namesake) const {
   std::string name = concat(namesake.name, "/fused_", std::hex, std::hash<std::string>()(encoded));
   GraphNode node{name, kFusedOp, namesake.device, variables_};
   node.inputs.insert(node.inputs.end(), inputs_.begin(), inputs_.end());
+  node.inputs.insert(node.inputs.end(), sizes_.begin(), sizes_.end());
   node.inputs.insert(node.inputs.end(), controls_.begin(), controls_.end());
   std::vector<DType> output_dtypes;
   for (int step : program_.outputs) output_dtypes.push_back(program_.steps[step].dtype);
   node.attributes.set("N", proto::integer(kIntegerField, program_.variables));
+  node.attributes.set("M", proto::integer(kIntegerField, std::ssize(sizes_)));
   node.attributes.set("Tin", encode(input_dtypes_));
   node.attributes.set("Tout", encode(output_dtypes));
   node.attributes.set("program", proto::bytes(kTextField, encoded));

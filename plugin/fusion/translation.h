@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "fusion/graph.h"
@@ -9,7 +11,11 @@
 
 namespace tfdml::fusion {
 
+// The value of a constant that becomes part of a program.
+std::optional<float> scalar_constant(const GraphNode& node);
 bool is_fusible(const GraphNode& node);
+// Whether a fused op can take this node's input in place of its output.
+bool is_repetition(const GraphNode& node);
 inline bool is_read(const GraphNode& node) { return node.op == "ReadVariableOp"; }
 inline bool is_update(const GraphNode& node) {
   return node.op == "AssignAddVariableOp" || node.op == "AssignSubVariableOp";
@@ -18,7 +24,9 @@ inline bool is_update(const GraphNode& node) {
 // Builds the fused op for some fusible nodes, added with producers first.
 class Translation {
  public:
-  explicit Translation(const Graph& graph) : graph_(graph) {}
+  // The `repetitions` are nodes whose work the op takes over too.
+  Translation(const Graph& graph, const std::set<int>& repetitions)
+      : graph_(graph), repetitions_(repetitions) {}
 
   void add(int node);
   // Makes the value of a node that was added an output, and gives its port.
@@ -32,9 +40,10 @@ class Translation {
   int translate(const GraphNode& node);
 
   const Graph& graph_;
+  const std::set<int>& repetitions_;
   Program program_;
   std::map<Edge, int> steps_;
-  std::vector<Edge> variables_, inputs_, controls_;
+  std::vector<Edge> variables_, inputs_, sizes_, controls_;
   std::vector<DType> input_dtypes_;
 };
 

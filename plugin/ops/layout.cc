@@ -24,15 +24,8 @@ void broadcast_to(Context& context) {
 }
 
 void tile(Context& context) {
-  View tiled = context.input(0);
-  Dims multiples = context.vector(1), shape = tiled.shape;
-  require(multiples.size() == shape.size());
-  for (int axis = tiled.rank() - 1; axis >= 0; --axis) {
-    shape[axis] = product(Dims{shape[axis], multiples[axis]});
-    tiled.shape.insert(tiled.shape.begin() + axis, multiples[axis]);
-    tiled.strides.insert(tiled.strides.begin() + axis, 0);
-  }
-  context.output_view(0, 0, tiled, shape);
+  Tiling tiling(context.input(0), context.vector(1));
+  context.output_view(0, 0, tiling.pieces, tiling.shape);
 }
 
 void transpose(Context& context) {

@@ -60,6 +60,12 @@ int64_t product(std::span<const int64_t> sizes) {
   return empty ? 0 : result;
 }
 
+std::string describe(const Dims& shape) {
+  std::string text;
+  for (int64_t size : shape) text += concat(text.empty() ? "" : ",", size);
+  return "[" + text + "]";
+}
+
 Dims broadcast_shapes(const Dims& a, const Dims& b) {
   if (a.size() < b.size()) return broadcast_shapes(b, a);
   Dims result = a;
@@ -174,6 +180,15 @@ View View::broadcast_to(const Dims& new_shape) const {
 View View::as(DType same_size) const {
   require(size_of(same_size) == size_of(dtype));
   return {address, same_size, shape, strides};
+}
+
+Tiling::Tiling(const View& view, const Dims& multiples) : pieces(view), shape(view.shape) {
+  require(multiples.size() == shape.size());
+  for (int axis = view.rank() - 1; axis >= 0; --axis) {
+    shape[axis] = product(Dims{shape[axis], multiples[axis]});
+    pieces.shape.insert(pieces.shape.begin() + axis, multiples[axis]);
+    pieces.strides.insert(pieces.strides.begin() + axis, 0);
+  }
 }
 
 void collapse(std::span<View> views) {

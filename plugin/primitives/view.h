@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "runtime/address.h"
@@ -42,6 +43,7 @@ using Dims = std::vector<int64_t>;
 
 // Declines a negative size or an overflow.
 int64_t product(std::span<const int64_t> sizes);
+std::string describe(const Dims& shape);
 // Declines shapes that do not broadcast.
 Dims broadcast_shapes(const Dims& a, const Dims& b);
 
@@ -78,6 +80,14 @@ struct View {
   View split(int axis, int64_t outer) const;  // One axis becomes [outer, size / outer].
   View broadcast_to(const Dims& new_shape) const;
   View as(DType same_size) const;
+};
+
+// A view repeated along its axes.
+struct Tiling {
+  View pieces;  // Before each axis of the view, one of stride 0.
+  Dims shape;
+
+  Tiling(const View& view, const Dims& multiples);
 };
 
 // Drops axes of size 1 and merges neighbours that are contiguous in every view. The views have one

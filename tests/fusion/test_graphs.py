@@ -52,6 +52,50 @@ def test_adam_updates_each_variable_in_one_dispatch():
     assert dispatches(14) - dispatches(10) == 4
 
 
+@pytest.mark.parametrize(
+    ("repeat", "dispatches"),
+    [
+        (lambda x: tf.tile(x, [6, 1]), 1),
+        (lambda x: tf.broadcast_to(x, [6, 4]), 1),
+        (lambda x: tf.tile(x[:, :2], [6, 2]), 2),  # No strides can repeat two columns.
+    ],
+)
+def test_a_repeated_input_is_not_written_out(repeat, dispatches):
+    assert compare(lambda _, x, y: repeat(x) * y, floats((1, 4), (6, 4)))[1] <= dispatches
+
+
+def test_repetitions_may_change_and_be_wrong():
+    @tf.function(input_signature=[tf.TensorSpec(None), *[tf.TensorSpec(None, tf.int32)] * 2])
+    def function(x, multiples, shape):
+        return tf.tile(x, multiples) * 2 - tf.broadcast_to(x[:1, :1], shape)
+
+    [x] = floats((1, 3))
+    for multiples in ([1, 1], [4, 1], [2, 3], [0, 2]):
+        want = np.tile(x, multiples) * 2 - x[0, 0]
+        np.testing.assert_array_equal(function(x, multiples, want.shape), want, strict=True)
+    for multiples, shape, cause in (
+        ([2], [1, 3], r"Tile cannot take shape \[1,3\] with the multiples \[2\]"),
+        ([-1, 1], [1, 3], r"multiples \[-1,1\]"),
+        ([1, 1], [3], r"BroadcastTo cannot take shape \[1,1\] to the shape \[3\]"),
+        ([1, 1], [1, -3], r"shape \[1,-3\]"),
+    ):
+        with pytest.raises(tf.errors.InvalidArgumentError, match=cause):
+            function(x, multiples, shape)
+
+
+def test_the_gradient_of_a_variance_is_one_dispatch():
+    def function(_, x, slope):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            variance = tf.reduce_mean(tf.square(x), 0, keepdims=True)
+        return tape.gradient(variance, x, slope)
+
+    inputs = floats((6, 4), (1, 4))
+    fused = run(function, inputs, (), fusion=True)
+    np.testing.assert_allclose(fused.results[0], inputs[0] * inputs[1] / 3, rtol=1e-6)
+    assert fused.dispatches == 1
+
+
 def test_a_read_keeps_the_value_from_before_an_update():
     def function(variables, x):
         [total] = variables

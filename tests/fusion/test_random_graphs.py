@@ -22,6 +22,10 @@ FAMILIES = [
     [(5, 7), (7,), (5, 1), (1, 1)],
     [(2, 1, 3, 1, 2, 1), (3, 1, 2, 1, 4), (4,)],
     [(0, 4), (4,), ()],
+    # Large enough for a software adapter's threads to take several turns, the last of them ragged.
+    [(), (1,), (70_001,)],
+    [(12,), (3001, 1), (3001, 12)],
+    [(5, 1, 3), (701, 1), (5, 701, 3)],
 ]
 
 
@@ -53,7 +57,12 @@ def random_function(seed, length):
                 return tf.add_n([x, pick(dtype, x.shape), pick(dtype, x.shape)])
             if kind < 0.36:
                 return tf.reverse(x, list(range(x.shape.rank)))  # Not fusible.
-            if kind < 0.46:
+            if kind < 0.42:
+                shape = (x + pick(dtype)).shape
+                x = tf.reshape(x, [1] * (shape.rank - x.shape.rank) + x.shape)
+                multiples = [full if own == 1 else 1 for own, full in zip(x.shape, shape)]
+                return draw.choice([tf.tile(x, multiples), tf.broadcast_to(x, shape)])
+            if kind < 0.50:
                 return draw.choice([x * 0.75, 2.5 - x])
             name = draw.choice(ARITHMETIC[: draw.choice([3, 99])])
             same_shape = name in MAPS and not MAPS[name].broadcasts
@@ -66,7 +75,7 @@ def random_function(seed, length):
     return function
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(48))
 def test_random_graph(seed):
     reseed(seed)
     shapes = FAMILIES[seed % len(FAMILIES)]
