@@ -12,9 +12,7 @@ struct Normalizer {
   Normalizer(Device& device, const View& rows)
       : peak(device, rows.dtype, {rows.shape[0], 1}), total(device, DType::kFloat32, peak.shape) {
     reduce_axis(device, Reducer::kMax, rows, 1, peak);
-    Scratch exponentials(device, DType::kFloat32, rows.shape);
-    map(device, "ShiftedExp", {rows, peak}, exponentials);
-    reduce_axis(device, Reducer::kSum, exponentials, 1, total);
+    sum_exponentials(device, rows, peak, total);
   }
 };
 

@@ -21,6 +21,7 @@ struct Pass {
   int32_t threads, length, steps, interleave_log2, full_length;
   uint32_t first = 0, last = 0, norm = 0;
   float divisor = 1;
+  uint32_t joins_lanes = 0;
 
   Pass(const Device& device, int64_t outer_size, int64_t axis_size, int64_t inner_size) {
     int64_t total = outer_size * axis_size * inner_size;
@@ -56,6 +57,8 @@ const char* shader_name(Reducer reducer) {
   return kNames[static_cast<int>(reducer)];
 }
 
+bool is_aligned(const View& view) { return view.address % (4 * size_of(view.dtype)) == 0; }
+
 // Merges neighbouring axes of one kind, leaving [kept, reduced, kept, ..., kept].
 Dims alternate(const Dims& shape, const std::vector<bool>& axes) {
   Dims sizes{1};
@@ -69,13 +72,9 @@ Dims alternate(const Dims& shape, const std::vector<bool>& axes) {
   return sizes;
 }
 
-}  // namespace
-
-void reduce(Device& device, Reducer reducer, const View& input, const std::vector<bool>& axes,
-            const View& output, float divisor) {
-  if (!input.is_dense()) {
-    return reduce(device, reducer, converted(device, input, input.dtype), axes, output, divisor);
-  }
+// With `peaks`, it is the exponentials that are reduced.
+void run_passes(Device& device, Reducer reducer, const View& input, const std::vector<bool>& axes,
+                const View& output, float divisor, const View* peaks) {
   require(output.is_dense());
   if (output.empty()) return;
   Dims sizes = input.empty() ? Dims{output.elements(), 0, 1} : alternate(input.shape, axes);
@@ -86,7 +85,13 @@ void reduce(Device& device, Reducer reducer, const View& input, const std::vecto
   for (bool first = true; sizes.size() > 1; first = false) {
     // The innermost reduced axis, so that each pass sees [outer, axis, inner].
     size_t axis = sizes.size() - 2;
-    Pass pass(device, product(std::span(sizes).first(axis)), sizes[axis], sizes.back());
+    bool along = sizes.back() == 1;
+    bool quads = accumulator_of(source.dtype) == DType::kFloat32 && is_aligned(source) &&
+                 (along ? sizes[axis] % 4 == 0 : sizes.back() % 4 == 0 && is_aligned(output));
+    int64_t lanes = quads ? 4 : 1, written = along ? 1 : lanes;
+    Pass pass(device, product(std::span(sizes).first(axis)), sizes[axis] / (along ? lanes : 1),
+              sizes.back() / written);
+    pass.joins_lanes = along;
     sizes[axis] = pass.chunks.value;
     if (sizes[axis] == 1) {
       sizes[axis - 1] *= sizes.back();
@@ -98,15 +103,35 @@ void reduce(Device& device, Reducer reducer, const View& input, const std::vecto
     pass.divisor = divisor;
 
     std::optional<Scratch> next;
-    if (!pass.last) next.emplace(device, accumulator_of(input.dtype), Dims{pass.threads});
+    if (!pass.last) next.emplace(device, accumulator_of(input.dtype), Dims{pass.threads * written});
     const View& target = next ? *next : output;
-    require(target.elements() == pass.threads);
+    require(target.elements() == pass.threads * written);
+    bool shifted = first && peaks;
     launch(device,
-           shader({"reduce", shader_name(reducer), name_of(source.dtype), name_of(target.dtype)}),
-           {reads(source), writes(target)}, pass, pass.groups(), pass.work());
+           shader({"reduce", shifted ? "exponentials" : shader_name(reducer), name_of(source.dtype),
+                   name_of(target.dtype), quads ? "4" : "1"}),
+           {reads(source), writes(target), reads(shifted ? *peaks : source)}, pass, pass.groups(),
+           pass.work() * lanes);
     source = target;
     partial = std::move(next);
   }
+}
+
+}  // namespace
+
+void reduce(Device& device, Reducer reducer, const View& input, const std::vector<bool>& axes,
+            const View& output, float divisor) {
+  if (!input.is_dense()) {
+    return reduce(device, reducer, converted(device, input, input.dtype), axes, output, divisor);
+  }
+  run_passes(device, reducer, input, axes, output, divisor, nullptr);
+}
+
+void sum_exponentials(Device& device, const View& rows, const View& peaks, const View& sums) {
+  if (!rows.is_dense()) {
+    return sum_exponentials(device, converted(device, rows, rows.dtype), peaks, sums);
+  }
+  run_passes(device, Reducer::kSum, rows, {false, true}, sums, 1, &peaks);
 }
 
 void arg_reduce(Device& device, Reducer reducer, const View& input, int axis, const View& output) {

@@ -21,6 +21,9 @@ inline void reduce_axis(Device& device, Reducer reducer, const View& input, int 
   reduce(device, reducer, input, axes, output, divisor);
 }
 
+// For each row of a matrix, the float32 sum of exp(x - peak), where `peaks` has one a row.
+void sum_exponentials(Device& device, const View& rows, const View& peaks, const View& sums);
+
 // The position along `axis` of the first largest (kMax) or smallest (kMin) element of a dense view.
 void arg_reduce(Device& device, Reducer reducer, const View& input, int axis, const View& output);
 

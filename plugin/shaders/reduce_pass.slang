@@ -13,6 +13,7 @@ struct Parameters {
   uint last;
   uint norm;  // 1 squares on the way in; 2 also takes the root on the way out.
   float divisor;
+  uint joins_lanes;  // A quad lies along the reduced axis, not across it.
 };
 PARAMETERS(Parameters);
 

@@ -20,7 +20,6 @@ ROWS: list[Row] = [
     Op("LogSoftmax", "softmax", FLOATS),
     Op("SoftmaxCrossEntropyWithLogits", "cross_entropy", FLOATS),
     Op("SparseSoftmaxCrossEntropyWithLogits", "sparse_cross_entropy", FLOATS),
-    Formula("ShiftedExp", "exponential(x - peak)", ("x", "peak"), result="wide"),
     Formula("Softmax", "divide(exponential(x - peak), total)", ("x", "peak", "total:wide")),
     Formula("LogSoftmax", "(x - peak) - logarithm(total)", ("x", "peak", "total:wide")),
     Formula(

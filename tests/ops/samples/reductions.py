@@ -97,12 +97,16 @@ def softmax_ulps(classes):
     return 8 + relative_ulps(classes)
 
 
+def softmax_sample(op, logits):
+    ulps = softmax_ulps(logits.shape[-1])
+    # The logarithm turns the relative error of the sum into an absolute one.
+    return Sample(logits=logits).close(ulps, terms=ulps / 2 * (op == "LogSoftmax"))
+
+
 @samples("Softmax", "LogSoftmax")
 def softmax(op, dtype):
     for logits in (*logit_sets(dtype), values((2, 3, 5), dtype), values((7,), dtype)):
-        ulps = softmax_ulps(logits.shape[-1])
-        # The logarithm turns the relative error of the sum into an absolute one.
-        yield Sample(logits=logits).close(ulps, terms=ulps / 2 * (op == "LogSoftmax"))
+        yield softmax_sample(op, logits)
     yield Sample(logits=values((), dtype)).raises()
 
 

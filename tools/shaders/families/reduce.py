@@ -19,16 +19,21 @@ ARITHMETIC = {
 }
 
 
-def reduction(name: str, source: str, target: str, combine: str, identity: str) -> Variant:
-    return variant(
-        f"reduce.{name}.{source}.{target}",
-        "reduce.slang",
-        In=source,
-        Out=target,
-        COMBINE=combine,
-        IDENTITY=identity,
-        FLOATING=int(source in FLOATS),
-    )
+def reduction(
+    name: str, source: str, target: str, combine: str, identity: str
+) -> Iterator[Variant]:
+    for lanes in (1, 4) if source in FLOATS else (1,):
+        yield variant(
+            f"reduce.{name}.{source}.{target}.{lanes}",
+            "reduce.slang",
+            In=source,
+            Out=target,
+            lanes=lanes,
+            COMBINE=combine,
+            IDENTITY=identity,
+            FLOATING=int(source in FLOATS),
+            SHIFTED=int(name == "exponentials"),
+        )
 
 
 def arg_reductions() -> Iterator[Variant]:
@@ -53,8 +58,10 @@ def arg_reductions() -> Iterator[Variant]:
 def variants() -> Iterator[Variant]:
     for name, (combine, float_identity, int_identity) in ARITHMETIC.items():
         for source, target in product(FLOATS, FLOATS):
-            yield reduction(name, source, target, combine, float_identity)
-        yield reduction(name, "int64", "int64", combine, int_identity)
-    yield reduction("all", "bool", "bool", "a && b", "true")
-    yield reduction("any", "bool", "bool", "a || b", "false")
+            yield from reduction(name, source, target, combine, float_identity)
+        yield from reduction(name, "int64", "int64", combine, int_identity)
+    for source in FLOATS:
+        yield from reduction("exponentials", source, "float32", "a + b", "0")
+    yield from reduction("all", "bool", "bool", "a && b", "true")
+    yield from reduction("any", "bool", "bool", "a || b", "false")
     yield from arg_reductions()
