@@ -51,7 +51,7 @@ void run(Context& context, const Schedule& schedule, const std::vector<View>& in
       require(inputs[value.input].dtype == value.dtype);
       return inputs[value.input];
     }
-    if (value.output >= 0) return context.output(value.output, value.shape);
+    if (value.output >= 0) return context.output(value.output, value.shape, value.reusable);
     if (!temporaries[index]) temporaries[index].emplace(device, value.dtype, value.shape);
     return *temporaries[index];
   };

@@ -98,6 +98,19 @@ class Scheduler {
     });
   }
 
+  std::vector<int> inputs_to_reuse(int value) const {
+    std::vector<int> inputs;
+    for (auto input = std::ssize(states_); input < std::ssize(schedule_.signature.shapes);
+         ++input) {
+      const Value& candidate = values_[input];
+      if (candidate.dtype == values_[value].dtype && candidate.shape == values_[value].shape &&
+          !is_read_after(candidate.input, value)) {
+        inputs.push_back(candidate.input);
+      }
+    }
+    return inputs;
+  }
+
   void place_results() {
     for (int variable = 0; variable < std::ssize(states_); ++variable) {
       int value = states_[variable];
@@ -112,6 +125,7 @@ class Scheduler {
       Value& value = values_[outputs_[output]];
       if (value.step && value.input < 0 && value.output < 0) {
         value.output = output;
+        value.reusable = inputs_to_reuse(outputs_[output]);
       } else {
         auto& copies = value.step ? schedule_.late_outputs : schedule_.early_outputs;
         copies.push_back({outputs_[output], output});

@@ -23,6 +23,7 @@ struct Value {
   std::vector<int> operands;
   // Where it lies: in an input (a variable, if it is computed), an output, or else a temporary.
   int input = -1, output = -1;
+  std::vector<int> reusable;  // For an output: the inputs like it that are not read after it.
 };
 
 struct Schedule {

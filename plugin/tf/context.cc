@@ -98,7 +98,7 @@ Element Context::element(int index) {
   return value;
 }
 
-const View& Context::allocate(int index, const Dims& shape, std::initializer_list<int> reusable) {
+const View& Context::allocate(int index, const Dims& shape, std::span<const int> reusable) {
   std::optional<View>& view = outputs_.at(index).view;
   if (!view) {
     require_possible(shape);
@@ -114,7 +114,7 @@ const View& Context::allocate(int index, const Dims& shape, std::initializer_lis
   return *view;
 }
 
-View Context::output(int index, const Dims& shape, std::initializer_list<int> reusable) {
+View Context::output(int index, const Dims& shape, std::span<const int> reusable) {
   const View& view = allocate(index, shape, reusable);
   if (!is_on_host(view)) return view;
   return outputs_[index].staging.emplace(device, view.dtype, shape);

@@ -7,6 +7,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -53,7 +54,10 @@ class Context {
   DType output_dtype(int index) const { return api::TF_ExpectedOutputDataType(handle, index); }
   // On the device. It may be one of the `reusable` inputs, if that has as many elements and nothing
   // else needs it.
-  View output(int index, const Dims& shape, std::initializer_list<int> reusable = {});
+  View output(int index, const Dims& shape, std::span<const int> reusable);
+  View output(int index, const Dims& shape, std::initializer_list<int> reusable = {}) {
+    return output(index, shape, std::span(reusable.begin(), reusable.size()));
+  }
   // The elements of a view of input `source`, in `shape`. Shares its memory where possible.
   void output_view(int index, int source, const View& view, const Dims& shape);
   void output_view(int index, int source, const View& view) {
@@ -77,7 +81,7 @@ class Context {
     std::optional<Scratch> staging;  // Its stand-in on the device, if that is the host.
   };
 
-  const View& allocate(int index, const Dims& shape, std::initializer_list<int> reusable);
+  const View& allocate(int index, const Dims& shape, std::span<const int> reusable);
   bool try_alias(int index, int source, const View& view, const Dims& shape);
 
   std::vector<Slot> inputs_, outputs_;

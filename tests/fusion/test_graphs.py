@@ -96,6 +96,20 @@ def test_the_gradient_of_a_variance_is_one_dispatch():
     assert fused.dispatches == 1
 
 
+def test_an_output_takes_the_place_of_an_input_that_is_done_with():
+    @tf.function
+    def function(x):
+        return tf.tanh(tf.reverse(x, [0]) * 2)
+
+    with tf.device("/GPU:0"):
+        x = tf.identity(*floats((1 << 20,)))
+        function(x)
+        tf.config.experimental.reset_memory_stats("GPU:0")
+        before = tf.config.experimental.get_memory_info("GPU:0")["current"]
+        function(x)
+    assert tf.config.experimental.get_memory_info("GPU:0")["peak"] - before < 1.5 * 4 * x.shape[0]
+
+
 def test_a_read_keeps_the_value_from_before_an_update():
     def function(variables, x):
         [total] = variables
