@@ -4,11 +4,12 @@
 #include "primitives/convolution.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "primitives/copy.h"
+#include "primitives/depthwise.h"
 #include "primitives/gemm.h"
+#include "primitives/phases.h"
 #include "primitives/vendor.h"
 #include "primitives/window_launch.h"
 
@@ -68,8 +69,18 @@ bool is_depthwise(const Convolution& c) {
          c.window.taps() <= 1024 && c.filter.is_dense();
 }
 
-WindowLaunch depthwise(Device& device, const Convolution& c) {
-  return WindowLaunch(device, c.window, c.input, c.output, &c.filter);
+constexpr int64_t kMostShares = 1 << 24;
+
+int64_t shares_of_one_image(const Convolution& c) {
+  return c.window.taps() * c.input.shape[4] * product(std::span(c.output.shape).subspan(1, 3));
+}
+
+// So few input channels would leave their gradient's tiles nearly empty. With the taps beside them
+// they fill a tile, at the price of writing out each tap's share.
+bool has_narrow_input(const Convolution& c) {
+  int64_t channels = c.input.shape[4], filters = c.output.shape[4];
+  return c.groups() == 1 && channels <= 8 && c.window.taps() > 1 && c.window.taps() <= 1024 &&
+         channels * (filters + 96) < 32 * filters && shares_of_one_image(c) <= kMostShares;
 }
 
 // Zeroes `result` if no product contributes to it.
@@ -77,30 +88,6 @@ bool is_trivial(Device& device, const Convolution& c, const View& result) {
   bool trivial = c.input.empty() || c.filter.empty() || c.output.empty();
   if (trivial) fill(device, result);
   return trivial;
-}
-
-// Along one axis, the input pixels `first`, `first + stride` ... all meet the same few taps, so
-// their gradient is a convolution of stride 1, and no time goes on the zeros between outputs.
-struct Phase {
-  int64_t first, pixels;
-  int64_t last_tap, taps, tap_step;
-  int64_t source, source_step;  // The output that the first pixel meets at the last tap.
-};
-
-std::vector<Phase> phases(const Convolution& c, int axis) {
-  int64_t stride = c.window.stride[axis], dilation = c.window.dilation[axis];
-  int64_t size = c.input.shape[axis + 1], common = std::gcd(stride, dilation);
-  std::vector<Phase> result;
-  for (int64_t tap = 0; tap < std::min(c.window.size[axis], stride / common); ++tap) {
-    int64_t first = ((tap * dilation - c.window.padding[axis]) % stride + stride) % stride;
-    if (first >= size) continue;
-    int64_t taps = ceil_div(c.window.size[axis] - tap, stride / common);
-    int64_t last_tap = tap + (taps - 1) * (stride / common);
-    result.push_back({first, ceil_div(size - first, stride), last_tap, taps, stride / common,
-                      (first + c.window.padding[axis] - last_tap * dilation) / stride,
-                      dilation / common});
-  }
-  return result;
 }
 
 void output_by_gemm(Device& device, const Convolution& c, const Epilogue& epilogue) {
@@ -119,39 +106,47 @@ void filter_gradient_by_gemm(Device& device, const Convolution& c) {
   gemm(device, {transposed, by_group(c.output, c.groups()), by_group(c.filter, c.groups()), 1, 4});
 }
 
-void input_gradient_by_gemm(Device& device, const Convolution& c) {
-  std::vector<Phase> axes[] = {phases(c, 0), phases(c, 1), phases(c, 2)};
-  Triple before{}, end{};
-  bool covered = true;
-  for (int i = 0; i < 3; ++i) {
-    for (const Phase& phase : axes[i]) {
-      before[i] = std::max(before[i], -phase.source);
-      end[i] = std::max(end[i], phase.source + phase.pixels + (phase.taps - 1) * phase.source_step);
-    }
-    covered &= std::ssize(axes[i]) == std::min(c.window.stride[i], c.input.shape[i + 1]);
+void input_gradient_by_shares(Device& device, const Convolution& c) {
+  int64_t batch = c.input.shape[0], most_images = kMostShares / shares_of_one_image(c);
+  for (int64_t first = 0; first < batch; first += most_images) {
+    int64_t images = std::min(most_images, batch - first);
+    View gradient = c.output.slice(0, first, images);
+    std::optional<Scratch> reordered;
+    if (!gradient.is_dense())
+      gradient = reordered.emplace(converted(device, gradient, gradient.dtype));
+    Dims shape(c.filter.shape.begin(), c.filter.shape.end() - 1);
+    shape.insert(shape.end(), gradient.shape.begin(), gradient.shape.end() - 1);
+    Scratch shares(device, DType::kFloat32, shape);
+    View by_pixel = gradient.fold(0, 4).select(0, 0);
+    shape.resize(4);
+    shape.push_back(by_pixel.shape[0]);
+    gemm(device, {c.filter, by_pixel.permute({1, 0}), shares.reshape(shape), 0, 4});
+    sum_windows(device, c.window, shares.permute({0, 1, 2, 4, 5, 6, 7, 3}),
+                c.input.slice(0, first, images));
   }
-  if (!covered) fill(device, c.input);
-  Padded gradient(device, c.output, before, end);
+}
 
-  auto run = [&](const std::array<Phase, 3>& phase) {
-    View source = gradient.view(), filter = c.filter, target = c.input;
-    Window window;
+void input_gradient_by_gemm(Device& device, const Convolution& c) {
+  if (has_narrow_input(c)) return input_gradient_by_shares(device, c);
+  std::vector<Phase> phases = prepare_phases(device, c.window, c.filter, c.input);
+  Triple before{}, end{};
+  for (const auto& [window, filter, target] : phases) {
     for (int i = 0; i < 3; ++i) {
-      int64_t start = phase[i].source + before[i];
+      int64_t reach = target.shape[i + 1] + (window.size[i] - 1) * window.dilation[i];
+      before[i] = std::max(before[i], window.padding[i]);
+      end[i] = std::max(end[i], reach - window.padding[i]);
+    }
+  }
+  Padded gradient(device, c.output, before, end);
+  for (const auto& [window, filter, target] : phases) {
+    View source = gradient.view();
+    for (int i = 0; i < 3; ++i) {
+      int64_t start = before[i] - window.padding[i];
       source = source.slice(i + 1, start, source.shape[i + 1] - start);
-      filter = filter.slice(i, phase[i].last_tap, phase[i].taps, -phase[i].tap_step);
-      target = target.slice(i + 1, phase[i].first, phase[i].pixels, c.window.stride[i]);
-      window.size[i] = phase[i].taps;
-      window.dilation[i] = phase[i].source_step;
     }
     gemm(device, {patches(source, window, target, c.groups()),
                   by_group(filter, c.groups()).permute({0, 1, 2, 3, 5, 4}),
                   by_group(target, c.groups()), 1, 4});
-  };
-  for (const Phase& depth : axes[0]) {
-    for (const Phase& height : axes[1]) {
-      for (const Phase& width : axes[2]) run({depth, height, width});
-    }
   }
 }
 
@@ -162,7 +157,7 @@ using Role = VendorKind::Role;
 void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
   if (is_trivial(device, c, c.output)) return epilogue.apply(device, c.output);
   if (is_depthwise(c)) {
-    depthwise(device, c).forward("depthwise");
+    depthwise_output(device, c);
     return epilogue.apply(device, c.output);
   }
   if (vendor_convolve(device, Role::kConvolution, c,
@@ -173,13 +168,15 @@ void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
 
 void convolve_filter_gradient(Device& device, const Convolution& c) {
   if (is_trivial(device, c, c.filter)) return;
-  if (is_depthwise(c)) return depthwise(device, c).filter_gradient();
+  if (is_depthwise(c)) {
+    return WindowLaunch(device, c.window, c.input, c.output, &c.filter).filter_gradient();
+  }
   vendor_convolve(device, Role::kFilterGradient, c, [&] { filter_gradient_by_gemm(device, c); });
 }
 
 void convolve_input_gradient(Device& device, const Convolution& c) {
   if (is_trivial(device, c, c.input)) return;
-  if (is_depthwise(c)) return depthwise(device, c).backward("depthwise");
+  if (is_depthwise(c)) return depthwise_input_gradient(device, c);
   vendor_convolve(device, Role::kInputGradient, c, [&] { input_gradient_by_gemm(device, c); });
 }
 

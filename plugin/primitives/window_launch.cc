@@ -26,7 +26,7 @@ WindowLaunch::WindowLaunch(Device& device, const Window& window, const View& inp
     parameters_.dilation[i] = window.dilation[i];
     parameters_.padding[i] = narrow(window.padding[i]);
     // The furthest that any coordinate reaches.
-    narrow(output.shape[i + 1] * window.stride[i] + window.size[i] * window.dilation[i] +
+    narrow(output.shape[i + 1] * window.stride[i] + (window.size[i] + 2) * window.dilation[i] +
            window.padding[i] + input.shape[i + 1]);
   }
   parameters_.multiplier = output.shape[4] / input.shape[4];
@@ -51,8 +51,7 @@ void WindowLaunch::run(const char* file, const char* mode, const View& domain, i
 }
 
 void WindowLaunch::forward(const char* mode) {
-  run("forward", mode, output_, output_.elements(), taps_,
-      {reads(input_), writes(output_), reads(weights_)});
+  run("forward", mode, output_, output_.elements(), taps_, {reads(input_), writes(output_)});
 }
 
 void WindowLaunch::backward(const char* mode) {
@@ -63,13 +62,17 @@ void WindowLaunch::backward(const char* mode) {
 
 void WindowLaunch::filter_gradient() {
   int64_t pixels = output_.elements() / output_.shape[4];
-  int64_t chunk_pixels = std::clamp<int64_t>(pixels * weights_.elements() >> 18, 32, 4096);
+  constexpr int64_t kStrip = 3;
+  int64_t tap_strips = ceil_div(weights_.shape[2], kStrip);
+  int64_t strips = weights_.elements() / weights_.shape[2] * tap_strips;
+  int64_t chunk_pixels = std::clamp<int64_t>(pixels * strips >> 18, 32, 2048);
+  parameters_.tap_strips = tap_strips;
   parameters_.pixels = narrow(pixels);
   parameters_.chunk_pixels = narrow(chunk_pixels);
   Scratch partial_sums(device_, DType::kFloat32,
                        {ceil_div(pixels, chunk_pixels), weights_.elements()});
-  run("filter_gradient", "depthwise", output_, partial_sums.elements(), chunk_pixels,
-      {reads(input_), reads(output_), writes(partial_sums)});
+  run("filter_gradient", "depthwise", output_, partial_sums.shape[0] * strips,
+      chunk_pixels * kStrip, {reads(input_), reads(output_), writes(partial_sums)});
   reduce_axis(device_, Reducer::kSum, partial_sums, 0, weights_);
 }
 

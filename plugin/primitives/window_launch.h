@@ -1,4 +1,4 @@
-// What pooling and depthwise convolution share in starting shaders/window_*.slang.
+// What pooling and a depthwise filter's gradient share in starting shaders/window_*.slang.
 #pragma once
 
 #include "primitives/launch.h"
@@ -23,7 +23,7 @@ class WindowLaunch {
   };
   struct Parameters {
     Image input, output;
-    Divisor channel_groups, extent[3], window[3], stride[3], dilation[3], multiplier;
+    Divisor channel_groups, extent[3], window[3], stride[3], dilation[3], multiplier, tap_strips;
     int32_t padding[3], threads, output_channels, pixels, chunk_pixels;
   };
 

@@ -1,5 +1,7 @@
-// What the sliding-window kernels share. Variants: T, and lanes (channels a thread: 1 or 4).
+// What the sliding-window kernels share. Variants: T, and those of lanes.slang.
 #pragma once
+
+#include "lanes.slang"
 
 struct Image {
   int3 size;
@@ -18,7 +20,7 @@ struct Parameters {
   Divisor channel_groups;
   Divisor extent[3];  // Of the pixels that the threads, or a thread's loop, run over.
   Divisor window[3], stride[3], dilation[3];
-  Divisor multiplier;
+  Divisor multiplier, tap_strips;
   int3 padding;
   uint threads;
   uint output_channels;
@@ -27,20 +29,10 @@ struct Parameters {
 };
 PARAMETERS(Parameters);
 
-typealias Lanes = vector<float, lanes>;
-
 #define TRIPLE(name) int3(p.name[0].value, p.name[1].value, p.name[2].value)
 #define TAKE_TRIPLE(result, name, number) \
   int3 result;                            \
   [ForceUnroll] for (int i = 2; i >= 0; i--) result[i] = int(p.name[i].take(number))
-
-#if WIDE
-#define LOAD(tensor, index) to_vector(tensor().load4(index))
-#define STORE(tensor, index, values) tensor().store4(index, to_array(values))
-#else
-#define LOAD(tensor, index) Lanes(tensor().load(index))
-#define STORE(tensor, index, values) tensor().store(index, (values).x)
-#endif
 
 int3 window_origin(int3 output_pixel) { return output_pixel * TRIPLE(stride) - p.padding; }
 int tap_number(int3 tap) { return (tap.x * TRIPLE(window).y + tap.y) * TRIPLE(window).z + tap.z; }

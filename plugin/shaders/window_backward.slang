@@ -1,15 +1,11 @@
 // A thread for each input gathers from the windows that cover it, so no two threads add to one
-// place and the result is repeatable. Variants: DEPTHWISE, AVERAGE or MAXIMUM.
+// place and the result is repeatable. Variants: AVERAGE or MAXIMUM.
 
 #include "window.slang"
 
 TENSOR(0, T, output_gradient)
 TENSOR(1, T, input_gradient)
-#if DEPTHWISE
-TENSOR(2, T, filter)
-#else
 TENSOR(2, Float32, winners)  // Laid out as the output's gradient is.
-#endif
 
 [shader("compute")]
 [numthreads(64, 1, 1)]
@@ -31,25 +27,12 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     for (source.y = first.y; source.y < end.y; source.y++) {
       for (source.z = first.z; source.z < end.z; source.z++) {
         int3 distance = padded - source * TRIPLE(stride);
-#if DEPTHWISE
-        int3 tap = distance;
-        if (any(TRIPLE(dilation) != 1)) {
-          [ForceUnroll] for (int i = 0; i < 3; i++) tap[i] = int(p.dilation[i].divide(uint(tap[i])));
-          if (any(tap * TRIPLE(dilation) != distance)) continue;
-        }
-        for (uint copy = 0; copy < p.multiplier.value; copy++) {
-          uint output_channel = channel * p.multiplier.value + copy;
-          sum += LOAD(output_gradient, p.output.at(batch, source, output_channel)) *
-                 LOAD(filter, tap_number(tap) * int(p.output_channels) + int(output_channel));
-        }
-#else
         int index = p.output.at(batch, source, channel);
 #if AVERAGE
         sum += LOAD(output_gradient, index) / pixels_covered(source);
 #else
         sum += select(LOAD(winners, index) == float(tap_number(distance)),
                       LOAD(output_gradient, index), Lanes(0));
-#endif
 #endif
       }
     }

@@ -1,11 +1,10 @@
-// A thread for each output. Variants: DEPTHWISE, AVERAGE, MAXIMUM or WINNER (the tap that MAXIMUM
-// picks, as a float).
+// A thread for each output. Variants: AVERAGE, MAXIMUM or WINNER (the tap that MAXIMUM picks, as a
+// float).
 
 #include "window.slang"
 
 TENSOR(0, T, input)
 TENSOR(1, Out, output)
-TENSOR(2, T, filter)
 
 [shader("compute")]
 [numthreads(64, 1, 1)]
@@ -14,7 +13,6 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   if (batch >= p.threads) return;
   uint channel = p.channel_groups.take(batch) * lanes;
   TAKE_TRIPLE(pixel, extent, batch);
-  uint input_channel = p.multiplier.divide(channel);
 
   // Only the taps that fall on the image.
   int3 origin = window_origin(pixel), first, end;
@@ -34,10 +32,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   for (tap.x = first.x; tap.x < end.x; tap.x++) {
     for (tap.y = first.y; tap.y < end.y; tap.y++) {
       for (tap.z = first.z; tap.z < end.z; tap.z++) {
-        Lanes value = LOAD(input, p.input.at(batch, origin + tap * TRIPLE(dilation), input_channel));
-#if DEPTHWISE
-        result += value * LOAD(filter, tap_number(tap) * int(p.output_channels) + int(channel));
-#elif AVERAGE
+        Lanes value = LOAD(input, p.input.at(batch, origin + tap * TRIPLE(dilation), channel));
+#if AVERAGE
         result += value;
 #else
         [ForceUnroll] for (int i = 0; i < lanes; i++) {

@@ -12,7 +12,7 @@ from tests.ops.samples.convolutions import DEPTHWISE, PLANAR, convolution_sample
 from tests.ops.samples.movement import strided_slice_sample
 from tests.ops.samples.pooling import pooling_sample
 from tests.ops.samples.products import product
-from tests.ops.samples.reductions import reduction_sample
+from tests.ops.samples.reductions import reduction_sample, softmax_sample
 from tests.ops.windows import Window
 from tests.overrides import GEMM_VARIANTS, override
 
@@ -96,7 +96,7 @@ def test_transposes(data, shape, dtype):
 @given(st.data(), st.sampled_from(["Sum", "Max", "Mean"]), FLOATS, st.booleans())
 def test_reductions(data, op, dtype, keep_dims):
     reseed(0)
-    sides = st.sampled_from([1, 2, 3, 5, 33, 257])
+    sides = st.sampled_from([1, 2, 3, 4, 5, 8, 33, 257, 1028])
     shape = data.draw(st.lists(sides, min_size=1, max_size=5).filter(lambda s: np.prod(s) < 1e5))
     axes = data.draw(shapes.valid_tuple_axes(len(shape)))
     check(op, reduction_sample(op, dtype, shape, axes, keep_dims))
@@ -123,7 +123,30 @@ def test_convolutions(gemm, data, groups, channels, filters, dtype):
 
 
 @seeded
-@given(st.data(), st.integers(1, 9), st.integers(1, 3), FLOATS)
+@given(st.data(), st.integers(1, 4), FLOATS)
+def test_the_gradient_of_an_image_with_few_channels(data, channels, dtype):
+    window = data.draw(windows(dilated=True, explicit=True, channels=channels))
+    check("Conv2DBackpropInput", convolution_sample("Conv2DBackpropInput", dtype, window, 16))
+
+
+def test_that_gradient_for_more_images_than_are_done_at_once():
+    reseed(0)
+    window = Window((224, 224), (7, 7), (2, 2), padding="SAME", batch=10, channels=3)
+    check("Conv2DBackpropInput", convolution_sample("Conv2DBackpropInput", "float32", window, 16))
+
+
+@seeded
+@given(st.sampled_from(["Softmax", "LogSoftmax"]), st.integers(1, 9), st.integers(1, 300), FLOATS)
+def test_softmax(op, rows, quads, dtype):
+    reseed(0)
+    for columns in (quads, 4 * quads):
+        check(op, softmax_sample(op, values((rows, columns), dtype)))
+
+
+@seeded
+@given(
+    st.data(), st.sampled_from([4, 8]) | st.integers(1, 9), st.sampled_from([1, 1, 2, 3]), FLOATS
+)
 def test_depthwise_convolutions(data, channels, multiplier, dtype):
     window = data.draw(windows(dilated=True, explicit=True, channels=channels))
     # TensorFlow's depthwise ops take one stride for both axes.

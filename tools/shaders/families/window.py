@@ -7,11 +7,26 @@ from tools.op_table.rows import FLOATS
 from tools.shaders.families.reduce import LARGEST
 from tools.shaders.variant import Variant, variant
 
-MODES = ("depthwise", "average", "maximum", "winner")
-FILES = {"forward": MODES, "backward": MODES[:3], "filter_gradient": MODES[:1]}
+MODES = ("average", "maximum", "winner")
+FILES = {"forward": MODES, "backward": MODES[:2], "filter_gradient": ("depthwise",)}
+
+
+def depthwise(mode: str, dtype: str, lanes: int) -> Variant:
+    weighted = mode == "weighted"
+    return variant(
+        f"depthwise.{mode}.{dtype}.{lanes}",
+        "depthwise.slang",
+        In=dtype if weighted else "float32",
+        Out=dtype,
+        lanes=lanes,
+        WIDE=int(lanes > 1),
+        WEIGHTED=int(weighted),
+    )
 
 
 def variants() -> Iterator[Variant]:
+    for dtype, (mode, lanes) in product(FLOATS, (("weighted", 1), ("weighted", 4), ("plain", 1))):
+        yield depthwise(mode, dtype, lanes)
     for mode, dtype in product(("argmax", "others"), FLOATS):
         yield variant(
             f"pool_choice.{mode}.{dtype}",
