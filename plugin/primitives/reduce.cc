@@ -23,14 +23,17 @@ struct Pass {
   float divisor = 1;
   uint32_t joins_lanes = 0;
 
-  Pass(const Device& device, int64_t outer_size, int64_t axis_size, int64_t inner_size) {
+  // The sizes count pieces of `width` elements.
+  Pass(const Device& device, int64_t outer_size, int64_t axis_size, int64_t inner_size,
+       int64_t width = 1) {
     int64_t total = outer_size * axis_size * inner_size;
     // A GPU reads well only where neighbouring threads read neighbouring elements.
     int64_t lanes = std::bit_floor<uint64_t>(
-        std::max<int64_t>((device.is_software() ? 8 : 32) / inner_size, 1));
-    bool scattered = lanes > 4 && total > kThreadsToFillDevice && !device.is_software();
+        std::max<int64_t>((device.is_software() ? 8 : 32 / width) / inner_size, 1));
+    bool scattered =
+        lanes * width > 4 && total * width > kThreadsToFillDevice && !device.is_software();
     int64_t step_count = axis_size, chunk_count = 1;
-    if (axis_size > (scattered ? 64 : kMostSteps)) {
+    if (axis_size > (scattered ? 64 / width : kMostSteps)) {
       double passes = std::ceil(std::log2(axis_size) / std::log2(kMostSteps));
       auto even = static_cast<int64_t>(std::ceil(std::pow(axis_size, 1 / std::max(passes, 2.0))));
       step_count = std::min(std::max(total / kThreadsToFillDevice, even), kMostSteps);
@@ -88,9 +91,9 @@ void run_passes(Device& device, Reducer reducer, const View& input, const std::v
     bool along = sizes.back() == 1;
     bool quads = accumulator_of(source.dtype) == DType::kFloat32 && is_aligned(source) &&
                  (along ? sizes[axis] % 4 == 0 : sizes.back() % 4 == 0 && is_aligned(output));
-    int64_t lanes = quads ? 4 : 1, written = along ? 1 : lanes;
-    Pass pass(device, product(std::span(sizes).first(axis)), sizes[axis] / (along ? lanes : 1),
-              sizes.back() / written);
+    int64_t width = quads ? 4 : 1, written = along ? 1 : width;
+    Pass pass(device, product(std::span(sizes).first(axis)), sizes[axis] / (along ? width : 1),
+              sizes.back() / written, width);
     pass.joins_lanes = along;
     sizes[axis] = pass.chunks.value;
     if (sizes[axis] == 1) {
@@ -111,7 +114,7 @@ void run_passes(Device& device, Reducer reducer, const View& input, const std::v
            shader({"reduce", shifted ? "exponentials" : shader_name(reducer), name_of(source.dtype),
                    name_of(target.dtype), quads ? "4" : "1"}),
            {reads(source), writes(target), reads(shifted ? *peaks : source)}, pass, pass.groups(),
-           pass.work() * lanes);
+           pass.work() * width);
     source = target;
     partial = std::move(next);
   }
