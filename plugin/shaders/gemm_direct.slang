@@ -48,8 +48,10 @@ struct Slab {
 [shader("compute")]
 [numthreads(threads, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
-  // Going down keeps the same columns of B in the cache, and A streams well without it.
-  Tile tile = Tile(group.x, height, threads * 4 * quads, true);
+  // Going down keeps the same columns of B in the cache, and A streams well without it. If all of B
+  // fits there, going across writes C in order.
+  bool down = p.columns > 65536 / (p.depth_end - p.depth_begin);
+  Tile tile = Tile(group.x, height, threads * 4 * quads, down);
   int a_rows[height];
   [ForceUnroll] for (int i = 0; i < height; i++) a_rows[i] = tile.a_row(i);
   int4 b_columns[quads];
@@ -68,6 +70,25 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     [ForceUnroll] for (int i = 0; i < height; i++) {
       [ForceUnroll] for (int s = 0; s < step; s++) slab.add(sums[i], a_rows[i], s);
     }
+  }
+
+  // The usual end is written out, since going through memory costs as much as 30 steps.
+  if (left_over == 0 && p.c.quads != 0 && p.accumulate == 0) {
+    float4 biases[quads] = {};
+    [ForceUnroll] for (int q = 0; q < quads; q++) {
+      uint column = min(tile.column + (q * threads + local) * 4, p.columns - 4);
+      if (p.biased != 0) biases[q] = to_vector(bias().load4(int(column)));
+    }
+    [ForceUnroll] for (int i = 0; i < height; i++) {
+      int c_row = tile.c_row(i);
+      [ForceUnroll] for (int q = 0; q < quads; q++) {
+        uint column = tile.column + (q * threads + local) * 4;
+        float4 sum = sums[i][q] + biases[q];
+        float values[4] = {activate(sum.x), activate(sum.y), activate(sum.z), activate(sum.w)};
+        if (tile.row + i < p.rows && column < p.columns) c().store4(c_row + int(column), values);
+      }
+    }
+    return;
   }
 
   // A copy, since an array that is indexed by a variable lives in memory.
