@@ -64,7 +64,7 @@ def run_tests(wheel: Path, arguments: Sequence[str]) -> bool:
         "-p",
         "tests.windows.passes",
         "-o",
-        "testpaths=tests/ops tests/windows",
+        "testpaths=tests/ops tests/fusion tests/windows",
     ]
     codes = set()
     with host.installed(wheel):
