@@ -77,13 +77,12 @@ void run(Context& context, const Schedule& schedule, const std::vector<View>& in
     copy(device, view(value), inputs[variable]);
 }
 
-// Input `sizes` has the multiples or the shape. What strides cannot express is written to
-// `storage`.
+// Input `sizes` has the multiples or the shape. `storage` gets what strides cannot express.
 View repeat(Context& context, const View& input, bool is_tile, int sizes,
             std::vector<Scratch>& storage) {
   try {
     Dims values = context.vector(sizes);
-    require(product(values) >= 0);
+    require(product(values) >= 0);  // Neither negative nor overflowing.
     if (!is_tile) return input.broadcast_to(values);
     Tiling tiling(input, values);
     auto stretches = [](int64_t from, int64_t to) { return from == to || from == 1; };
@@ -111,13 +110,13 @@ void fused(Context& context) {
 
   std::vector<View> inputs;
   Signature signature;
-  int next = 0,
-      tensors = context.input_count() - static_cast<int>(plans.program.repetitions.size());
-  for (; next < tensors; ++next) {
+  const std::vector<Repetition>& repetitions = plans.program.repetitions;
+  int next = 0;
+  for (; next < context.input_count() - std::ssize(repetitions); ++next) {
     inputs.push_back(next < count ? (*variables)[next] : context.input(next));
   }
   std::vector<Scratch> tiled;
-  for (Repetition repetition : plans.program.repetitions) {
+  for (Repetition repetition : repetitions) {
     View& input = inputs.at(count + repetition.input);
     input = repeat(context, input, repetition.is_tile, next++, tiled);
   }

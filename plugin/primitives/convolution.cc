@@ -69,6 +69,7 @@ bool is_depthwise(const Convolution& c) {
          c.window.taps() <= 1024 && c.filter.is_dense();
 }
 
+// Bounds the temporary, in floats.
 constexpr int64_t kMostShares = 1 << 24;
 
 int64_t shares_of_one_image(const Convolution& c) {
@@ -112,8 +113,9 @@ void input_gradient_by_shares(Device& device, const Convolution& c) {
     int64_t images = std::min(most_images, batch - first);
     View gradient = c.output.slice(0, first, images);
     std::optional<Scratch> reordered;
-    if (!gradient.is_dense())
+    if (!gradient.is_dense()) {
       gradient = reordered.emplace(converted(device, gradient, gradient.dtype));
+    }
     Dims shape(c.filter.shape.begin(), c.filter.shape.end() - 1);
     shape.insert(shape.end(), gradient.shape.begin(), gradient.shape.end() - 1);
     Scratch shares(device, DType::kFloat32, shape);
