@@ -9,7 +9,7 @@ namespace {
 
 constexpr GemmTile kTiled[] = {{"tiled_128x128", 128, 128, 256, 1.0},
                                {"tiled_128x64", 128, 64, 128, 0.9},
-                               {"tiled_64x64", 64, 64, 256, 0.6},
+                               {"tiled_64x64", 64, 64, 128, 0.7},
                                {"tiled_32x32", 32, 32, 64, 0.45}};
 constexpr GemmTile kDirect[] = {{"direct_16x128", 16, 128, 8, 0.9},
                                 {"direct_32x64", 32, 64, 8, 1.0},

@@ -12,7 +12,16 @@ from tools.shaders.variant import MODULE_FOLDER
 
 # Drivers optimise anyway, and inlining here makes the code five times larger. Warning 39001
 # mistakes the push constants' Direct3D register for a Vulkan binding.
-SPIRV = ("-target", "spirv", "-profile", "spirv_1_3", "-O0", "-warnings-disable", "39001")
+SPIRV = (
+    "-target",
+    "spirv",
+    "-profile",
+    "spirv_1_3",
+    "-O0",
+    "-warnings-disable",
+    "39001",
+    "-DTARGET_SPIRV",
+)
 
 # Slots in the tables of Slang's COM interfaces.
 RELEASE, BLOB_POINTER, BLOB_SIZE = 2, 3, 4

@@ -7,7 +7,7 @@ from tools.shaders.variant import Variant, variant
 TILES = {
     "tiled_128x128": {"height": 128, "width": 128, "row_quads": 2, "column_quads": 2},
     "tiled_128x64": {"height": 128, "width": 64, "row_quads": 2, "column_quads": 2},
-    "tiled_64x64": {"height": 64, "width": 64, "row_quads": 1, "column_quads": 1},
+    "tiled_64x64": {"height": 64, "width": 64, "row_quads": 2, "column_quads": 1},
     "tiled_32x32": {"height": 32, "width": 32, "row_quads": 1, "column_quads": 1},
     "direct_16x128": {"height": 16, "quads": 4},
     "direct_32x64": {"height": 32, "quads": 2},
