@@ -60,8 +60,6 @@ const char* shader_name(Reducer reducer) {
   return kNames[static_cast<int>(reducer)];
 }
 
-bool is_aligned(const View& view) { return view.address % (4 * size_of(view.dtype)) == 0; }
-
 // Merges neighbouring axes of one kind, leaving [kept, reduced, kept, ..., kept].
 Dims alternate(const Dims& shape, const std::vector<bool>& axes) {
   Dims sizes{1};
@@ -89,8 +87,8 @@ void run_passes(Device& device, Reducer reducer, const View& input, const std::v
     // The innermost reduced axis, so that each pass sees [outer, axis, inner].
     size_t axis = sizes.size() - 2;
     bool along = sizes.back() == 1;
-    bool quads = accumulator_of(source.dtype) == DType::kFloat32 && is_aligned(source) &&
-                 (along ? sizes[axis] % 4 == 0 : sizes.back() % 4 == 0 && is_aligned(output));
+    bool quads = accumulator_of(source.dtype) == DType::kFloat32 && starts_on_quad(source) &&
+                 (along ? sizes[axis] % 4 == 0 : sizes.back() % 4 == 0 && starts_on_quad(output));
     int64_t width = quads ? 4 : 1, written = along ? 1 : width;
     Pass pass(device, product(std::span(sizes).first(axis)), sizes[axis] / (along ? width : 1),
               sizes.back() / written, width);

@@ -213,7 +213,7 @@ void collapse(std::span<View> views) {
 }
 
 bool reads_as_quads(const View& view, int axis) {
-  if (view.address % (4 * size_of(view.dtype)) != 0) return false;
+  if (!starts_on_quad(view)) return false;
   for (int i = 0; i < view.rank(); ++i) {
     if (i != axis && view.shape[i] != 1 && view.strides[i] % 4 != 0) return false;
   }

@@ -94,6 +94,10 @@ struct Tiling {
 // shape, and keep at least one axis.
 void collapse(std::span<View> views);
 
+// Whether the first element is aligned for a load of four.
+inline bool starts_on_quad(const View& view) {
+  return view.address % (4 * size_of(view.dtype)) == 0;
+}
 // Whether `axis` runs along memory in aligned groups of four, which a shader can load at once.
 bool reads_as_quads(const View& view, int axis);
 

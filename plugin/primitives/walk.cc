@@ -15,7 +15,7 @@ bool goes_by_quads(std::span<const View> views, size_t first_output) {
   bool by_quads = inner == 0 || views[0].shape[inner] % 4 == 0;
   for (size_t operand = 0; operand < views.size(); ++operand) {
     const View& view = views[operand];
-    bool aligned = view.strides[inner] == 1 && view.address % (4 * size_of(view.dtype)) == 0;
+    bool aligned = view.strides[inner] == 1 && starts_on_quad(view);
     for (int axis = 0; axis < inner; ++axis) aligned &= view.strides[axis] % 4 == 0;
     by_quads &= aligned || (view.strides[inner] == 0 && operand < first_output);
   }
