@@ -49,9 +49,13 @@ def main() -> None:
         print(f"Leaving out ncnn: {reason}", file=sys.stderr)
         ncnn_device = None
 
-    results = []
+    results, on_matrix_units = [], query("matrix_units")[0]["dtypes"]
     for case in CASES:
-        if any(fnmatchcase(case.name, pattern) for pattern in options.patterns):
+        if not any(fnmatchcase(case.name, pattern) for pattern in options.patterns):
+            continue
+        if case.matrix_units == "1" and case.dtype not in on_matrix_units:
+            print(f"Leaving out {case.name}: no matrix units take {case.dtype}", file=sys.stderr)
+        else:
             print(f"Measuring {case.name}", file=sys.stderr)
             results.append(measure(case, options.rounds, ncnn_device))
     # Last, as it takes more memory than some cases do.

@@ -27,13 +27,15 @@ class Layer:
 
 @dataclass(frozen=True)
 class Workload:
-    prepare: Callable[[], Callable[..., Any]]
-    """Called under each device. Returns the function to time, which takes the inputs."""
+    prepare: Callable[..., Callable[..., Any]]
+    """Called under each device, with the constants. Returns the function to time."""
     inputs: Sequence[NDArray[Any]]
     ncnn: Mapping[str, Layer] = field(default_factory=dict)
     work: float = 0
     """In place of the case's, where only building it tells."""
     is_graph: bool = False
+    constants: Sequence[Array] = ()
+    """Such as weights: unlike the inputs, they stay on the device when copies are timed."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Case:
     build: Callable[[], Workload]
     tolerance: float = 1e-4
     """The largest error allowed, as a share of the largest value that the CPU gives."""
+    dtype: str = "float32"
+    """That the plugin computes in. The CPU computes in float32."""
+    matrix_units: str = ""
+    """As TF_DIRECTML_MATRIX_UNITS, or empty to leave that as it is."""
 
 
 def normal(*shape: int, seed: int = 0) -> Array:

@@ -1,7 +1,8 @@
-"""Single ops, in float32."""
+"""Single ops."""
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import tensorflow as tf
@@ -44,8 +45,7 @@ def convolutions(side: int, size: int, inputs: int, outputs: int, stride: int = 
     def forward() -> Workload:
         x, weights = normal(*image), normal(*kernel, seed=1)
 
-        def prepare() -> Callable[..., Any]:
-            resident = tf.identity(weights)
+        def prepare(resident: Any) -> Callable[..., Any]:
             return lambda x: tf.nn.conv2d(x, resident, stride, "SAME")
 
         def layer(winograd: bool) -> Layer:
@@ -59,7 +59,7 @@ def convolutions(side: int, size: int, inputs: int, outputs: int, stride: int = 
             )
 
         winograd = {"ncnn Winograd": layer(True)} if (size, stride) == (3, 1) else {}
-        return Workload(prepare, [x], {"ncnn": layer(False), **winograd})
+        return Workload(prepare, [x], {"ncnn": layer(False), **winograd}, constants=[weights])
 
     def input_gradient() -> Workload:
         def run(weights: Any, dy: Any) -> Any:
@@ -86,8 +86,7 @@ def depthwise(side: int, channels: int) -> Case:
     def build() -> Workload:
         x, weights = normal(1, side, side, channels), normal(3, 3, channels, 1, seed=1)
 
-        def prepare() -> Callable[..., Any]:
-            resident = tf.identity(weights)
+        def prepare(resident: Any) -> Callable[..., Any]:
             return lambda x: tf.nn.depthwise_conv2d(x, resident, [1] * 4, "SAME")
 
         layer = Layer(
@@ -97,7 +96,7 @@ def depthwise(side: int, channels: int) -> Case:
             weights.transpose(2, 3, 0, 1),
             restore=channels_last,
         )
-        return Workload(prepare, [x], {"ncnn": layer})
+        return Workload(prepare, [x], {"ncnn": layer}, constants=[weights])
 
     return Case(f"depthwise/3x3-{side}-{channels}", 18 * side**2 * channels, "GFLOPS", build)
 
@@ -138,6 +137,23 @@ def chained_ops(count: int) -> Case:
     return Case(f"latency/{count}-eager-ops", count, "kops/s", build)
 
 
+def in_halves(case: Case) -> list[Case]:
+    """In each 16-bit float and, for a product, with and without the matrix units."""
+    is_product = case.unit == "GFLOPS"
+    return [
+        replace(
+            case,
+            name=f"{dtype}{suffix}/{case.name}",
+            work=case.work if is_product else case.work / 2,
+            tolerance=tolerance,
+            dtype=dtype,
+            matrix_units=units,
+        )
+        for dtype, tolerance in (("float16", 2e-3), ("bfloat16", 2e-2))
+        for suffix, units in (("", "0"), ("-matrix-units", "1"))[: 1 + is_product]
+    ]
+
+
 CASES = [
     matmul("1024", 1024, 1024, 1024),
     matmul("odd", 1001, 999, 1003),
@@ -166,3 +182,5 @@ CASES = [
     round_trip(),
     chained_ops(1000),
 ]
+ALSO_IN_HALVES = ("/1024", "/odd", "/3x3-56-64-64", "/add", "/rows", "/softmax")
+CASES += [each for case in CASES if case.name.endswith(ALSO_IN_HALVES) for each in in_halves(case)]

@@ -40,14 +40,22 @@ class Result:
 
 
 def _tensorflow_runs(
-    workload: Workload, device: str
+    workload: Workload, device: str, dtype: str = "float32"
 ) -> tuple[Callable[[], Any], Callable[[], Any]]:
     """One run whose tensors stay on the device, and one that starts and ends on the host."""
-    with tf.device("/CPU:0"):
-        on_host = [tf.constant(array) for array in workload.inputs]
+
+    def tensor(array: Any) -> Any:
+        with tf.device("/CPU:0"):
+            return (
+                tf.cast(tf.constant(array), dtype)
+                if array.dtype == np.float32
+                else tf.constant(array)
+            )
+
+    on_host = list(map(tensor, workload.inputs))
     with tf.device(device):
-        function = workload.prepare()
-        on_device = [tf.identity(tensor) for tensor in on_host]
+        function = workload.prepare(*(tf.identity(tensor(each)) for each in workload.constants))
+        on_device = list(map(tf.identity, on_host))
         marker = tf.identity(1.0)
 
     def resident() -> Any:
@@ -65,7 +73,7 @@ def _tensorflow_runs(
 
 
 def _check(case: Case, contender: str, got: Any, want: Any) -> None:
-    got, want = np.asarray(got), np.asarray(want)
+    got, want = np.asarray(got, np.float32), np.asarray(want)
     error = np.abs(got - want).max() / np.abs(want).max() if got.shape == want.shape else np.inf
     if not error <= case.tolerance:
         raise RuntimeError(f"{case.name}: {contender} is off the CPU's result by {error:.1e}")
@@ -88,12 +96,13 @@ def _unfused_dispatches(workload: Workload) -> int:
 
 
 def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
+    library().tfdml_override(b"matrix_units", case.matrix_units.encode())
     workload = case.build()
     runs = {CPU: _tensorflow_runs(workload, "/CPU:0")[0]}
-    runs[OURS], with_copies = _tensorflow_runs(workload, "/GPU:0")
+    runs[OURS], with_copies = _tensorflow_runs(workload, "/GPU:0", case.dtype)
     want = runs[CPU]()
     _check(case, OURS, runs[OURS](), want)
-    if ncnn_device is not None:
+    if ncnn_device is not None and case.dtype == "float32":
         for name, layer in workload.ncnn.items():
             runs[OURS_WITH_COPIES], runs[name] = with_copies, ncnn_peer.load(layer, ncnn_device)
             _check(case, name, layer.restore(np.array(runs[name]())), want)

@@ -3,11 +3,17 @@
 This is a plain Keras program: nothing in it knows about the plugin.
 """
 
+import argparse
+
 import keras
 import tensorflow as tf
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
+parser = argparse.ArgumentParser(description=__doc__)
+policies = ["float32", "mixed_float16", "mixed_bfloat16"]
+parser.add_argument("--policy", choices=policies, default="float32", help="Keras's dtype policy")
+keras.mixed_precision.set_global_policy(parser.parse_args().policy)
 keras.utils.set_random_seed(0)
 
 if gpus := tf.config.list_physical_devices("GPU"):
@@ -31,7 +37,7 @@ model = keras.Sequential(
         keras.layers.Flatten(),
         keras.layers.Dropout(0.25),
         keras.layers.Dense(64, activation="relu"),
-        keras.layers.Dense(10, activation="softmax"),
+        keras.layers.Dense(10, activation="softmax", dtype="float32"),
     ]
 )
 model.compile(

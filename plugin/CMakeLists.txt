@@ -1,7 +1,9 @@
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 file(GLOB_RECURSE generators CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/tools/op_table/*.py" "${PROJECT_SOURCE_DIR}/tools/shaders/*.py")
-file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.slang)
+set(dtype_table "${PROJECT_SOURCE_DIR}/tools/dtypes.py")
+list(APPEND generators "${dtype_table}")
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.slang parameters/*.h)
 if(TFDML_DXIL)
   set(shader_options --dxil)
 endif()
@@ -20,16 +22,26 @@ add_custom_command(
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   VERBATIM)
 add_custom_command(
+  OUTPUT "${generated}/include/dtype_table.h"
+  COMMAND Python::Interpreter -m tools.dtypes "${generated}/include/dtype_table.h"
+  DEPENDS "${dtype_table}"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  VERBATIM)
+add_custom_command(
   OUTPUT "${generated}/glad/src/vulkan.c" "${generated}/glad/include/glad/vulkan.h"
-  COMMAND Python::Interpreter -m glad --quiet --reproducible --api vulkan=1.2
-    --extensions VK_EXT_memory_budget,VK_KHR_push_descriptor --out-path "${generated}/glad" c
+  COMMAND Python::Interpreter -m glad --quiet --reproducible --api vulkan=1.3
+    --extensions VK_EXT_memory_budget,VK_KHR_cooperative_matrix,VK_KHR_push_descriptor
+    --out-path "${generated}/glad" c
   VERBATIM)
 
-add_library(tfdml_generated STATIC "${generated}/glad/src/vulkan.c")
-target_include_directories(tfdml_generated SYSTEM PUBLIC "${generated}/glad/include")
+add_library(tfdml_generated STATIC
+  "${generated}/glad/src/vulkan.c" "${generated}/include/dtype_table.h")
+target_include_directories(tfdml_generated SYSTEM PUBLIC
+  "${generated}/glad/include" "${generated}/include")
 
 # All that knows nothing of TensorFlow. The native tests link to it too.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc)
+file(GLOB core_sources CONFIGURE_DEPENDS
+  base/*.cc hal/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc measure/*.cc)
 add_library(tfdml_core STATIC ${core_sources} "${generated}/shader_table.cc")
 target_include_directories(tfdml_core PUBLIC .)
 target_link_libraries(tfdml_core PUBLIC tfdml_generated ${CMAKE_DL_LIBS})
@@ -41,9 +53,13 @@ else()
     $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
-file(GLOB plugin_sources CONFIGURE_DEPENDS tf/*.cc ops/*.cc fusion/*.cc)
+file(GLOB plugin_sources CONFIGURE_DEPENDS tf/*.cc ops/*.cc fusion/*.cc python/*.cc)
 add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc")
 target_link_libraries(tfdml PRIVATE tfdml_core)
+
+# Most of a file's time goes on the standard headers, so several are compiled as one.
+set_target_properties(tfdml tfdml_core PROPERTIES UNITY_BUILD ${TFDML_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 10)
+set_source_files_properties("${generated}/shader_table.cc" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(WIN32)
   include(windows.cmake)

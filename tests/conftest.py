@@ -18,12 +18,15 @@ os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="also run the long checks")
     parser.addoption("--tiny-budget", action="store_true", help="make every op split")
+    parser.addoption("--features", help="pass the device off as another; see tests/overrides.py")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "thorough: runs only with --thorough")
     if config.getoption("--tiny-budget"):
         os.environ["TF_DIRECTML_SUBMIT_BUDGET_MS"] = "0.00001"
+    if features := config.getoption("--features"):
+        os.environ["TFDML_TEST_FEATURES"] = features
 
 
 def pytest_collection_modifyitems(config, items):

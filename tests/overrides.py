@@ -1,12 +1,18 @@
-"""The plugin's private, process-wide settings, which force paths that an adapter would not take."""
+"""The plugin's private, process-wide settings, which force paths that an adapter would not take.
+
+`features` passes the device off as another. It is words with commas between them:
+
+- `no_sixteen_bit`, `no_subgroups` and `no_matrices` take a feature away, and `bare` all three.
+- `hardware` takes the plans for a real GPU. `amd`, `intel` and `nvidia` take that vendor's.
+"""
 
 import contextlib
 import sys
 
-from tensorflow_directml._native import library
+from tensorflow_directml._native import library, query
 
 # Forcing a shader passes DirectML by. "directml" forces nothing.
-GEMM_VARIANTS = ("direct", "tiled", *(["directml"] if sys.platform == "win32" else []))
+GEMM_VARIANTS = ("direct", "tiled", "directml" if sys.platform == "win32" else "matrix")
 
 
 @contextlib.contextmanager
@@ -16,6 +22,20 @@ def override(name, value):
         yield
     finally:
         library().tfdml_override(name.encode(), b"")
+
+
+def forced_gemm(variant):
+    """What the matrix units cannot take goes to the adapter's plain shader."""
+    return override("matrix_units", 1) if variant == "matrix" else override("gemm", variant)
+
+
+def has_matrix_units():
+    """As the device now passes for."""
+    return query("matrix_units")[0]["in_use"]
+
+
+def matrix_dispatches():
+    return query("stats")["matrix_dispatches"]
 
 
 def no_fallback():

@@ -96,17 +96,36 @@ def test_a_masked_recurrent_layer_never_waits_for_the_device(gpu):
         np.testing.assert_allclose(got, want, atol=1e-5)
 
 
+@pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
+def test_mixed_precision_stays_on_the_gpu_and_near_float32(gpu, policy):
+    def optimizer():
+        return keras.optimizers.SGD(0.1, momentum=0.9)
+
+    want_losses, _, _ = train(gpu, convolutional, optimizer)
+    keras.mixed_precision.set_global_policy(policy)
+    try:
+        losses, _, work = train(gpu, convolutional, optimizer)
+    finally:
+        keras.mixed_precision.set_global_policy("float32")
+    assert work.dispatches > 0
+    np.testing.assert_allclose(losses, want_losses, rtol=2e-2)
+
+
 @pytest.mark.thorough
-def test_demo(run_python):
+@pytest.mark.parametrize("policy", ["float32", "mixed_float16", "mixed_bfloat16"])
+def test_demo(run_python, policy):
     assert "directml" not in DEMO.read_text()
     output = run_python(
         """
         import runpy, sys, tensorflow_directml
-        runpy.run_path(sys.argv[1])
+        del sys.argv[0]
+        runpy.run_path(sys.argv[0], run_name="__main__")
         stats = tensorflow_directml.stats()
         assert stats.dispatches > 1000, stats
         """,
         DEMO,
+        f"--policy={policy}",
+        TF_DIRECTML_MATRIX_UNITS="1",
         TF_DIRECTML_FALLBACK="error",
     ).stdout
     assert "training on GPU:0, " in output

@@ -2,13 +2,18 @@
 
 #include <random>
 
+#include "primitives/copy.h"
+
 namespace tfdml::benchmarks {
 
-Data::Data(Device& device, const Dims& shape)
-    : view(device, DType::kFloat32, shape), values(view.elements()) {
+Data::Data(Device& device, DType dtype, const Dims& shape)
+    : view(device, dtype, shape), values(view.elements()) {
   static std::minstd_rand random;
-  for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
-  device.upload(view.address, values.data(), view.bytes());
+  // Even bfloat16 holds these exactly.
+  for (float& value : values) value = static_cast<float>(random() % 257) / 128 - 1;
+  Scratch exact(device, DType::kFloat32, shape);
+  device.upload(exact.address, values.data(), exact.bytes());
+  cast(device, exact, view);
 }
 
 std::vector<Case> all_cases() {

@@ -11,14 +11,14 @@ namespace tfdml::benchmarks {
 
 // Random floats, on the device and on the host.
 struct Data {
-  Data(Device& device, const Dims& shape);
+  Data(Device& device, DType dtype, const Dims& shape);
 
   Scratch view;
   std::vector<float> values;
 };
 
-inline std::shared_ptr<Data> data(Device& device, const Dims& shape) {
-  return std::make_shared<Data>(device, shape);
+inline std::shared_ptr<Data> data(Device& device, DType dtype, const Dims& shape) {
+  return std::make_shared<Data>(device, dtype, shape);
 }
 
 struct Workload {
@@ -29,9 +29,9 @@ struct Workload {
 
 struct Case {
   std::string name;
-  double work;  // Floating-point operations, or bytes.
+  double work;  // Floating-point operations, or elements moved.
   bool is_arithmetic;
-  std::function<Workload(Device&)> make;
+  std::function<Workload(Device&, DType)> make;
 };
 
 std::vector<Case> product_cases();

@@ -10,8 +10,9 @@ namespace tfdml::benchmarks {
 namespace {
 
 Case product(const std::string& name, int64_t m, int64_t k, int64_t n, char flipped = 0) {
-  auto make = [=](Device& device) {
-    auto a = data(device, {m, k}), b = data(device, {k, n}), c = data(device, {m, n});
+  auto make = [=](Device& device, DType dtype) {
+    auto a = data(device, dtype, {m, k}), b = data(device, dtype, {k, n}),
+         c = data(device, dtype, {m, n});
     View left = flipped == 'a' ? a->view.reshape({k, m}).permute({1, 0}) : a->view;
     View right = flipped == 'b' ? b->view.reshape({n, k}).permute({1, 0}) : b->view;
     auto expected = [=](int64_t index) {
@@ -29,10 +30,10 @@ Case product(const std::string& name, int64_t m, int64_t k, int64_t n, char flip
 
 // Of stride 1, padded to keep its size. `result` is 0 for the input, 1 the filter, 2 the output.
 Case convolution(int result, int64_t side, int64_t size, int64_t inputs, int64_t outputs) {
-  auto make = [=](Device& device) {
-    std::array parts{data(device, {1, 1, side, side, inputs}),
-                     data(device, {1, size, size, inputs, outputs}),
-                     data(device, {1, 1, side, side, outputs})};
+  auto make = [=](Device& device, DType dtype) {
+    std::array parts{data(device, dtype, {1, 1, side, side, inputs}),
+                     data(device, dtype, {1, size, size, inputs, outputs}),
+                     data(device, dtype, {1, 1, side, side, outputs})};
     Convolution problem{{.size = {1, size, size}, .padding = {0, size / 2, size / 2}},
                         parts[0]->view,
                         parts[1]->view,

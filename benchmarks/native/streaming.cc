@@ -7,34 +7,35 @@
 #include "primitives/interpreter.h"
 #include "primitives/map.h"
 #include "primitives/reduce.h"
+#include "primitives/softmax.h"
 
 namespace tfdml::benchmarks {
 namespace {
 
 constexpr int64_t kSide = 4096;
 
-Case streaming(const char* name, int tensors, std::function<Workload(Device&)> make) {
-  return {name, 4.0 * tensors * kSide * kSide, false, make};
+Case streaming(const char* name, int tensors, std::function<Workload(Device&, DType)> make) {
+  return {name, 1.0 * tensors * kSide * kSide, false, make};
 }
 
-Workload add(Device& device) {
-  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape),
-       c = data(device, a->view.shape);
+Workload add(Device& device, DType dtype) {
+  auto a = data(device, dtype, {kSide, kSide}), b = data(device, dtype, a->view.shape),
+       c = data(device, dtype, a->view.shape);
   return {{a, b, c},
           [=, &device] { map(device, "AddV2", {a->view, b->view}, c->view); },
           [=](int64_t i) { return a->values[i] + b->values[i]; }};
 }
 
-Workload transpose(Device& device) {
-  auto a = data(device, {kSide, kSide}), b = data(device, a->view.shape);
+Workload transpose(Device& device, DType dtype) {
+  auto a = data(device, dtype, {kSide, kSide}), b = data(device, dtype, a->view.shape);
   return {{a, b},
           [=, &device] { copy(device, a->view.permute({1, 0}), b->view); },
           [=](int64_t i) { return a->values[i % kSide * kSide + i / kSide]; }};
 }
 
 template <int kAxis>
-Workload sum(Device& device) {
-  auto a = data(device, {kSide, kSide}), b = data(device, {kSide});
+Workload sum(Device& device, DType dtype) {
+  auto a = data(device, dtype, {kSide, kSide}), b = data(device, dtype, {kSide});
   auto expected = [=](int64_t index) {
     double total = 0;
     for (int64_t i = 0; i < kSide; ++i)
@@ -46,15 +47,26 @@ Workload sum(Device& device) {
           expected};
 }
 
-constexpr uint32_t input(uint32_t slot) { return Instruction::kFirstInput + slot; }
+Workload softmax_of_rows(Device& device, DType dtype) {
+  auto a = data(device, dtype, {kSide, kSide}), b = data(device, dtype, a->view.shape);
+  auto expected = [=](int64_t index) {
+    double total = 0;
+    for (int64_t i = 0; i < kSide; ++i) total += std::exp(a->values[index / kSide * kSide + i]);
+    return std::exp(a->values[index]) / total;
+  };
+  return {{a, b}, [=, &device] { softmax(device, a->view, false, b->view); }, expected};
+}
+
+constexpr uint32_t input(uint32_t slot) { return kFirstInputSource + slot; }
 
 uint32_t formula(std::string_view name) { return Instruction::kFirstFormula + find_formula(name); }
 
 // Batch norm's last step and the activation after it, over 256 channels.
-Workload scale_and_shift(Device& device) {
+Workload scale_and_shift(Device& device, DType dtype) {
   constexpr int64_t kChannels = 256;
-  auto x = data(device, {kSide * kSide / kChannels, kChannels}), y = data(device, x->view.shape);
-  auto scale = data(device, {kChannels}), shift = data(device, {kChannels});
+  auto x = data(device, dtype, {kSide * kSide / kChannels, kChannels}),
+       y = data(device, dtype, x->view.shape);
+  auto scale = data(device, dtype, {kChannels}), shift = data(device, dtype, {kChannels});
   std::vector<Instruction> program{{Instruction::kLoad, input(0)},
                                    {formula("Mul"), input(1)},
                                    {formula("AddV2"), input(2)},
@@ -70,12 +82,12 @@ Workload scale_and_shift(Device& device) {
 }
 
 // The shape of an optimizer's update: a mean square, and a step that is divided by its root.
-Workload update(Device& device) {
-  auto slope = data(device, {kSide, kSide});
-  auto like_it = [&] { return data(device, slope->view.shape); };
+Workload update(Device& device, DType dtype) {
+  auto slope = data(device, dtype, {kSide, kSide});
+  auto like_it = [&] { return data(device, dtype, slope->view.shape); };
   auto weights = like_it(), new_squares = like_it(), new_weights = like_it(), roots = like_it();
   auto constant = [](const char* name, float value) {
-    return Instruction{formula(name), Instruction::kConstant, value};
+    return Instruction{formula(name), kConstantSource, value};
   };
   std::vector<Instruction> program{
       {.operation = formula("Square"), .source = input(0), .keep = 0, .swap = true},
@@ -102,10 +114,13 @@ Workload update(Device& device) {
 }  // namespace
 
 std::vector<Case> streaming_cases() {
-  return {
-      streaming("elementwise/add", 3, add), streaming("fused/scale-and-shift", 2, scale_and_shift),
-      streaming("fused/update", 5, update), streaming("transpose/square", 2, transpose),
-      streaming("reduce/rows", 1, sum<1>),  streaming("reduce/columns", 1, sum<0>)};
+  return {streaming("elementwise/add", 3, add),
+          streaming("fused/scale-and-shift", 2, scale_and_shift),
+          streaming("fused/update", 5, update),
+          streaming("transpose/square", 2, transpose),
+          streaming("reduce/rows", 1, sum<1>),
+          streaming("reduce/columns", 1, sum<0>),
+          streaming("reduce/softmax", 2, softmax_of_rows)};
 }
 
 }  // namespace tfdml::benchmarks

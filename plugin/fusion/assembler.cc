@@ -8,8 +8,8 @@ namespace tfdml::fusion {
 namespace {
 
 // A value takes up to three instructions.
-constexpr int kMostValues = Instruction::kLongestProgram / 3;
-static_assert(Instruction::kOutputs <= Instruction::kRegisters);
+constexpr int kMostValues = kLongestProgram / 3;
+static_assert(kOutputSlots <= kRegisters);
 
 // Positions are indices into the order.
 class Assembler {
@@ -39,8 +39,8 @@ class Assembler {
       }
       auto stores = std::count_if(order_.begin() + begin, order_.begin() + end + 1,
                                   [&](int each) { return outlives(each, end + 1); });
-      if (value.shape != values_[order_[begin]].shape || inputs.size() > Instruction::kInputs ||
-          stores > Instruction::kOutputs) {
+      if (value.shape != values_[order_[begin]].shape || inputs.size() > kInputSlots ||
+          stores > kOutputSlots) {
         break;
       }
     }
@@ -54,7 +54,7 @@ class Assembler {
     for (int at = begin; at < end; ++at) {
       int index = order_[at];
       Instruction& last = compute(values_[index]);
-      last.halve = values_[index].dtype == DType::kFloat16;
+      last.dtype = values_[index].dtype;
       accumulator_ = index;
       if (outlives(index, end)) {
         last.store = static_cast<uint8_t>(pass_.outputs.size());
@@ -85,14 +85,14 @@ class Assembler {
     Instruction& instruction = pass_.program.emplace_back(Instruction{operation});
     if (operand == accumulator_) return instruction;
     if (is_constant(operand)) {
-      instruction.source = Instruction::kConstant;
+      instruction.source = kConstantSource;
       instruction.constant = values_[operand].step->constant;
     } else if (auto held = std::ranges::find(registers_, operand); held != registers_.end()) {
       instruction.source = static_cast<uint32_t>(held - registers_.begin());
     } else {
       auto slot = std::ranges::find(pass_.inputs, operand) - pass_.inputs.begin();
       if (slot == std::ssize(pass_.inputs)) pass_.inputs.push_back(operand);
-      instruction.source = Instruction::kFirstInput + static_cast<uint32_t>(slot);
+      instruction.source = kFirstInputSource + static_cast<uint32_t>(slot);
     }
     return instruction;
   }
@@ -119,7 +119,7 @@ class Assembler {
   std::vector<int> position_, last_use_;
 
   Schedule::Pass pass_;
-  std::array<int, Instruction::kRegisters> registers_{};
+  std::array<int, kRegisters> registers_{};
   int accumulator_ = -1;
 };
 

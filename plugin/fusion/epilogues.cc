@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fusion/passes.h"
+#include "tf/own_ops.h"
 #include "tf/proto.h"
 #include "tf/registry.h"
 
@@ -10,19 +11,16 @@ namespace {
 bool is_candidate(const GraphNode& node) {
   const Attributes& attributes = node.attributes;
   return node.is_on_gpu() && !node.is_fetched && !node.must_run && attributes.has("T") &&
-         (attributes.dtype("T") == DType::kFloat32 || attributes.dtype("T") == DType::kFloat16) &&
+         is_shader_float(attributes.dtype("T")) &&
          (!attributes.has("data_format") || attributes.text("data_format") == "NHWC");
 }
 
-// TensorFlow's own op for this, so that the CPU can stand in for it.
 Attributes fused_attributes(const OpDefinition& op, const GraphNode& product,
                             const std::string& steps) {
-  auto dtype = proto::integer(kTypeField, static_cast<int>(product.attributes.dtype("T")));
   Attributes attributes;
   for (const auto& [name, type] : op.attributes) {
-    if (product.attributes.has(name))
-      attributes.set(name, product.attributes.all().at(name).encoded);
-    if (name == "TArgs") attributes.set(name, proto::bytes(kListField, dtype));
+    if (!product.attributes.has(name)) continue;
+    attributes.set(name, product.attributes.all().at(name).encoded);
   }
   attributes.set("num_args", proto::integer(kIntegerField, 1));
   attributes.set("fused_ops", proto::bytes(kListField, steps));
@@ -51,7 +49,7 @@ void fuse_epilogues(Graph& graph) {
     }
 
     GraphNode fused{graph.nodes[chain.back()].name,
-                    "_Fused" + product.op,
+                    product.op == "MatMul" ? "_FusedMatMul" : kFusedConvolution,
                     product.device,
                     {product.inputs[0], product.inputs[1], graph.nodes[bias].inputs[1]}};
     std::string steps;

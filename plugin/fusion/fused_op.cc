@@ -5,19 +5,8 @@
 
 #include "fusion/schedule.h"
 #include "tf/kernels.h"
+#include "tf/own_ops.h"
 #include "tf/variables.h"
-
-namespace tfdml::api {
-TFDML_IMPORT(TF_NewOpDefinitionBuilder, void*(Text));
-TFDML_IMPORT(TF_OpDefinitionBuilderAddAttr, void(void*, Text));
-TFDML_IMPORT(TF_OpDefinitionBuilderAddInput, void(void*, Text));
-TFDML_IMPORT(TF_OpDefinitionBuilderAddOutput, void(void*, Text));
-TFDML_IMPORT(TF_OpDefinitionBuilderSetIsStateful, void(void*, bool));
-TFDML_IMPORT(TF_OpDefinitionBuilderSetShapeInferenceFunction,
-             void(void*, void (*)(void*, TF_Status*)));
-TFDML_IMPORT(TF_ShapeInferenceContextSetUnknownShape, void(void*, TF_Status*));
-TFDML_IMPORT(TF_RegisterOpDefinition, void(void*, TF_Status*));
-}  // namespace tfdml::api
 
 namespace tfdml::fusion {
 namespace {
@@ -141,25 +130,13 @@ void fused(Context& context) {
 }  // namespace
 
 bool register_fused_op() {
-  if (!api::TF_NewOpDefinitionBuilder.exists() ||
-      !api::TF_ShapeInferenceContextSetUnknownShape.exists()) {
-    return false;
-  }
-  void* builder = api::TF_NewOpDefinitionBuilder(kFusedOp);
-  api::TF_OpDefinitionBuilderAddInput(builder, "variables: N * resource");
-  api::TF_OpDefinitionBuilderAddInput(builder, "inputs: Tin");
-  api::TF_OpDefinitionBuilderAddInput(builder, "sizes: M * int32");
-  api::TF_OpDefinitionBuilderAddOutput(builder, "outputs: Tout");
-  for (const char* attribute : {"N: int >= 0", "M: int >= 0", "Tin: list(type) >= 0",
-                                "Tout: list(type) >= 0", "program: string"}) {
-    api::TF_OpDefinitionBuilderAddAttr(builder, attribute);
-  }
-  api::TF_OpDefinitionBuilderSetIsStateful(builder, true);
-  api::TF_OpDefinitionBuilderSetShapeInferenceFunction(
-      builder, [](void* shapes, TF_Status* status) {
-        api::TF_ShapeInferenceContextSetUnknownShape(shapes, status);
-      });
-  call(api::TF_RegisterOpDefinition, builder);
+  OwnOp op{kFusedOp,
+           {"variables: N * resource", "inputs: Tin", "sizes: M * int32"},
+           {"outputs: Tout"},
+           {"N: int >= 0", "M: int >= 0", "Tin: list(type) >= 0", "Tout: list(type) >= 0",
+            "program: string"},
+           true};
+  if (!define_op(op)) return false;
 
   static const auto& definition =
       *new OpDefinition{kFusedOp, {}, {}, {{"program", "string"}}, true};

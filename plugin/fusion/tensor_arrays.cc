@@ -7,7 +7,7 @@ namespace {
 
 bool is_costly(const GraphNode& node) {
   return node.is_one_of({"MatMul", "BatchMatMul", "BatchMatMulV2", "Conv2D", "Conv3D"}) &&
-         (node.has_dtype("T", DType::kFloat32) || node.has_dtype("T", DType::kFloat16));
+         node.attributes.has("T") && is_shader_float(node.attributes.dtype("T"));
 }
 
 }  // namespace

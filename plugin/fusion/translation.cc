@@ -13,8 +13,7 @@ namespace {
 using Kind = Step::Kind;
 using Shapes = Step::Shapes;
 
-bool is_float(DType dtype) { return dtype == DType::kFloat32 || dtype == DType::kFloat16; }
-bool is_held(DType dtype) { return is_float(dtype) || dtype == DType::kBool; }
+bool is_held(DType dtype) { return is_shader_float(dtype) || dtype == DType::kBool; }
 
 uint32_t operation(std::string_view formula) {
   return Instruction::kFirstFormula + find_formula(formula);
@@ -68,7 +67,7 @@ bool is_fusible(const GraphNode& node) {
     return false;
   }
   if (op == "Add" || op == "AddN" || op == "BiasAdd" || is_read(node) || is_update(node)) {
-    return is_float(dtype_of(node));
+    return is_shader_float(dtype_of(node));
   }
   bool lenient =
       attributes.has("incompatible_shape_error") && !attributes.flag("incompatible_shape_error");

@@ -4,7 +4,6 @@
 // is gone, Error(kInternal) otherwise.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -13,9 +12,11 @@
 #include <string>
 #include <vector>
 
+#include "hal/features.h"
+#include "parameters/launch.h"
+
 namespace tfdml::hal {
 
-inline constexpr uint32_t kMaxBindings = 16;
 inline constexpr uint32_t kMaxGroups = 65535;
 inline constexpr uint32_t kMaxParameterBytes = 4096;
 inline constexpr uint32_t kBindingAlignment = 256;
@@ -33,6 +34,7 @@ struct Adapter {
   uint32_t device_id = 0;
   AdapterKind kind = AdapterKind::kDiscrete;
   uint64_t memory_bytes = 0;
+  Features features;
   std::string unusable;  // Why the plugin cannot or should not use it; empty if it can.
   uint64_t handle = 0;   // The back end's own way to find it again.
 };
@@ -63,13 +65,9 @@ struct Shader {
   const char* name;
   std::span<const uint32_t> spirv;
   std::span<const uint32_t> dxil;  // Empty in builds without Direct3D 12.
-};
-
-struct Launch {
-  uint32_t first_group = 0;  // Added to the group id, so that any dispatch can be split.
-  uint32_t fault_code = 0;   // What the shader reports if it meets invalid data.
-  uint32_t padding[2] = {};
-  std::array<uint32_t, kMaxBindings> offsets = {};  // Bytes from each binding to its tensor.
+  uint32_t group_size;
+  uint32_t tensors;  // It uses no later binding.
+  Needs needs;
 };
 
 class Pipeline {
@@ -96,6 +94,7 @@ class Device {
   virtual uint64_t memory_budget() = 0;
 
   virtual std::unique_ptr<Buffer> create_buffer(uint64_t bytes, MemoryKind kind) = 0;
+  // The adapter's features must meet the shader's needs.
   virtual std::unique_ptr<Pipeline> create_pipeline(const Shader& shader) = 0;
 
   // Bindings are device memory, start at multiples of kBindingAlignment, and may overlap.
@@ -131,10 +130,10 @@ class Backend {
   virtual std::unique_ptr<Device> open(const Adapter& adapter) = 0;
 };
 
-// Each throws, with the reason in words, where its API or driver is missing.
-std::unique_ptr<Backend> load_vulkan();
-#ifdef _WIN32
-std::unique_ptr<Backend> load_d3d12();
-#endif
+// The back ends of this build, as TF_DIRECTML_BACKEND spells them.
+std::vector<std::string> backend_names();
+// An empty name is the system's own. Throws, with the reason in words, where the API or its driver
+// is missing.
+std::unique_ptr<Backend> load_backend(const std::string& name);
 
 }  // namespace tfdml::hal

@@ -5,11 +5,11 @@
 
 namespace tfdml::ops {
 
-// What `fused_ops` asks of _FusedMatMul or _FusedConv2D; nothing for other ops.
+// What `fused_ops` asks of a fused product or convolution; nothing for other ops.
 inline Epilogue epilogue_of(Context& context, int64_t channels) {
-  if (!context.op().starts_with("_Fused")) return {};
-  require(context.attributes.has("fused_ops") && context.input_count() == 3 &&
-          context.shape(2) == Dims{channels} && context.dtype(2) == context.dtype(0));
+  if (!context.attributes.has("fused_ops")) return {};
+  require(context.input_count() == 3 && context.shape(2) == Dims{channels} &&
+          context.dtype(2) == context.dtype(0));
   const std::vector<std::string>& steps = context.attributes.all().at("fused_ops").texts;
   require(!steps.empty() && steps.size() <= 2 && steps[0] == "BiasAdd");
   Epilogue epilogue{context.input(2)};

@@ -21,8 +21,9 @@ void add(Device& device, const View& a, const View& b, const View& sum) {
   if (size_of(a.dtype) == 0) {
     throw Error(ErrorCode::kUnimplemented, "this TensorFlow cannot add nested lists on the GPU");
   }
-  constexpr DType kInShaders[] = {DType::kFloat32, DType::kFloat16, DType::kInt64, DType::kInt32};
-  if (std::ranges::count(kInShaders, a.dtype)) return map(device, "Increase", {a, b}, sum);
+  if (is_shader_float(a.dtype) || a.dtype == DType::kInt64 || a.dtype == DType::kInt32) {
+    return map(device, "Increase", {a, b}, sum);
+  }
   HostValue terms[] = {download_value(device, a), download_value(device, b)};
   Tensor result = tensor_of(run_host_op("AddV2", {}, terms, 1)[0]);
   device.upload(sum.address, api::TF_TensorData(result.get()), sum.bytes());

@@ -10,10 +10,8 @@ namespace {
 Element identity_of(Combiner combiner, DType dtype) {
   if (combiner == Combiner::kAdd) return {};
   if (combiner == Combiner::kMultiply) return one_of(dtype);
-  bool lowest = combiner == Combiner::kMax;
-  if (dtype == DType::kFloat32) return {lowest ? 0xff7fffffu : 0x7f7fffffu};
-  if (dtype == DType::kFloat16) return {lowest ? 0xfbffu : 0x7bffu};
-  return lowest ? Element{0, 0x80000000} : Element{0xffffffff, 0x7fffffff};
+  const DTypeRow& row = row_of(dtype);
+  return element_of(combiner == Combiner::kMax ? row.lowest_bits : row.highest_bits);
 }
 
 Average average_of(const std::string& op) {

@@ -1,20 +1,10 @@
 // Softmax and cross-entropy, along the last axis.
+#include "primitives/softmax.h"
 #include "ops/kernel.h"
 #include "primitives/reduce.h"
 
 namespace tfdml::ops {
 namespace {
-
-// Of each row: its largest value, and the sum of exp(x - peak).
-struct Normalizer {
-  Scratch peak, total;
-
-  Normalizer(Device& device, const View& rows)
-      : peak(device, rows.dtype, {rows.shape[0], 1}), total(device, DType::kFloat32, peak.shape) {
-    reduce_axis(device, Reducer::kMax, rows, 1, peak);
-    sum_exponentials(device, rows, peak, total);
-  }
-};
 
 // `labels` are the formula's inputs after the logits and their normalizer.
 void run_cross_entropy(Context& context, const char* formula, const View& logits,
@@ -36,9 +26,8 @@ void softmax(Context& context) {
   View output = context.output(0, input.shape, {0});
   if (output.empty()) return;
   Dims shape{input.elements() / input.size(-1), input.size(-1)};
-  Normalizer rows(context.device, input.reshape(shape));
-  map(context.device, context.op(), {input.reshape(shape), rows.peak, rows.total},
-      output.reshape(shape));
+  tfdml::softmax(context.device, input.reshape(shape), context.op() == "LogSoftmax",
+                 output.reshape(shape));
 }
 
 void cross_entropy(Context& context) {

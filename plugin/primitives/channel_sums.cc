@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parameters/team.h"
 #include "primitives/copy.h"
 #include "primitives/launch.h"
 #include "primitives/reduce.h"
@@ -17,15 +18,11 @@ Scratch channel_sums(Device& device, const View& x, const View& mean, const View
   }
   int64_t chunk_rows = std::clamp<int64_t>(narrow(x.elements()) >> 16, 32, 256);
   Scratch partial(device, DType::kFloat32, {ceil_div(rows, chunk_rows), 2, channels, after});
-  struct {
-    Divisor columns, after;
-    int32_t threads, rows, chunk_rows, weighted;
-  } parameters{
-      channels * after,  after, narrow(partial.elements()) / 2, narrow(rows), narrow(chunk_rows),
-      weights != nullptr};
+  ChannelSumsParameters parameters{
+      channels * after, after, partial.elements() / 2, rows, chunk_rows, weights != nullptr};
   launch(device, shader({"channel_sums", name_of(x.dtype)}),
          {reads(x), reads(weights ? *weights : x), reads(mean), writes(partial)}, parameters,
-         ceil_div(parameters.threads, 64), 16 * x.elements());
+         parameters.threads, 16 * x.elements());
   reduce(device, Reducer::kSum, partial, {true, false, false, true}, sums);
   return sums;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "parameters/movement.h"
 #include "primitives/launch.h"
 #include "primitives/map.h"
 #include "primitives/walk.h"
@@ -21,34 +22,41 @@ View in_halves(const View& view) {
 
 bool is_double_width(const View& view) { return size_of(view.dtype) == 16; }
 
-// Takes collapsed views of [batch,] rows, columns, where only `from` is column-major.
-bool try_transpose(Device& device, View from, View to) {
-  constexpr int64_t kEdge = 32;
-  if (from.rank() == 2) from = from.unsqueeze(0), to = to.unsqueeze(0);
-  int64_t size = size_of(from.dtype);
-  if (from.rank() != 3 || (size != 2 && size != 4) || std::min(to.shape[1], to.shape[2]) < 16 ||
-      !to.is_dense() || !from.permute({0, 2, 1}).is_dense()) {
+int axis_along_memory(const View& view) {
+  return static_cast<int>(std::ranges::find(view.strides, 1) - view.strides.begin());
+}
+
+// Takes collapsed views. It does the copy if their memory runs along different axes.
+bool try_transpose(Device& device, const View& from, const View& to) {
+  int column_axis = axis_along_memory(from), row_axis = axis_along_memory(to), rank = to.rank();
+  if (row_axis == column_axis || std::max(row_axis, column_axis) == rank ||
+      rank > 2 + int{kMostTransposeBatchAxes}) {
     return false;
   }
-  int64_t rows = to.shape[2], columns = to.shape[1];
-  struct {
-    Divisor column_tiles, row_tiles;
-    int32_t rows, columns;
-  } parameters{ceil_div(columns, kEdge), ceil_div(rows, kEdge), narrow(rows), narrow(columns)};
-  launch(device, shader({"transpose", bits_of(to.dtype)}), {reads(from), writes(to)}, parameters,
-         to.shape[0] * ceil_div(columns, kEdge) * ceil_div(rows, kEdge), 8 * to.elements());
+  int64_t rows = to.shape[row_axis], columns = to.shape[column_axis];
+  if (std::min(rows, columns) < kTransposeEdge / 2) return false;
+  TransposeParameters parameters{.column_tiles = ceil_div(columns, kTransposeEdge),
+                                 .row_tiles = ceil_div(rows, kTransposeEdge),
+                                 .batch = {1, 1, 1, 1},
+                                 .rows = rows,
+                                 .columns = columns,
+                                 .source_row_stride = narrow(from.strides[row_axis]),
+                                 .target_column_stride = narrow(to.strides[column_axis])};
+  for (int axis = rank - 1, slot = 0; axis >= 0; --axis) {
+    if (axis == row_axis || axis == column_axis) continue;
+    parameters.batch[slot] = to.shape[axis];
+    parameters.source_batch_strides[slot] = narrow(from.strides[axis]);
+    parameters.target_batch_strides[slot++] = narrow(to.strides[axis]);
+  }
+  int64_t tiles = narrow(to.elements()) / (rows * columns) * parameters.column_tiles.value *
+                  parameters.row_tiles.value;
+  const hal::Shader& program = shader({"transpose", bits_of(to.dtype)});
+  launch(device, program, {reads(from), writes(to)}, parameters, tiles * program.group_size,
+         8 * to.elements());
   return true;
 }
 
 }  // namespace
-
-Element one_of(DType dtype) {
-  if (dtype == DType::kFloat32 || dtype == DType::kComplex64) return {0x3f800000};
-  if (dtype == DType::kFloat64 || dtype == DType::kComplex128) return {0, 0x3ff00000};
-  if (dtype == DType::kFloat16) return {0x3c00};
-  if (dtype == DType::kBfloat16) return {0x3f80};
-  return {1};
-}
 
 void copy(Device& device, const View& from, const View& to) {
   require(size_of(from.dtype) == size_of(to.dtype));
@@ -56,7 +64,7 @@ void copy(Device& device, const View& from, const View& to) {
   View views[] = {from.broadcast_to(to.shape), to};
   if (to.empty()) return;
   collapse(views);
-  if (views[1].rank() > Walk::kMaxRank) {
+  if (views[1].rank() > int{kMaxWalkRank}) {
     auto axis = static_cast<int>(std::ranges::min_element(views[1].shape) - views[1].shape.begin());
     for (int64_t i = 0; i < views[1].shape[axis]; ++i) {
       copy(device, views[0].select(axis, i), views[1].select(axis, i));

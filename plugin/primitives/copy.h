@@ -12,7 +12,10 @@ namespace tfdml {
 // The bytes of one element.
 using Element = std::array<uint32_t, 4>;
 
-Element one_of(DType dtype);
+inline Element element_of(uint64_t bits) {
+  return {static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)};
+}
+inline Element one_of(DType dtype) { return element_of(row_of(dtype).one_bits); }
 
 // `from` is broadcast to the shape of `to`.
 void copy(Device& device, const View& from, const View& to);

@@ -1,24 +1,14 @@
 #include "primitives/depthwise.h"
 
+#include "parameters/window.h"
 #include "primitives/launch.h"
 #include "primitives/phases.h"
 
 namespace tfdml {
 namespace {
 
-// These mirror shaders/depthwise.slang.
-constexpr int64_t kStrip = 4;
-
-struct Parameters {
-  Int4 source_pixel, target_pixel, filter_tap;
-  Int4 source_size, stride, dilation, padding;
-  Divisor channel_groups, strips, rows, planes, window_rows, window_planes, multiplier;
-  int32_t source_channel, source_copy, target_channel, filter_channel;
-  int32_t window_columns, window_lines, width, threads;
-};
-
-Int4 narrowed(const Triple& values, int64_t fourth = 0) {
-  return {narrow(values[0]), narrow(values[1]), narrow(values[2]), narrow(fourth)};
+int4 vector_of(const Triple& values, int64_t fourth = 0) {
+  return {values[0], values[1], values[2], fourth};
 }
 
 Triple three(const Dims& dims, int first) {
@@ -33,20 +23,20 @@ void correlate(Device& device, const Window& window, const View& source, const V
   bool quads = weighted && source.shape[4] == channels && reads_as_quads(source, 4) &&
                reads_as_quads(target, 4) && reads_as_quads(filter, 4);
   int64_t channel_groups = quads ? channels / 4 : channels;
-  int64_t strips = ceil_div(target.shape[3], kStrip);
+  int64_t strips = ceil_div(target.shape[3], kDepthwiseStrip);
   for (int i = 0; i < 3; ++i) {
     // The furthest that any coordinate reaches.
-    narrow((target.shape[i + 1] + kStrip) * window.stride[i] + window.size[i] * window.dilation[i] +
-           std::abs(window.padding[i]));
+    narrow((target.shape[i + 1] + kDepthwiseStrip) * window.stride[i] +
+           window.size[i] * window.dilation[i] + std::abs(window.padding[i]));
   }
-  Parameters parameters{
-      .source_pixel = narrowed(three(source.strides, 1), source.strides[0]),
-      .target_pixel = narrowed(three(target.strides, 1), target.strides[0]),
-      .filter_tap = narrowed(three(filter.strides, 0), filter.strides.back()),
-      .source_size = narrowed(three(source.shape, 1)),
-      .stride = narrowed(window.stride),
-      .dilation = narrowed(window.dilation),
-      .padding = narrowed(window.padding),
+  DepthwiseParameters parameters{
+      .source_pixel = vector_of(three(source.strides, 1), source.strides[0]),
+      .target_pixel = vector_of(three(target.strides, 1), target.strides[0]),
+      .filter_tap = vector_of(three(filter.strides, 0), filter.strides.back()),
+      .source_size = vector_of(three(source.shape, 1)),
+      .stride = vector_of(window.stride),
+      .dilation = vector_of(window.dilation),
+      .padding = vector_of(window.padding),
       .channel_groups = channel_groups,
       .strips = strips,
       .rows = target.shape[2],
@@ -58,17 +48,17 @@ void correlate(Device& device, const Window& window, const View& source, const V
       .source_copy = narrow(source.strides[4]),
       .target_channel = narrow(target.strides[4]),
       .filter_channel = narrow(filter.strides.back() * copies),
-      .window_columns = narrow(window.size[2]),
-      .window_lines = narrow(copies * window.size[0] * window.size[1]),
+      .window_columns = window.size[2],
+      .window_lines = copies * window.size[0] * window.size[1],
       .width = narrow(target.shape[3]),
-      .threads = narrow(product(std::span(target.shape).first(3)) * strips * channel_groups)};
+      .threads = product(std::span(target.shape).first(3)) * strips * channel_groups};
   // Without weights, `filter` is the whole of what is read, and starts where `source` does.
   launch(device,
          shader({"depthwise", weighted ? "weighted" : "plain", name_of(target.dtype),
                  quads ? "4" : "1"}),
          {reads(weighted ? source : filter), writes(target), reads(filter)}, parameters,
-         ceil_div(parameters.threads, 64),
-         int64_t{parameters.threads} * kStrip * (copies * window.taps() + 2) * (quads ? 32 : 8));
+         parameters.threads,
+         parameters.threads * kDepthwiseStrip * (copies * window.taps() + 2) * (quads ? 32 : 8));
 }
 
 }  // namespace

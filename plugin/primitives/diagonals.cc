@@ -2,42 +2,38 @@
 
 #include <algorithm>
 
+#include "parameters/movement.h"
 #include "primitives/launch.h"
 
 namespace tfdml {
 namespace {
 
-// Mirrors shaders/diagonals.slang.
-enum Mode : int32_t { kKeep, kPack, kUnpack, kReplace };
+using enum BandMode;
 
-void run(Device& device, Mode mode, const Band& band, const View& matrices, const View& packed,
+void run(Device& device, BandMode mode, const Band& band, const View& matrices, const View& packed,
          const Element& padding, const View& output) {
   if (output.empty()) return;
   // No shader type is 16 bytes long, so two threads share such an element.
   int64_t parts = size_of(output.dtype) == 16 ? 2 : 1;
   narrow(parts * std::max(matrices.elements(), packed.elements()));
-  struct {
-    Divisor parts, width, height;
-    Element padding;
-    int32_t mode, threads, rows, columns, lowest, highest, length, upper_at_right, lower_at_right;
-  } parameters{parts,
-               mode == kPack ? band.length() : band.columns,
-               mode == kPack ? band.diagonals() : band.rows,
-               padding,
-               mode,
-               narrow(parts * output.elements()),
-               narrow(band.rows),
-               narrow(band.columns),
-               narrow(band.lowest),
-               narrow(band.highest),
-               narrow(band.length()),
-               band.upper_at_right,
-               band.lower_at_right};
+  BandParameters parameters{parts,
+                            mode == kPack ? band.length() : band.columns,
+                            mode == kPack ? band.diagonals() : band.rows,
+                            {padding[0], padding[1], padding[2], padding[3]},
+                            mode,
+                            parts * output.elements(),
+                            narrow(band.rows),
+                            narrow(band.columns),
+                            narrow(band.lowest),
+                            narrow(band.highest),
+                            narrow(band.length()),
+                            band.upper_at_right,
+                            band.lower_at_right};
   // An empty view is never read, but something must be bound.
   launch(device, shader({"diagonals", parts == 2 ? "bits64" : bits_of(output.dtype)}),
          {reads(matrices.empty() ? output : matrices), reads(packed.empty() ? output : packed),
           writes(output)},
-         parameters, ceil_div(parameters.threads, 256), int64_t{48} * parameters.threads);
+         parameters, parameters.threads, 48 * parameters.threads);
 }
 
 }  // namespace

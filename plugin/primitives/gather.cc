@@ -8,7 +8,7 @@ namespace tfdml {
 Scratch locate(Device& device, const View& indices, const Dims& sizes, const IndexRules& rules) {
   int64_t count = indices.size(0), depth = std::ssize(sizes);
   require(indices.dtype == DType::kInt32 || indices.dtype == DType::kInt64);
-  require(indices.shape == Dims{count, depth} && depth <= 8);
+  require(indices.shape == Dims{count, depth} && depth <= kMostIndexDepth);
   narrow(product(sizes));
   narrow(count * indices.strides[0]);
   Scratch rows(device, DType::kInt32, {count});
@@ -17,17 +17,12 @@ Scratch locate(Device& device, const View& indices, const Dims& sizes, const Ind
     return rows;
   }
   require(depth == 1 || indices.strides[1] == 1);
-  struct {
-    std::array<int32_t, 8> sizes;
-    int32_t count, depth, stride, drops_negative;
-    IndexOrder order;
-  } parameters{
-      {},         narrow(count), narrow(depth), narrow(indices.strides[0]), rules.drops_negative,
-      rules.order};
-  for (int axis = 0; axis < depth; ++axis) parameters.sizes[axis] = narrow(sizes[axis]);
+  LocateParameters parameters{
+      {}, count, depth, narrow(indices.strides[0]), rules.drops_negative, rules.order};
+  for (int axis = 0; axis < depth; ++axis)
+    parameters.sizes[axis / 4][axis % 4] = narrow(sizes[axis]);
   launch(device, shader({"locate", name_of(indices.dtype), rules.fault ? "checked" : "lenient"}),
-         {reads(indices), writes(rows)}, parameters, ceil_div(count, 64), 16 * indices.elements(),
-         rules.fault);
+         {reads(indices), writes(rows)}, parameters, count, 16 * indices.elements(), rules.fault);
   return rows;
 }
 
@@ -45,13 +40,10 @@ void gather_batches(Device& device, const View& source, const View& rows, const 
   require(target.bytes() == rows.elements() * source.shape[1] * row_bytes);
   DType word = word_for(row_bytes, source, target);
   narrow(source.bytes() / size_of(word));
-  struct {
-    Divisor width, count, outer;
-    int32_t threads, limit;
-  } parameters{row_bytes / size_of(word), rows.elements() / source.shape[0], source.shape[1],
-               narrow(target.bytes() / size_of(word)), narrow(source.shape[2])};
+  GatherParameters parameters{row_bytes / size_of(word), rows.elements() / source.shape[0],
+                              source.shape[1], target.bytes() / size_of(word), source.shape[2]};
   launch(device, shader({"gather", bits_of(word)}), {reads(source), reads(rows), writes(target)},
-         parameters, ceil_div(parameters.threads, 256), int64_t{32} * parameters.threads);
+         parameters, parameters.threads, 32 * parameters.threads);
 }
 
 void gather(Device& device, const View& source, const View& rows, const View& target) {

@@ -1,13 +1,12 @@
 // Reading rows by index. Indices first become "rows": int32 row numbers, with -1 for none.
 #pragma once
 
+#include "parameters/indexing.h"
 #include "primitives/scratch.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 
 namespace tfdml {
-
-enum class IndexOrder { kAny, kNotFalling, kRising };
 
 // What makes indices invalid. Without a fault nothing does.
 struct IndexRules {

@@ -7,23 +7,22 @@
 namespace tfdml {
 namespace {
 
-constexpr int kMostTurns = 4;
+static_assert(sizeof(InterpreterParameters) <= hal::kMaxParameterBytes);
 
-// Mirrors shaders/interpreter.slang.
-struct Parameters {
-  struct Operand {
-    int32_t strides[Walk::kMaxRank];
-    uint32_t size;
-    int32_t step, padding[2];
-  };
+Format format_of(DType dtype) {
+  if (dtype == DType::kFloat16) return Format::kFloat16;
+  if (dtype == DType::kBfloat16) return Format::kBfloat16;
+  require(dtype == DType::kFloat32 || dtype == DType::kBool);
+  return dtype == DType::kBool ? Format::kBool : Format::kFloat32;
+}
 
-  Spread spread;
-  uint32_t rank, length, padding[2];
-  Divisor sizes[Walk::kMaxRank];
-  Operand operands[hal::kMaxBindings];
-  Instruction program[Instruction::kLongestProgram];
-};
-static_assert(sizeof(Instruction) == 16 && sizeof(Parameters) <= hal::kMaxParameterBytes);
+EncodedInstruction encode(const Instruction& each) {
+  Format rounding = size_of(each.dtype) == 2 ? format_of(each.dtype) : Format::kFloat32;
+  return {each.operation, each.source, each.constant,
+          uint32_t{each.keep} << kKeepShift | uint32_t{each.store} << kStoreShift |
+              uint32_t{each.swap} << kSwapShift |
+              static_cast<uint32_t>(rounding) << kRoundingShift};
+}
 
 }  // namespace
 
@@ -35,11 +34,12 @@ int find_formula(std::string_view name) {
 
 void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,
                std::span<const View> outputs) {
-  static const hal::Shader& single = find_shader("interpreter.1");
-  static const hal::Shader& side_by_side = shader({"interpreter", std::to_string(kMostTurns)});
+  static const hal::Shader& single = shader({"interpreter.1"});
+  static const hal::Shader& side_by_side =
+      shader({"interpreter", std::to_string(kMostItemsSideBySide)});
   size_t input_count = inputs.size();
-  require(input_count <= Instruction::kInputs && outputs.size() <= Instruction::kOutputs &&
-          program.size() <= Instruction::kLongestProgram);
+  require(input_count <= kInputSlots && outputs.size() <= kOutputSlots &&
+          program.size() <= kLongestProgram);
   if (outputs[0].empty()) return;
   std::vector<View>& views = inputs;
   for (View& view : views) {
@@ -48,27 +48,32 @@ void interpret(Device& device, std::span<const Instruction> program, std::vector
   views.insert(views.end(), outputs.begin(), outputs.end());
   collapse(views);
 
-  Walk walk(device, views, input_count, kMostTurns);
-  Parameters parameters{walk.spread, walk.rank, static_cast<uint32_t>(program.size())};
-  for (uint32_t axis = 0; axis < Walk::kMaxRank; ++axis) {
-    parameters.sizes[axis] = axis < walk.rank ? walk.sizes[axis] : Divisor(1);
+  Walk walk = plan_walk(device, views, input_count, kMostItemsSideBySide);
+  const Spread& spread = walk.spread;
+  InterpreterParameters parameters{spread, std::ssize(program)};
+  for (uint32_t axis = 0; axis < kMaxWalkRank; ++axis) {
+    parameters.sizes[axis] = axis < spread.rank ? walk.sizes[axis] : Divisor(1);
   }
-  std::ranges::copy(program, parameters.program);
+  std::ranges::transform(program, parameters.program, encode);
   // A slot that the program does not use is given the first output.
-  std::vector<Binding> bindings(hal::kMaxBindings, writes(views[input_count]));
+  std::vector<Binding> bindings(kMaxBindings, writes(views[input_count]));
   for (size_t i = 0; i < views.size(); ++i) {
-    size_t slot = i < input_count ? i : Instruction::kInputs + i - input_count;
+    size_t slot = i < input_count ? i : kInputSlots + i - input_count;
     bindings[slot] = i < input_count ? reads(views[i]) : writes(views[i]);
-    parameters.operands[slot].size = static_cast<uint32_t>(size_of(views[i].dtype));
-    parameters.operands[slot].step = walk.steps[i];
-    for (uint32_t axis = 0; axis < walk.rank; ++axis) {
-      parameters.operands[slot].strides[axis] = walk.strides[axis][i];
+    InterpreterOperand& operand = parameters.operands[slot];
+    operand.format = format_of(views[i].dtype);
+    operand.size = size_of(views[i].dtype);
+    operand.step = walk.steps[i / 4][i % 4];
+    for (uint32_t axis = 0; axis < spread.rank; ++axis) {
+      operand.strides[axis / 4][axis % 4] = walk.strides[axis][i / 4][i % 4];
     }
   }
-  size_t unused = (Instruction::kLongestProgram - program.size()) * sizeof(Instruction);
-  device.dispatch({walk.spread.turns > 1 ? side_by_side : single, bindings,
+  const hal::Shader& interpreter = spread.items > 1 ? side_by_side : single;
+  size_t unused = (kLongestProgram - program.size()) * sizeof(EncodedInstruction);
+  device.dispatch({interpreter, bindings,
                    std::as_bytes(std::span(&parameters, 1)).first(sizeof parameters - unused),
-                   walk.groups(), walk.work(views.size() + program.size())});
+                   ceil_div(spread.threads, interpreter.group_size),
+                   work_of(spread, views.size() + program.size())});
 }
 
 }  // namespace tfdml

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parameters/interpreter.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 
@@ -26,24 +27,21 @@ std::span<const FusibleFormula> fusible_formulas();
 int find_formula(std::string_view name);
 
 struct Instruction {
-  static constexpr uint32_t kRegisters = 6, kInputs = 10, kOutputs = 6, kLongestProgram = 128;
   // kSelect gives the held value where the accumulator is true, and the source elsewhere. The
   // formulas of tools/op_table/fusible.py follow, in its order.
   enum Operation : uint32_t { kLoad, kHold, kSelect, kFirstFormula };
-  // The registers come first.
-  enum Source : uint32_t { kFirstInput = kRegisters, kConstant = 16, kAccumulator };
   static constexpr uint8_t kNowhere = 255;
 
   uint32_t operation = kLoad;
-  uint32_t source = kAccumulator;
+  uint32_t source = kAccumulatorSource;
   float constant = 0;
-  uint8_t keep = kNowhere;   // A register.
-  uint8_t store = kNowhere;  // An output.
-  bool swap = false;         // The source is the formula's first argument.
-  bool halve = false;        // Rounds to float16.
+  uint8_t keep = kNowhere;        // A register.
+  uint8_t store = kNowhere;       // An output.
+  bool swap = false;              // The source is the formula's first argument.
+  DType dtype = DType::kFloat32;  // What the result is rounded to.
 };
 
-// The views are float32, float16 or bool. The outputs have one shape, which the inputs are
+// The views are shader floats or bool. The outputs have one shape, which the inputs are
 // broadcast to. An output may be the very view that an input is, if that is not read after it is
 // stored.
 void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,

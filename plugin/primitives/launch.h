@@ -1,50 +1,26 @@
 // What a primitive needs to start a shader.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <initializer_list>
-#include <string>
 #include <string_view>
 
 #include "base/error.h"
+#include "parameters/types.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 #include "runtime/shaders.h"
 
 namespace tfdml {
 
-// Parameter structs mirror their shader's, where vectors, arrays' elements and structs each start
-// at a multiple of 16 bytes.
-using Int4 = std::array<int32_t, 4>;
-
-// Declines what a shader's 32-bit arithmetic cannot hold.
-inline int32_t narrow(int64_t value) {
-  require(value >= INT32_MIN && value <= INT32_MAX);
-  return static_cast<int32_t>(value);
-}
-
-// Lets a shader divide by multiplying (Granlund and Montgomery, 1994).
-struct Divisor {
-  uint32_t value = 0, magic = 0, shift = 0, padding = 0;
-
-  Divisor() = default;
-  Divisor(int64_t divisor) : value(narrow(divisor)) {
-    require(divisor > 0);
-    shift = std::bit_width(value - 1);
-    magic = static_cast<uint32_t>((((uint64_t{1} << shift) - value) << 32) / value + 1);
-  }
-};
-
 inline Binding reads(const View& view) { return {view.address, {view.region(), false}}; }
 inline Binding writes(const View& view) { return {view.address, {view.region(), true}}; }
 
-// The shader that tools/shaders/families names with these words.
-inline const hal::Shader& shader(std::initializer_list<std::string_view> words) {
-  std::string name;
-  for (std::string_view word : words) name.append(name.empty() ? "" : ".").append(word);
-  return find_shader(name);
-}
+// The shader that tools/shaders/families names with these words. Declines one that was not built
+// for these dtypes.
+const hal::Shader& shader(std::initializer_list<std::string_view> words);
+// Its form for a device with these features. Null where there is none, or `shader` would decline.
+const hal::Shader* shader_for(const hal::Features& features,
+                              std::initializer_list<std::string_view> words);
 
 // The name of the shader type that moves elements of this dtype without looking at them.
 inline const char* bits_of(DType dtype) {
@@ -53,13 +29,20 @@ inline const char* bits_of(DType dtype) {
   return size == 1 ? "bits8" : size == 2 ? "bits16" : size == 4 ? "bits32" : "bits64";
 }
 
-// No view may be empty. See Dispatch for the rest.
+// Starts at least `threads`, in whole groups. No view may be empty. See Dispatch for the rest.
+template <class Parameters>
+void launch(Device& device, const hal::Shader& program, std::span<const Binding> bindings,
+            const Parameters& parameters, int64_t threads, double work, Fault fault = kNoFault) {
+  static_assert(sizeof parameters <= hal::kMaxParameterBytes);
+  device.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)),
+                   ceil_div(threads, program.group_size), work, fault});
+}
+
 template <class Parameters>
 void launch(Device& device, const hal::Shader& program, std::initializer_list<Binding> bindings,
-            const Parameters& parameters, int64_t groups, int64_t work, Fault fault = kNoFault) {
-  static_assert(sizeof parameters <= hal::kMaxParameterBytes);
-  device.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)), groups,
-                   static_cast<double>(work), fault});
+            const Parameters& parameters, int64_t threads, int64_t work, Fault fault = kNoFault) {
+  launch(device, program, std::span(bindings), parameters, threads, static_cast<double>(work),
+         fault);
 }
 
 }  // namespace tfdml

@@ -5,7 +5,7 @@
 namespace tfdml {
 namespace {
 
-constexpr int kMostTurns = 32;
+constexpr int kMostItems = 32;
 
 }  // namespace
 
@@ -25,17 +25,18 @@ void map(Device& device, std::string_view formula, std::string_view variant,
   if (outputs[0].empty()) return;
   collapse(views);
 
-  struct {
-    std::array<Constant, 8> constants;
-    Walk walk;
-  } parameters{options.constants, Walk(device, views, first_output, kMostTurns)};
+  MapParameters parameters{.walk = plan_walk(device, views, first_output, kMostItems)};
+  for (size_t i = 0; i < options.constants.size(); ++i) {
+    parameters.constants[i / 4][i % 4] = options.constants[i].bits;
+  }
   std::vector<Binding> bindings;
   bindings.reserve(views.size());
   for (const View& view : views) {
     bindings.push_back(bindings.size() < first_output ? reads(view) : writes(view));
   }
-  device.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)),
-                   parameters.walk.groups(), parameters.walk.work(views.size()), options.fault});
+  const Spread& spread = parameters.walk.spread;
+  launch(device, program, bindings, parameters, spread.threads, work_of(spread, views.size()),
+         options.fault);
 }
 
 }  // namespace tfdml

@@ -1,5 +1,6 @@
 #include "primitives/pooling.h"
 
+#include "parameters/window.h"
 #include "primitives/copy.h"
 #include "primitives/window_launch.h"
 
@@ -17,32 +18,26 @@ void pool(Device& device, const char* mode, const Window& window, const View& in
 void choose(Device& device, const char* mode, const Window& window, const View& input,
             const View& output, const Binding& third, int64_t indexed_batch = 0) {
   require(narrow(input.elements()) > 0 && window.taps() <= kMostWindowTaps);
-  auto spatial = [](const int64_t* first) {
-    return Int4{narrow(first[0]), narrow(first[1]), narrow(first[2])};
-  };
+  auto spatial = [](const int64_t* first) { return int4{first[0], first[1], first[2]}; };
   auto strides = [&](const View& image) {
-    Int4 result = spatial(&image.strides[1]);
+    int4 result = spatial(&image.strides[1]);
     result[3] = narrow(image.strides[4]);
     return result;
   };
-  struct {
-    Divisor channels, extent[3];
-    Int4 size, window, stride, padding, input_strides, output_strides;
-    int32_t input_batch, output_batch, indexed_batch, threads;
-  } parameters{output.shape[4],
-               {output.shape[1], output.shape[2], output.shape[3]},
-               spatial(&input.shape[1]),
-               spatial(window.size.data()),
-               spatial(window.stride.data()),
-               spatial(window.padding.data()),
-               strides(input),
-               strides(output),
-               narrow(input.strides[0]),
-               narrow(output.strides[0]),
-               narrow(indexed_batch),
-               narrow(output.elements())};
+  PoolChoiceParameters parameters{output.shape[4],
+                                  {output.shape[1], output.shape[2], output.shape[3]},
+                                  spatial(&input.shape[1]),
+                                  spatial(window.size.data()),
+                                  spatial(window.stride.data()),
+                                  spatial(window.padding.data()),
+                                  strides(input),
+                                  strides(output),
+                                  narrow(input.strides[0]),
+                                  narrow(output.strides[0]),
+                                  narrow(indexed_batch),
+                                  output.elements()};
   launch(device, shader({"pool_choice", mode, name_of(input.dtype)}),
-         {reads(input), writes(output), third}, parameters, ceil_div(parameters.threads, 64),
+         {reads(input), writes(output), third}, parameters, parameters.threads,
          output.elements() * (window.taps() + 2) * 8);
 }
 

@@ -1,5 +1,6 @@
 #include "primitives/random.h"
 
+#include "parameters/random.h"
 #include "primitives/launch.h"
 
 namespace tfdml {
@@ -13,22 +14,19 @@ void sample(Device& device, Distribution distribution, const PhiloxState& state,
             const View& output) {
   constexpr const char* kNames[] = {"uniform", "normal", "truncated_normal"};
   if (output.empty()) return;
-  int32_t count = narrow(output.elements());
+  int64_t count = output.elements();
   launch(device, shader({"random", kNames[static_cast<int>(distribution)], name_of(output.dtype)}),
-         {reads(state.key), reads(state.counter), writes(output)}, count, ceil_div(count, 4 * 64),
-         int64_t{count} * 64);
+         {reads(state.key), reads(state.counter), writes(output)}, RandomParameters{count},
+         ceil_div(count, 4), count * 64);
 }
 
 void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,
                      const View& output) {
   if (output.empty()) return;
-  struct {
-    IntegerRange range;
-    int64_t count;
-  } parameters{range, narrow(output.elements())};
+  RandomIntegerParameters parameters{std::bit_cast<uint4>(range), output.elements()};
   launch(device, shader({"random_integers", bits_of(output.dtype)}),
          {reads(state.key), reads(state.counter), writes(output)}, parameters,
-         ceil_div(output.bytes(), 16 * 64), output.bytes() * 32);
+         ceil_div(output.bytes(), 16), output.bytes() * 32);
 }
 
 }  // namespace tfdml

@@ -1,59 +1,13 @@
 #include "primitives/reduce.h"
 
-#include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "primitives/copy.h"
 #include "primitives/launch.h"
+#include "primitives/teams.h"
 
 namespace tfdml {
 namespace {
-
-constexpr int64_t kGroupSize = 64;
-// Short chains keep threads brief, and rounding errors small.
-constexpr int64_t kMostSteps = 256;
-constexpr int64_t kThreadsToFillDevice = 1 << 16;
-
-// Mirrors shaders/reduce_pass.slang.
-struct Pass {
-  Divisor inner, chunks;
-  int32_t threads, length, steps, interleave_log2, full_length;
-  uint32_t first = 0, last = 0, norm = 0;
-  float divisor = 1;
-  uint32_t joins_lanes = 0;
-
-  // The sizes count pieces of `width` elements.
-  Pass(const Device& device, int64_t outer_size, int64_t axis_size, int64_t inner_size,
-       int64_t width = 1) {
-    int64_t total = outer_size * axis_size * inner_size;
-    // A GPU reads well only where neighbouring threads read neighbouring elements.
-    int64_t lanes = std::bit_floor<uint64_t>(
-        std::max<int64_t>((device.is_software() ? 8 : 32 / width) / inner_size, 1));
-    bool scattered =
-        lanes * width > 4 && total * width > kThreadsToFillDevice && !device.is_software();
-    int64_t step_count = axis_size, chunk_count = 1;
-    if (axis_size > (scattered ? 64 / width : kMostSteps)) {
-      double passes = std::ceil(std::log2(axis_size) / std::log2(kMostSteps));
-      auto even = static_cast<int64_t>(std::ceil(std::pow(axis_size, 1 / std::max(passes, 2.0))));
-      step_count = std::min(std::max(total / kThreadsToFillDevice, even), kMostSteps);
-      int64_t blocks = ceil_div(axis_size, step_count * lanes);
-      step_count = ceil_div(axis_size, blocks * lanes);
-      chunk_count = blocks * lanes;
-    } else {
-      lanes = 1;
-    }
-    inner = inner_size;
-    chunks = chunk_count;
-    threads = narrow(outer_size * chunk_count * inner_size);
-    length = full_length = narrow(axis_size);
-    steps = narrow(step_count);
-    interleave_log2 = std::countr_zero<uint64_t>(lanes);
-  }
-
-  int64_t groups() const { return ceil_div(threads, kGroupSize); }
-  int64_t work() const { return int64_t{threads} * (steps + 4) * 8; }
-};
 
 const char* shader_name(Reducer reducer) {
   constexpr const char* kNames[] = {"sum", "product", "max", "min", "all", "any", "sum", "sum"};
@@ -90,29 +44,31 @@ void run_passes(Device& device, Reducer reducer, const View& input, const std::v
     bool quads = accumulator_of(source.dtype) == DType::kFloat32 && starts_on_quad(source) &&
                  (along ? sizes[axis] % 4 == 0 : sizes.back() % 4 == 0 && starts_on_quad(output));
     int64_t width = quads ? 4 : 1, written = along ? 1 : width;
-    Pass pass(device, product(std::span(sizes).first(axis)), sizes[axis] / (along ? width : 1),
-              sizes.back() / written, width);
-    pass.joins_lanes = along;
-    sizes[axis] = pass.chunks.value;
+    int64_t outer = product(std::span(sizes).first(axis));
+    Teams teams =
+        plan_teams(device, outer, sizes[axis] / (along ? width : 1), sizes.back() / written);
+    int64_t results = outer * teams.chunks.value * sizes.back();
+    sizes[axis] = teams.chunks.value;
     if (sizes[axis] == 1) {
       sizes[axis - 1] *= sizes.back();
       sizes.resize(axis);
     }
-    pass.first = first;
-    pass.last = sizes.size() == 1;
-    pass.norm = reducer == Reducer::kNorm ? 2 : reducer == Reducer::kSumOfSquares;
-    pass.divisor = divisor;
+    bool last = sizes.size() == 1;
+    Norm norm = reducer == Reducer::kNorm           ? Norm::kEuclidean
+                : reducer == Reducer::kSumOfSquares ? Norm::kSumOfSquares
+                                                    : Norm::kNone;
 
     std::optional<Scratch> next;
-    if (!pass.last) next.emplace(device, accumulator_of(input.dtype), Dims{pass.threads * written});
+    if (!last) next.emplace(device, accumulator_of(input.dtype), Dims{results});
     const View& target = next ? *next : output;
-    require(target.elements() == pass.threads * written);
+    require(target.elements() == results);
     bool shifted = first && peaks;
     launch(device,
            shader({"reduce", shifted ? "exponentials" : shader_name(reducer), name_of(source.dtype),
                    name_of(target.dtype), quads ? "4" : "1"}),
-           {reads(source), writes(target), reads(shifted ? *peaks : source)}, pass, pass.groups(),
-           pass.work() * width);
+           {reads(source), writes(target), reads(shifted ? *peaks : source)},
+           ReduceParameters{teams, first, last, norm, divisor, along}, threads_of(teams),
+           work_of(teams) * width);
     source = target;
     partial = std::move(next);
   }
@@ -142,18 +98,16 @@ void arg_reduce(Device& device, Reducer reducer, const View& input, int axis, co
   std::optional<Scratch> candidates;
   int64_t length = sizes[1];
   do {
-    Pass pass(device, sizes[0], length, sizes[2]);
-    pass.full_length = narrow(sizes[1]);
-    pass.first = !candidates;
-    length = pass.chunks.value;
+    Teams teams = plan_teams(device, sizes[0], length, sizes[2]);
+    length = teams.chunks.value;
     std::optional<Scratch> next;
-    if (length > 1) next.emplace(device, DType::kInt32, Dims{pass.threads});
+    if (length > 1) next.emplace(device, DType::kInt32, Dims{sizes[0], length, sizes[2]});
     const View& target = next ? *next : output;
     launch(
         device,
         shader({"arg_reduce", shader_name(reducer), name_of(input.dtype), name_of(target.dtype)}),
-        {reads(input), reads(candidates ? *candidates : input), writes(target)}, pass,
-        pass.groups(), pass.work());
+        {reads(input), reads(candidates ? *candidates : input), writes(target)},
+        ArgReduceParameters{teams, !candidates, sizes[1]}, threads_of(teams), work_of(teams));
     candidates = std::move(next);
   } while (candidates);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "parameters/images.h"
 #include "primitives/launch.h"
 #include "primitives/scratch.h"
 
@@ -44,26 +45,22 @@ void run(Device& device, Blend blend, const Taps& rows, const Taps& columns, con
 
   narrow(input.elements());
   int32_t lanes = reads_as_quads(input, 3) && reads_as_quads(output, 3) ? 4 : 1;
-  struct {
-    Divisor channel_groups, width, height;
-    int32_t batch_stride, row_stride, channels, lanes, threads, column_table;
-  } parameters{output.shape[3] / lanes,
-               output.shape[2],
-               output.shape[1],
-               narrow(input.strides[0]),
-               narrow(input.strides[1]),
-               narrow(input.shape[3]),
-               lanes,
-               narrow(output.elements()) / lanes,
-               column_table};
+  ResampleParameters parameters{output.shape[3] / lanes,
+                                output.shape[2],
+                                output.shape[1],
+                                narrow(input.strides[0]),
+                                narrow(input.strides[1]),
+                                narrow(input.shape[3]),
+                                lanes,
+                                narrow(output.elements()) / lanes,
+                                column_table};
   const char *from = name_of(input.dtype), *to = name_of(output.dtype);
   const hal::Shader& program =
       blend == Blend::kNearest
           ? shader({"resample", "nearest", bits_of(input.dtype)})
           : shader({"resample", blend == Blend::kLinear ? "linear" : "weighted", from, to});
   launch(device, program, {reads(input), reads(table), writes(output)}, parameters,
-         ceil_div(parameters.threads, 64),
-         16 * (rows.longest() * columns.longest() + 2) * parameters.threads);
+         parameters.threads, 16 * (rows.longest() * columns.longest() + 2) * parameters.threads);
 }
 
 }  // namespace

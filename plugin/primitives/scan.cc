@@ -4,6 +4,7 @@
 
 #include "primitives/launch.h"
 #include "primitives/scratch.h"
+#include "primitives/teams.h"
 
 namespace tfdml {
 
@@ -15,30 +16,18 @@ void scan(Device& device, Scanner scanner, const View& input, int axis, const Vi
   int64_t outer = sizes[0], length = sizes[1], inner = sizes[2];
   // Chunks read the input twice, which pays unless whole lines fill the device and coalesce.
   bool wide = inner >= 16 && outer * inner >= 1 << 14;
-  int64_t steps = length <= (wide ? 512 : 64) ? length : 32, chunks = ceil_div(length, steps);
-  narrow(input.elements());
-  struct {
-    Divisor inner, chunks;
-    int32_t threads, length, steps;
-    Scanner scanner;
-    int32_t exclusive, reverse, totals_only;
-  } parameters{inner,
-               chunks,
-               narrow(outer * chunks * inner),
-               narrow(length),
-               narrow(steps),
-               scanner,
-               options.exclusive,
-               options.reverse,
-               false};
+  // A member's elements are neighbours, so with many steps a team's reads lie far apart.
+  int64_t most_steps = wide ? 512 : device.features().software ? 64 : 16;
+  Teams teams = plan_teams(device, outer, length, inner, {.most_steps = most_steps});
+  int64_t chunks = teams.chunks.value;
+  ScanParameters parameters{teams, scanner, options.exclusive, options.reverse};
 
   std::optional<Scratch> carries;
   auto run = [&](bool totals_only) {
     parameters.totals_only = totals_only;
     launch(device, shader({"scan", name_of(input.dtype)}),
            {reads(input), writes(carries ? *carries : output), writes(output)}, parameters,
-           ceil_div(parameters.threads, 64),
-           input.elements() * (scanner == Scanner::kLogSumExp ? 64 : 16));
+           threads_of(teams), work_of(teams) * (scanner == Scanner::kLogSumExp ? 16 : 4));
   };
   if (chunks > 1) {
     carries.emplace(device, accumulator_of(input.dtype), Dims{outer, chunks, inner});

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "parameters/team.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 
 namespace tfdml {
-
-enum class Scanner { kSum, kProduct, kLogSumExp };
 
 struct ScanOptions {
   bool exclusive = false;

@@ -8,7 +8,6 @@
 namespace tfdml {
 namespace {
 
-constexpr int kBlockBits = 6;  // As in shaders/scatter.slang.
 constexpr int64_t kMostTopBlocks = 256;
 
 // Rows that do not fall. `order` stands in for nothing where they came that way.
@@ -24,24 +23,12 @@ void assign(Device& device, const Runs& runs, const View& updates, const View& t
   int64_t row_bytes = target.shape[1] * size_of(target.dtype);
   DType word = word_for(row_bytes, updates, target);
   narrow(target.bytes() / size_of(word));
-  struct {
-    Divisor width;
-    int32_t threads, count, reordered;
-  } parameters{row_bytes / size_of(word), narrow(updates.bytes() / size_of(word)),
-               narrow(updates.shape[0]), runs.reordered};
+  ScatterAssignParameters parameters{row_bytes / size_of(word), updates.bytes() / size_of(word),
+                                     updates.shape[0], runs.reordered};
   launch(device, shader({"scatter_assign", bits_of(word)}),
          {reads(runs.rows), reads(runs.order), reads(updates), writes(target)}, parameters,
-         ceil_div(parameters.threads, 256), int64_t{32} * parameters.threads);
+         parameters.threads, 32 * parameters.threads);
 }
-
-// Mirrors shaders/scatter.slang.
-struct Pass {
-  Divisor width;
-  int32_t threads = 0, count = 0, level = 0, levels = 0, row_stride = 0, column_stride = 0;
-  Combiner combiner;
-  int32_t reordered = 0, indirect = 0, weighted = 0, replaces = 0;
-  Average average;
-};
 
 // How updates combine with each other, before they meet the target.
 Combiner among_updates(Combiner combiner) {
@@ -53,34 +40,36 @@ void accumulate(Device& device, Combiner combiner, const Runs& runs, const View&
                 const View& target, const ScatterOptions& options) {
   int64_t count = runs.rows.elements(), width = target.shape[1], block_count = 0;
   int levels = 0;
-  while (count >> kBlockBits * levels > kMostTopBlocks)
-    block_count += count >> kBlockBits * ++levels;
+  while (count >> kScatterBlockBits * levels > kMostTopBlocks)
+    block_count += count >> kScatterBlockBits * ++levels;
   std::optional<Scratch> blocks;
   if (levels > 0) blocks.emplace(device, accumulator_of(target.dtype), Dims{block_count, width});
   narrow(target.elements());
   narrow(updates.elements());
 
-  Pass pass{.width = width,
-            .count = narrow(count),
-            .row_stride = narrow(updates.strides[0]),
-            .column_stride = narrow(updates.strides[1]),
-            .combiner = among_updates(combiner),
-            .reordered = runs.reordered,
-            .indirect = options.sources.has_value(),
-            .weighted = options.weights.has_value(),
-            .replaces = true,
-            .average = options.average};
+  ScatterParameters pass{.width = width,
+                         .count = count,
+                         .row_stride = narrow(updates.strides[0]),
+                         .column_stride = narrow(updates.strides[1]),
+                         .combiner = among_updates(combiner),
+                         .reordered = runs.reordered,
+                         .indirect = options.sources.has_value(),
+                         .weighted = options.weights.has_value(),
+                         .replaces = true,
+                         .average = options.average};
   auto run = [&](int level) {
     pass.level = level;
-    pass.threads = narrow((count >> kBlockBits * level) * width);
+    pass.threads = (count >> kScatterBlockBits * level) * width;
     launch(device, shader({"scatter", name_of(target.dtype)}),
            {reads(runs.rows), reads(runs.order), reads(options.sources.value_or(runs.rows)),
             reads(options.weights.value_or(runs.rows)), reads(updates),
             writes(blocks ? *blocks : target), writes(target)},
-           pass, ceil_div(pass.threads, 64),
-           int64_t{48} * pass.threads << (level ? kBlockBits : 0));
+           pass, pass.threads, 48 * pass.threads << (level ? kScatterBlockBits : 0));
   };
-  for (; pass.levels < levels; ++pass.levels) run(pass.levels + 1);
+  for (int level = 1; level <= levels; ++level) {
+    run(level);
+    pass.levels = level;
+  }
   pass.combiner = combiner;
   pass.replaces = options.replaces;
   run(0);

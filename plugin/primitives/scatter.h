@@ -4,15 +4,11 @@
 
 #include <optional>
 
+#include "parameters/indexing.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 
 namespace tfdml {
-
-// kAssign keeps the last update and takes any plain dtype. kDivide takes floats.
-enum class Combiner { kAssign, kAdd, kSubtract, kMultiply, kDivide, kMax, kMin };
-// Divides a row by the number of its updates, or by the root of that.
-enum class Average { kNone, kMean, kRootOfCount };
 
 // kAssign heeds only the first.
 struct ScatterOptions {

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "parameters/indexing.h"
 #include "primitives/copy.h"
 #include "primitives/launch.h"
 
 namespace tfdml {
 namespace {
-
-constexpr int64_t kGroupSize = 64;
 
 // Wider merges search more in all, but take fewer passes, which is what a small sort pays for.
 int64_t fan_for(int64_t run, int64_t threads) {
@@ -37,16 +36,12 @@ Sorted sort(Device& device, const View& keys, int64_t keep) {
     int64_t merged_run = std::min(run * fan, keep);
     int64_t merged_length =
         length / (run * fan) * merged_run + std::min(length % (run * fan), merged_run);
-    struct {
-      Divisor length, run, fan;
-      int32_t threads, merged_run, merged_length, first;
-    } parameters{length, run, fan, narrow(threads), narrow(merged_run), narrow(merged_length),
-                 !sorted};
+    SortParameters parameters{length, run, fan, threads, merged_run, merged_length, !sorted};
     Sorted merged = allocate(merged_length);
     launch(device, shader({"sort", name_of(keys.dtype)}),
            {reads(sorted ? sorted->keys : keys), reads(sorted ? sorted->order : keys),
             writes(merged.keys), writes(merged.order)},
-           parameters, ceil_div(threads, kGroupSize), threads * fan * search_work(run));
+           parameters, threads, threads * fan * search_work(run));
     sorted = std::move(merged);
     run = merged_run;
     length = merged_length;
@@ -67,13 +62,10 @@ Scratch search(Device& device, const View& keys, const View& values, bool after_
     return places;
   }
   narrow(keys.elements());
-  struct {
-    Divisor count;
-    int32_t threads, length, after_equals;
-  } parameters{values.shape[1], narrow(values.elements()), narrow(keys.shape[1]), after_equals};
+  SearchParameters parameters{values.shape[1], values.elements(), keys.shape[1], after_equals};
   launch(device, shader({"search", name_of(keys.dtype)}),
-         {reads(keys), reads(values), writes(places)}, parameters,
-         ceil_div(parameters.threads, kGroupSize), parameters.threads * search_work(keys.shape[1]));
+         {reads(keys), reads(values), writes(places)}, parameters, parameters.threads,
+         parameters.threads * search_work(keys.shape[1]));
   return places;
 }
 

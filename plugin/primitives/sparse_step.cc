@@ -1,5 +1,6 @@
 #include "primitives/sparse_step.h"
 
+#include "parameters/indexing.h"
 #include "primitives/launch.h"
 #include "primitives/sort.h"
 
@@ -18,12 +19,9 @@ void sparse_step(Device& device, const SparseStep& step, const View& rows) {
   const hal::Shader& program = shader({"sparse_step", step.formula, name_of(weights.dtype)});
 
   auto run = [&](int64_t resume_at, int64_t threads, int64_t steps) {
-    struct {
-      Divisor width;
-      int32_t threads, count, block, resume_at, option;
-    } parameters{width, narrow(threads), narrow(count), kBlock, narrow(resume_at), step.option};
-    device.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)),
-                     ceil_div(threads, 64), 128.0 * static_cast<double>(steps), step.fault});
+    SparseStepParameters parameters{width, threads, count, kBlock, resume_at, step.option};
+    launch(device, program, bindings, parameters, threads, 128.0 * static_cast<double>(steps),
+           step.fault);
   };
   run(0, count * width, count * width);
   for (int64_t at = 2 * kBlock; at < count; at += kBlock) run(at, width, kBlock * width);

@@ -1,12 +1,11 @@
 #include "primitives/vendor.h"
 
 #include <algorithm>
-#include <cmath>
-#include <random>
 
 #include "base/error.h"
 #include "primitives/copy.h"
 #include "primitives/matmul.h"
+#include "primitives/trial.h"
 #include "primitives/vendor_problem.h"
 #include "runtime/settings.h"
 #include "runtime/tuner.h"
@@ -22,9 +21,8 @@ constexpr double kMostPieces = 1024;
 
 bool is_available(Device& device) {
   const Settings& set = settings();
-  bool forced = set.gemm != Settings::Gemm::kByAdapter || set.gemm_tile >= 0;
   bool wanted = set.directml == Settings::DirectML::kAlways ||
-                (set.directml == Settings::DirectML::kUnlessGemmIsForced && !forced);
+                (set.directml == Settings::DirectML::kUnlessGemmIsForced && !set.forces_gemm());
   return wanted && device.vendor_library();
 }
 
@@ -68,32 +66,18 @@ bool run_in_budget(Device& device, const VendorProblem& problem) {
 }
 
 Scratch noise(Device& device, VendorKind kind, const Dims& shape) {
-  Scratch exact(device, DType::kFloat32, shape);
-  std::minstd_rand random(static_cast<uint32_t>(exact.elements()));
-  std::vector<float> values(exact.elements());
-  for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
-  device.upload(exact.address, values.data(), exact.bytes());
-  return converted(device, exact, kind.float16 ? DType::kFloat16 : DType::kFloat32);
-}
-
-std::vector<float> read(Device& device, const View& view) {
-  Scratch wide = converted(device, view, DType::kFloat32);
-  std::vector<float> values(wide.elements());
-  device.download(values.data(), wide.address, wide.bytes());
-  return values;
+  return noise(device, kind.float16 ? DType::kFloat16 : DType::kFloat32, shape);
 }
 
 // The result starts as noise, so a library that writes nothing is found out too.
 template <class ByShader>
 Verdict compare(Device& device, const VendorProblem& problem, ByShader by_shader) {
   if (!run_whole(device, problem)) return Verdict::kUnsupported;
-  std::vector<float> theirs = read(device, problem.out);
+  std::vector<float> theirs = read_floats(device, problem.out);
   by_shader();
-  std::vector<float> ours = read(device, problem.out);
-  float largest = std::abs(std::ranges::max(ours, {}, [](float x) { return std::abs(x); }));
-  float tolerance = largest * (problem.kind.float16 ? 4e-3f : 1e-3f);
-  auto close = [&](float x, float y) { return std::abs(x - y) <= tolerance; };
-  return std::ranges::equal(theirs, ours, close) ? Verdict::kRight : Verdict::kWrong;
+  bool right =
+      agree(theirs, read_floats(device, problem.out), problem.kind.float16 ? 4e-3f : 1e-3f);
+  return right ? Verdict::kRight : Verdict::kWrong;
 }
 
 // With a batch, a broadcast and a transpose.
@@ -143,8 +127,8 @@ bool compete(Device& device, const std::optional<VendorProblem>& problem, const 
   }
   bool done = false;
   run_tuned(device, key, problem->work(),
-            settings().directml == Settings::DirectML::kAlways ? 1 : 2, [&](int way) {
-              done = way == 0 && offer(device, problem);
+            settings().directml == Settings::DirectML::kAlways ? 1 : 2, [&](int candidate) {
+              done = candidate == 0 && offer(device, problem);
               if (!done) shaders();
             });
   return done;

@@ -5,47 +5,6 @@
 #include "base/error.h"
 
 namespace tfdml {
-namespace {
-
-struct TypeInfo {
-  const char* name;
-  int64_t size;
-};
-
-TypeInfo info_of(DType dtype) {
-  switch (dtype) {
-      // clang-format off
-    case DType::kFloat32: return {"float32", 4};
-    case DType::kFloat64: return {"float64", 8};
-    case DType::kInt32: return {"int32", 4};
-    case DType::kUint8: return {"uint8", 1};
-    case DType::kInt16: return {"int16", 2};
-    case DType::kInt8: return {"int8", 1};
-    case DType::kComplex64: return {"complex64", 8};
-    case DType::kInt64: return {"int64", 8};
-    case DType::kBool: return {"bool", 1};
-    case DType::kBfloat16: return {"bfloat16", 2};
-    case DType::kUint16: return {"uint16", 2};
-    case DType::kComplex128: return {"complex128", 16};
-    case DType::kFloat16: return {"float16", 2};
-    case DType::kUint32: return {"uint32", 4};
-    case DType::kUint64: return {"uint64", 8};
-    case DType::kString: return {"string", 0};
-    case DType::kResource: return {"resource", 0};
-    case DType::kVariant: return {"variant", 0};
-      // clang-format on
-  }
-  return {"another type", 0};
-}
-
-}  // namespace
-
-int64_t size_of(DType dtype) { return info_of(dtype).size; }
-const char* name_of(DType dtype) { return info_of(dtype).name; }
-
-DType accumulator_of(DType dtype) {
-  return dtype == DType::kFloat16 || dtype == DType::kBfloat16 ? DType::kFloat32 : dtype;
-}
 
 int64_t product(std::span<const int64_t> sizes) {
   // Zeros are set aside, since strides and parts of an empty shape must not overflow either.

@@ -6,38 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "primitives/dtype.h"
 #include "runtime/address.h"
 
 namespace tfdml {
-
-// The values are TensorFlow's.
-enum class DType {
-  kFloat32 = 1,
-  kFloat64 = 2,
-  kInt32 = 3,
-  kUint8 = 4,
-  kInt16 = 5,
-  kInt8 = 6,
-  kString = 7,
-  kComplex64 = 8,
-  kInt64 = 9,
-  kBool = 10,
-  kBfloat16 = 14,
-  kUint16 = 17,
-  kComplex128 = 18,
-  kFloat16 = 19,
-  kResource = 20,
-  kVariant = 21,
-  kUint32 = 22,
-  kUint64 = 23,
-};
-
-// Zero for a type that is not plain data.
-int64_t size_of(DType dtype);
-// As NumPy spells it, and so as shader names do.
-const char* name_of(DType dtype);
-// The type that sums of `dtype` are kept in.
-DType accumulator_of(DType dtype);
 
 using Dims = std::vector<int64_t>;
 

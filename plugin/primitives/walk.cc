@@ -5,8 +5,8 @@
 namespace tfdml {
 namespace {
 
-// A GPU starts threads for nothing, and gets one turn. A software adapter spends longer on starting
-// one than on its elements, so it gets no more threads than keep its cores busy.
+// A GPU starts threads for nothing, and gives each one item. A software adapter spends longer on
+// starting one than on its elements, so it gets no more threads than keep its cores busy.
 constexpr int64_t kSoftwareThreads = 4096;
 constexpr int64_t kSoftwareWave = 8;
 
@@ -24,34 +24,38 @@ bool goes_by_quads(std::span<const View> views, size_t first_output) {
 
 }  // namespace
 
-Walk::Walk(const Device& device, std::span<const View> views, size_t first_output, int most_turns)
-    : rank(views[0].rank()) {
-  require(rank <= kMaxRank && views.size() <= hal::kMaxBindings);
+Walk plan_walk(const Device& device, std::span<const View> views, size_t first_output,
+               int most_items) {
+  int rank = views[0].rank();
+  require(rank <= int{kMaxWalkRank} && views.size() <= kMaxBindings);
   const Dims& shape = views[0].shape;
   int64_t elements = narrow(views[0].elements());
   int64_t lanes = goes_by_quads(views, first_output) ? 4 : 1, pieces = elements / lanes;
 
-  // A turn takes whole slices of the outermost axis, so that every view moves by a fixed step.
+  // A thread's items lie whole slices of the outermost axis apart, so that every view moves by a
+  // fixed step.
   int64_t slice = elements / shape[0], slices = ceil_div(kSoftwareWave * lanes, slice);
   int64_t span = slices * slice / lanes;
-  int64_t turns = std::min({pieces / kSoftwareThreads, pieces / span, int64_t{most_turns}});
-  if (turns < 1 || !device.is_software()) turns = 1;
-  int64_t block_threads = pieces / (span * turns) * span + std::min(pieces % (span * turns), span);
-  spread.span = span;
-  spread.threads = narrow(block_threads + elements % lanes);
-  spread.block_threads = narrow(block_threads);
-  spread.block_elements = narrow(pieces * lanes);
-  spread.lanes = narrow(lanes);
-  spread.turns = narrow(turns);
-  spread.period = narrow(span * lanes);
+  int64_t items = std::min({pieces / kSoftwareThreads, pieces / span, int64_t{most_items}});
+  if (items < 1 || !device.features().software) items = 1;
+  int64_t block_threads = pieces / (span * items) * span + std::min(pieces % (span * items), span);
+  Walk walk{{.span = span,
+             .threads = block_threads + elements % lanes,
+             .block_threads = block_threads,
+             .block_elements = pieces * lanes,
+             .lanes = lanes,
+             .items = items,
+             .period = span * lanes,
+             .rank = rank}};
 
-  for (uint32_t axis = 0; axis < rank; ++axis) sizes[rank - 1 - axis] = shape[axis];
-  for (size_t operand = 0; operand < views.size(); ++operand) {
-    for (uint32_t axis = 0; axis < rank; ++axis) {
-      strides[rank - 1 - axis][operand] = narrow(views[operand].strides[axis]);
+  for (int axis = 0; axis < rank; ++axis) walk.sizes[rank - 1 - axis] = shape[axis];
+  for (size_t i = 0; i < views.size(); ++i) {
+    for (int axis = 0; axis < rank; ++axis) {
+      walk.strides[rank - 1 - axis][i / 4][i % 4] = narrow(views[i].strides[axis]);
     }
-    if (turns > 1) steps[operand] = narrow(slices * views[operand].strides[0]);
+    if (items > 1) walk.steps[i / 4][i % 4] = narrow(slices * views[i].strides[0]);
   }
+  return walk;
 }
 
 }  // namespace tfdml

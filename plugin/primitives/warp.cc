@@ -8,62 +8,53 @@
 namespace tfdml {
 namespace {
 
-// Mirrors shaders/warp.slang.
-struct Geometry {
-  Divisor channels, width, height;
-  int32_t images, image_height, image_width, threads, bilinear;
-  float outside;
-  int32_t border = 0, transform_stride = 0;
+constexpr int64_t kWorkOfSample = 160;
 
-  Geometry(const Sampling& sampling, const Dims& image, const Dims& samples)
-      : channels(samples[3]),
-        width(samples[2]),
-        height(samples[1]),
-        images(narrow(image[0])),
-        image_height(narrow(image[1])),
-        image_width(narrow(image[2])),
-        threads(narrow(product(samples))),
-        bilinear(sampling.bilinear),
-        outside(sampling.outside) {
-    require(narrow(product(image)) > 0);
-  }
-
-  int64_t groups() const { return ceil_div(threads, 64); }
-  int64_t work() const { return int64_t{160} * threads; }
-};
+WarpParameters describe(const Sampling& sampling, const Dims& image, const Dims& samples) {
+  require(narrow(product(image)) > 0);
+  return {.channels = samples[3],
+          .width = samples[2],
+          .height = samples[1],
+          .images = narrow(image[0]),
+          .image_height = narrow(image[1]),
+          .image_width = narrow(image[2]),
+          .threads = product(samples),
+          .bilinear = sampling.bilinear,
+          .outside = sampling.outside};
+}
 
 }  // namespace
 
 void project(Device& device, const Sampling& sampling, Border border, const View& images,
              const View& transforms, const View& output) {
   if (output.empty()) return;
-  Geometry geometry(sampling, images.shape, output.shape);
-  geometry.border = static_cast<int32_t>(border);
+  WarpParameters geometry = describe(sampling, images.shape, output.shape);
+  geometry.border = border;
   geometry.transform_stride = transforms.shape[0] == 1 ? 0 : 8;
   launch(device, shader({"project", name_of(images.dtype)}),
-         {reads(images), reads(transforms), writes(output)}, geometry, geometry.groups(),
-         geometry.work());
+         {reads(images), reads(transforms), writes(output)}, geometry, geometry.threads,
+         kWorkOfSample * geometry.threads);
 }
 
 void crop(Device& device, const Sampling& sampling, const Boxes& boxes, const View& images,
           const View& crops) {
   if (crops.empty()) return;
-  Geometry geometry(sampling, images.shape, crops.shape);
+  WarpParameters geometry = describe(sampling, images.shape, crops.shape);
   launch(device, shader({"crop", "crop", name_of(images.dtype)}),
          {reads(boxes.edges), reads(boxes.images), writes(crops), reads(images)}, geometry,
-         geometry.groups(), geometry.work(), boxes.fault);
+         geometry.threads, kWorkOfSample * geometry.threads, boxes.fault);
 }
 
 void crop_edge_gradient(Device& device, const Boxes& boxes, const View& images,
                         const View& crop_gradient, const View& edge_gradient) {
   if (crop_gradient.empty()) return fill(device, edge_gradient);
-  Geometry geometry({}, images.shape, crop_gradient.shape);
+  WarpParameters geometry = describe({}, images.shape, crop_gradient.shape);
   Scratch terms(device, DType::kFloat32, {crop_gradient.shape[0], crop_gradient.strides[0], 4});
   narrow(terms.elements());
   launch(
       device, shader({"crop", "box_terms", name_of(images.dtype)}),
       {reads(boxes.edges), reads(boxes.images), writes(terms), reads(images), reads(crop_gradient)},
-      geometry, geometry.groups(), geometry.work(), boxes.fault);
+      geometry, geometry.threads, kWorkOfSample * geometry.threads, boxes.fault);
   reduce_axis(device, Reducer::kSum, terms, 1, edge_gradient);
 }
 
@@ -78,14 +69,14 @@ void crop_image_gradient(Device& device, const Sampling& sampling, const Boxes& 
   if (crop_gradient.empty()) return;
   Dims places = crop_gradient.shape;
   places[3] = 1;
-  Geometry geometry(sampling, image_gradient.shape, places);
+  WarpParameters geometry = describe(sampling, image_gradient.shape, places);
   Scratch weights(device, DType::kFloat32, {narrow(4 * product(places))});
   Scratch pixels(device, DType::kInt32, weights.shape),
       samples(device, DType::kInt32, weights.shape);
   launch(
       device, shader({"crop", "image_shares", "float32"}),
       {reads(boxes.edges), reads(boxes.images), writes(weights), writes(pixels), writes(samples)},
-      geometry, geometry.groups(), geometry.work(), boxes.fault);
+      geometry, geometry.threads, kWorkOfSample * geometry.threads, boxes.fault);
   auto by_pixel = [](const View& images) { return images.fold(3, 4).select(2, 0); };
   scatter(device, Combiner::kAdd, pixels, by_pixel(crop_gradient), by_pixel(image_gradient),
           {.sources = samples, .weights = weights});
@@ -96,11 +87,10 @@ void invert_transforms(Device& device, const View& matrices, bool transposed, Fa
   int32_t size = narrow(matrices.shape[1]);
   require(size <= 4);
   if (narrow(output.elements()) == 0) return;
-  struct {
-    int32_t count, size, row_stride, column_stride;
-  } parameters{narrow(matrices.shape[0]), size, transposed ? 1 : size, transposed ? size : 1};
+  InversionParameters parameters{narrow(matrices.shape[0]), size, transposed ? 1 : size,
+                                 transposed ? size : 1};
   launch(device, shader({"invert_transforms"}), {reads(matrices), writes(output)}, parameters,
-         ceil_div(parameters.count, 64), int64_t{512} * parameters.count, fault);
+         parameters.count, int64_t{512} * parameters.count, fault);
 }
 
 }  // namespace tfdml

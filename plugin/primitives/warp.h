@@ -2,13 +2,11 @@
 // channels].
 #pragma once
 
+#include "parameters/images.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 
 namespace tfdml {
-
-// What lies beyond an image's edge. The order is that of shaders/project.slang.
-enum class Border { kConstant, kNearest, kReflect, kWrap };
 
 struct Sampling {
   bool bilinear = true;

@@ -30,14 +30,14 @@ WindowLaunch::WindowLaunch(Device& device, const Window& window, const View& inp
            window.padding[i] + input.shape[i + 1]);
   }
   parameters_.multiplier = output.shape[4] / input.shape[4];
-  parameters_.output_channels = narrow(output.shape[4]);
+  parameters_.output_channels = output.shape[4];
 }
 
-WindowLaunch::Image WindowLaunch::describe(const View& image) {
+WindowImage WindowLaunch::describe(const View& image) {
   const Dims &size = image.shape, &strides = image.strides;
-  return {{narrow(size[1]), narrow(size[2]), narrow(size[3])},
+  return {{size[1], size[2], size[3]},
+          {strides[1], strides[2], strides[3]},
           narrow(strides[0]),
-          {narrow(strides[1]), narrow(strides[2]), narrow(strides[3])},
           narrow(strides[4])};
 }
 
@@ -45,9 +45,9 @@ void WindowLaunch::run(const char* file, const char* mode, const View& domain, i
                        int64_t steps, std::initializer_list<Binding> bindings) {
   parameters_.channel_groups = domain.shape[4] / lanes_;
   for (int i = 0; i < 3; ++i) parameters_.extent[i] = domain.shape[i + 1];
-  parameters_.threads = narrow(elements / lanes_);
+  parameters_.threads = elements / lanes_;
   launch(device_, shader({"window", file, mode, name_of(input_.dtype), lanes_ == 4 ? "4" : "1"}),
-         bindings, parameters_, ceil_div(parameters_.threads, 64), elements * (steps + 2) * 8);
+         bindings, parameters_, parameters_.threads, elements * (steps + 2) * 8);
 }
 
 void WindowLaunch::forward(const char* mode) {
@@ -62,17 +62,16 @@ void WindowLaunch::backward(const char* mode) {
 
 void WindowLaunch::filter_gradient() {
   int64_t pixels = output_.elements() / output_.shape[4];
-  constexpr int64_t kStrip = 3;
-  int64_t tap_strips = ceil_div(weights_.shape[2], kStrip);
+  int64_t tap_strips = ceil_div(weights_.shape[2], kFilterGradientStrip);
   int64_t strips = weights_.elements() / weights_.shape[2] * tap_strips;
   int64_t chunk_pixels = std::clamp<int64_t>(pixels * strips >> 18, 32, 2048);
   parameters_.tap_strips = tap_strips;
-  parameters_.pixels = narrow(pixels);
-  parameters_.chunk_pixels = narrow(chunk_pixels);
+  parameters_.pixels = pixels;
+  parameters_.chunk_pixels = chunk_pixels;
   Scratch partial_sums(device_, DType::kFloat32,
                        {ceil_div(pixels, chunk_pixels), weights_.elements()});
   run("filter_gradient", "depthwise", output_, partial_sums.shape[0] * strips,
-      chunk_pixels * kStrip, {reads(input_), reads(output_), writes(partial_sums)});
+      chunk_pixels * kFilterGradientStrip, {reads(input_), reads(output_), writes(partial_sums)});
   reduce_axis(device_, Reducer::kSum, partial_sums, 0, weights_);
 }
 

@@ -1,6 +1,7 @@
 // What pooling and a depthwise filter's gradient share in starting shaders/window_*.slang.
 #pragma once
 
+#include "parameters/window.h"
 #include "primitives/launch.h"
 #include "primitives/window.h"
 
@@ -17,17 +18,7 @@ class WindowLaunch {
   void filter_gradient();
 
  private:
-  // These mirror shaders/window.slang.
-  struct Image {
-    int32_t size[3], batch_stride, strides[3], channel_stride;
-  };
-  struct Parameters {
-    Image input, output;
-    Divisor channel_groups, extent[3], window[3], stride[3], dilation[3], multiplier, tap_strips;
-    int32_t padding[3], threads, output_channels, pixels, chunk_pixels;
-  };
-
-  static Image describe(const View& image);
+  static WindowImage describe(const View& image);
   void run(const char* file, const char* mode, const View& domain, int64_t elements, int64_t steps,
            std::initializer_list<Binding> bindings);
 
@@ -37,7 +28,7 @@ class WindowLaunch {
   const View& weights_;
   int64_t taps_;
   int64_t lanes_;
-  Parameters parameters_{};
+  WindowParameters parameters_{};
 };
 
 }  // namespace tfdml

@@ -21,7 +21,7 @@ constexpr double kCopyWorkPerByte = 4;
 
 // Slower than any adapter of its kind, until timings say otherwise.
 double first_guess(const hal::Adapter& adapter) {
-  return adapter.kind == hal::AdapterKind::kSoftware ? 5e-10 : 1e-10;
+  return adapter.features.software ? 5e-10 : 1e-10;
 }
 
 }  // namespace
@@ -62,12 +62,19 @@ Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::De
       adapter_(adapter),
       device_(std::move(device)),
       vendor_(std::make_unique<Vendor>(*device_, adapter_)),
+      shader_trust_(all_shaders().size()),
       pipelines_(all_shaders().size()),
       queue_(*device_, copy_kind() + 1, first_guess(adapter)),
       allocator_(*device_, queue_, ordinal, settings().memory_limit_bytes),
       uploads_(*device_, queue_) {}
 
 Device::~Device() { close(); }
+
+hal::Features Device::features() const {
+  FeatureOverride change = settings().features;
+  change.no_matrices |= matrix_units_rejected_;
+  return change.applied_to(adapter_.features);
+}
 
 void Device::abandon(const std::string& fate) {
   std::call_once(loss_once_, [&] {
@@ -133,12 +140,14 @@ const hal::Pipeline& Device::pipeline(const hal::Shader& shader) {
 void Device::dispatch(const Dispatch& dispatch) {
   if (dispatch.groups == 0) return;
   size_t count = dispatch.bindings.size() + (dispatch.fault != kNoFault);
-  require(count <= hal::kMaxBindings && dispatch.groups <= INT32_MAX);
-  const hal::Pipeline& compiled = pipeline(dispatch.shader);
+  require(count <= kMaxBindings && dispatch.groups <= INT32_MAX);
+  const hal::Shader* form = runnable_form(dispatch.shader, features());
+  require(form);
+  const hal::Pipeline& compiled = pipeline(*form);
   locked([&] {
-    hal::Launch launch{.fault_code = dispatch.fault};
-    Access accesses[hal::kMaxBindings];
-    hal::Range ranges[hal::kMaxBindings];
+    Launch launch{.fault_code = dispatch.fault};
+    Access accesses[kMaxBindings];
+    hal::Range ranges[kMaxBindings];
     for (size_t i = 0; i < count; ++i) {
       Binding binding = i < dispatch.bindings.size()
                             ? dispatch.bindings[i]
@@ -147,11 +156,11 @@ void Device::dispatch(const Dispatch& dispatch) {
       region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
       accesses[i] = {region, binding.access.writes};
       ranges[i] = allocator_.resolve(region);
-      launch.offsets[i] = static_cast<uint32_t>(binding.first - region.begin);
+      launch.offsets[i / 4][i % 4] = static_cast<uint32_t>(binding.first - region.begin);
     }
     may_have_faulted_ |= dispatch.fault != kNoFault;
 
-    size_t kind = index_of(dispatch.shader);
+    size_t kind = index_of(*form);
     double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
     while (launch.first_group < dispatch.groups) {
       double fitting = std::clamp<double>(queue_.work_limit(kind) / group_work, 1, hal::kMaxGroups);
@@ -163,6 +172,7 @@ void Device::dispatch(const Dispatch& dispatch) {
                            dispatch.parameters.size());
       device_->dispatch(compiled, {ranges, count}, dispatch.parameters, launch, groups);
       ++stats().dispatches;
+      stats().matrix_dispatches += form->needs.matrix.rows > 0;
       queue_.end_command();
       launch.first_group += groups;
     }
@@ -275,6 +285,11 @@ void Device::download(void* target, Address source, uint64_t bytes) {
 }
 
 void Device::synchronize() { download_piece(nullptr, 0, 0); }
+
+double Device::busy_seconds() {
+  std::lock_guard lock(mutex_);
+  return queue_.busy_seconds();
+}
 
 Address Device::fault_word() {
   if (!fault_word_) {

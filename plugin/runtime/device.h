@@ -12,6 +12,7 @@
 #include "runtime/allocator.h"
 #include "runtime/queue.h"
 #include "runtime/staging.h"
+#include "runtime/trust.h"
 
 namespace tfdml {
 
@@ -34,7 +35,7 @@ using Fault = uint32_t;
 inline constexpr Fault kNoFault = 0;
 
 struct Dispatch {
-  const hal::Shader& shader;
+  const hal::Shader& shader;  // Or a plainer form of it, if the device cannot run this one.
   std::span<const Binding> bindings;
   std::span<const std::byte> parameters;
   // Any number: they are split to fit the time budget, so no one group may run for long.
@@ -50,7 +51,12 @@ class Device {
 
   int ordinal() const { return ordinal_; }
   const hal::Adapter& adapter() const { return adapter_; }
-  bool is_software() const { return adapter_.kind == hal::AdapterKind::kSoftware; }
+  // What plans may count on: the adapter's features, less what a test or a failed trial took away.
+  hal::Features features() const;
+  // Indexed as all_shaders() is. primitives/matrix_units.h holds the trials.
+  Trust& shader_trust() { return shader_trust_; }
+  void reject_matrix_units() { matrix_units_rejected_ = true; }
+  bool matrix_units_rejected() const { return matrix_units_rejected_; }
 
   Address allocate(uint64_t bytes);
   void free(Address address) noexcept;
@@ -71,6 +77,8 @@ class Device {
   // Returns once `target` has been written.
   void download(void* target, Address source, uint64_t bytes);
   void synchronize();
+  // How long the finished work took by the device's own clock. Zero if it has none.
+  double busy_seconds();
 
   // DirectML, which primitives/vendor.h offers work to. Where it declines or has been lost,
   // compile() gives null and dispatch() false.
@@ -106,6 +114,8 @@ class Device {
   const hal::Adapter adapter_;
   std::unique_ptr<hal::Device> device_;
   std::unique_ptr<Vendor> vendor_;
+  Trust shader_trust_;
+  std::atomic<bool> matrix_units_rejected_ = false;
 
   std::mutex pipeline_mutex_;
   std::vector<std::unique_ptr<hal::Pipeline>> pipelines_;

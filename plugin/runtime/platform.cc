@@ -3,24 +3,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "runtime/settings.h"
 
 namespace tfdml {
-namespace {
-
-std::unique_ptr<hal::Backend> load_backend() {
-#ifdef _WIN32
-  if (settings().backend != "vulkan") return hal::load_d3d12();
-#else
-  if (settings().backend == "d3d12") {
-    warn_once("ignoring TF_DIRECTML_BACKEND=d3d12: outside Windows it accepts only vulkan");
-  }
-#endif
-  return hal::load_vulkan();
-}
-
-}  // namespace
 
 Platform& Platform::get() {
   static Platform& platform = *new Platform;
@@ -29,7 +14,7 @@ Platform& Platform::get() {
 
 Platform::Platform() {
   try {
-    backend_ = load_backend();
+    backend_ = hal::load_backend(settings().backend);
     adapters_ =
         list_adapters(backend_->enumerate(), settings().visible_devices, settings().allow_software);
   } catch (const std::exception& error) {

@@ -112,9 +112,10 @@ void Queue::poll() {
     running_.pop_front();
     std::vector<uint64_t> times = or_lose_device([&] { return device_.retire(batch.ticket); });
     if (!batch.traced.empty()) trace::add_batch(std::move(batch.traced), times, batch.submitted_at);
-    if (settings().learns_costs && times.size() >= 2 && times.back() > times.front()) {
-      costs_.learn(batch.mix, static_cast<double>(times.back() - times.front()) * 1e-9);
-    }
+    if (times.size() < 2 || times.back() <= times.front()) continue;
+    double seconds = static_cast<double>(times.back() - times.front()) * 1e-9;
+    busy_seconds_ += seconds;
+    if (settings().learns_costs) costs_.learn(batch.mix, seconds);
   }
 }
 

@@ -33,6 +33,8 @@ class Queue {
   void wait(hal::Ticket ticket);
   // Retires the batches that have completed.
   void poll();
+  // Of the batches retired so far, by the device's clock.
+  double busy_seconds() const { return busy_seconds_; }
   // Destroys the buffer once the commands so far have run.
   void release(std::unique_ptr<hal::Buffer> buffer);
 
@@ -57,6 +59,7 @@ class Queue {
   Batch open_;
   std::deque<Batch> running_;
   hal::Ticket submitted_ = 0;
+  double busy_seconds_ = 0;
 };
 
 }  // namespace tfdml

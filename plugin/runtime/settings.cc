@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <initializer_list>
 #include <optional>
-#include <vector>
+#include <string_view>
 
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "hal/device.h"
 
 namespace tfdml {
 namespace {
@@ -23,12 +25,13 @@ std::string lower_case(const char* name) {
   return value;
 }
 
-std::string choice(const char* name, std::initializer_list<const char*> choices) {
+template <typename Choices = std::initializer_list<std::string_view>>
+std::string choice(const char* name, const Choices& choices) {
   std::string value = lower_case(name);
   if (value.empty() || std::ranges::count(choices, value)) return value;
   std::string accepted;
-  for (const char* const& each : choices) {
-    if (!accepted.empty()) accepted += &each + 1 == choices.end() ? " or " : ", ";
+  for (const auto& each : choices) {
+    if (!accepted.empty()) accepted += &each == &*std::rbegin(choices) ? " or " : ", ";
     accepted += each;
   }
   reject(name, accepted);
@@ -68,17 +71,31 @@ FallbackPolicy fallback_policy() {
   return name == "error" ? FallbackPolicy::kError : FallbackPolicy::kWarn;
 }
 
+MatrixUnitPolicy matrix_units(const std::string& name) {
+  if (name == "0") return MatrixUnitPolicy::kNever;
+  return name == "1" ? MatrixUnitPolicy::kAlways : MatrixUnitPolicy::kAuto;
+}
+
+std::string matrix_units_variable() {
+  return choice("TF_DIRECTML_MATRIX_UNITS", {"auto", "0", "1"});
+}
+
+// For the tests alone, and the processes that they start.
+std::string features_variable() { return environment("TFDML_TEST_FEATURES"); }
+
 Settings& instance() {
   static Settings& read = *[] {
     auto* result = new Settings;
     result->visible_devices = environment("DML_VISIBLE_DEVICES");
     result->allow_software = flag("TF_DIRECTML_ALLOW_SOFTWARE", false);
-    result->backend = choice("TF_DIRECTML_BACKEND", {"d3d12", "vulkan"});
+    result->backend = choice("TF_DIRECTML_BACKEND", hal::backend_names());
     result->memory_limit_bytes =
         static_cast<uint64_t>(positive("TF_DIRECTML_MEMORY_LIMIT_MB", "megabytes", 0) * (1 << 20));
     result->fallback = fallback_policy();
     result->submit_budget_ms = submit_budget();
     result->fusion = fusion();
+    result->matrix_units = matrix_units(matrix_units_variable());
+    result->features = FeatureOverride::parse(features_variable());
     return result;
   }();
   return read;
@@ -97,6 +114,12 @@ void override_setting(const std::string& name, const std::string& value) {
     instance().fusion = value.empty() ? fusion() : value == "1";
   } else if (name == "fallback") {
     instance().fallback = value == "error" ? FallbackPolicy::kError : fallback_policy();
+  } else if (name == "matrix_units") {
+    instance().matrix_units = matrix_units(value.empty() ? matrix_units_variable() : value);
+  } else if (name == "features") {
+    std::string always = features_variable();
+    bool both = !always.empty() && !value.empty();
+    instance().features = FeatureOverride::parse(concat(always, both ? "," : "", value));
   } else if (name == "gemm") {
     instance().gemm = value == "direct"  ? Settings::Gemm::kDirect
                       : value == "tiled" ? Settings::Gemm::kTiled

@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <string>
 
+#include "runtime/feature_override.h"
+
 namespace tfdml {
 
 enum class FallbackPolicy { kAllow, kWarn, kError };
+enum class MatrixUnitPolicy { kAuto, kNever, kAlways };
 
 struct Settings {
   std::string visible_devices;
@@ -20,11 +23,15 @@ struct Settings {
   std::atomic<double> submit_budget_ms = 100;
   std::atomic<bool> learns_costs = true;
   std::atomic<bool> fusion = true;
+  std::atomic<MatrixUnitPolicy> matrix_units = MatrixUnitPolicy::kAuto;
+  std::atomic<FeatureOverride> features;
   enum class Gemm { kByAdapter, kDirect, kTiled };
   std::atomic<Gemm> gemm = Gemm::kByAdapter;
-  std::atomic<int> gemm_tile = -1;  // Among those of its kind; -1 chooses by shape.
+  std::atomic<int> gemm_tile = -1;  // Among those that could be chosen; -1 chooses by shape.
   enum class DirectML { kUnlessGemmIsForced, kNever, kAlways };
   std::atomic<DirectML> directml = DirectML::kUnlessGemmIsForced;
+
+  bool forces_gemm() const { return gemm != Gemm::kByAdapter || gemm_tile >= 0; }
 };
 
 const Settings& settings();

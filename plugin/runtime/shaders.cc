@@ -2,16 +2,21 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-
 namespace tfdml {
 
-const hal::Shader& find_shader(std::string_view name) {
+const hal::Shader* find_shader(std::string_view name) {
   auto shaders = all_shaders();
   auto found = std::ranges::lower_bound(
       shaders, name, {}, [](const hal::Shader& shader) { return std::string_view(shader.name); });
-  require(found != shaders.end() && found->name == name);
-  return *found;
+  return found != shaders.end() && found->name == name ? &*found : nullptr;
+}
+
+const hal::Shader* runnable_form(const hal::Shader& shader, const hal::Features& features) {
+  for (const hal::Shader& form : all_shaders().subspan(index_of(shader))) {
+    if (std::string_view(form.name) != shader.name) break;
+    if (features.meets(form.needs)) return &form;
+  }
+  return nullptr;
 }
 
 }  // namespace tfdml

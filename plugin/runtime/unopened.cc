@@ -13,7 +13,7 @@ class Nothing : public hal::Device {
   std::unique_ptr<hal::Buffer> create_buffer(uint64_t, hal::MemoryKind) override { return {}; }
   std::unique_ptr<hal::Pipeline> create_pipeline(const hal::Shader&) override { return {}; }
   void dispatch(const hal::Pipeline&, std::span<const hal::Range>, std::span<const std::byte>,
-                const hal::Launch&, uint32_t) override {}
+                const Launch&, uint32_t) override {}
   void copy(const hal::Range&, const hal::Range&) override {}
   void barrier() override {}
   void timestamp() override {}

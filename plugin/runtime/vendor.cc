@@ -33,7 +33,7 @@ std::string VendorKind::name() const {
 hal::VendorLibrary* Vendor::library() {
   if (!loaded_) {
     std::lock_guard lock(load_mutex_);
-    if (!loaded_ && adapter_.backend == "d3d12") load();
+    if (!loaded_ && adapter_.features.vendor_library) load();
     loaded_ = true;
   }
   return library_;

@@ -1,7 +1,6 @@
-// What a device knows of its vendor library, which on Direct3D 12 is DirectML.
+// What a device knows of its vendor library, DirectML.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -9,6 +8,7 @@
 
 #include "hal/vendor.h"
 #include "runtime/address.h"
+#include "runtime/trust.h"
 
 namespace tfdml {
 
@@ -46,28 +46,13 @@ class Vendor {
   std::string state();
 
   enum class Verdict { kRight, kWrong, kUnsupported };
-  // Calls `check` at the first use of a kind. Meanwhile other threads wait, and this one is told
-  // not to trust the kind, so that `check` can get our shaders' answer in the ordinary way.
+  // Calls `check` at the first use of a kind.
   template <class Check>
   bool trusts(VendorKind kind, Check check) {
-    std::atomic<Trust>& trust = trust_[kind.index()];
-    if (trust == Trust::kTrusted) return true;
-    std::lock_guard lock(check_mutex_);
-    if (trust == Trust::kUnknown) {
-      trust = Trust::kRefused;
-      try {
-        if (accept(kind, check())) trust = Trust::kTrusted;
-      } catch (...) {
-        trust = Trust::kUnknown;
-        throw;
-      }
-    }
-    return trust == Trust::kTrusted;
+    return trust_.holds(kind.index(), [&] { return accept(kind, check()); });
   }
 
  private:
-  enum class Trust { kUnknown, kRefused, kTrusted };
-
   void load();
   void give_up(const std::string& reason);
   bool accept(VendorKind kind, Verdict verdict);
@@ -77,8 +62,7 @@ class Vendor {
   std::mutex load_mutex_;
   std::atomic<bool> loaded_ = false;
   std::atomic<hal::VendorLibrary*> library_ = nullptr;
-  std::recursive_mutex check_mutex_;
-  std::array<std::atomic<Trust>, VendorKind::kCount> trust_ = {};
+  Trust trust_{VendorKind::kCount};
   std::mutex state_mutex_;
   std::string absence_;      // Why there is no library.
   std::string wrong_kinds_;  // With commas between them.

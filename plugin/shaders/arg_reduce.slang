@@ -1,29 +1,38 @@
 // The position of the first extreme element. As on the CPU, NaN never wins.
 // Variants: T, Out, Compared, WORST and BETTER (an operator).
 
-#include "reduce_pass.slang"
+#include "team.slang"
 
-typealias V = Compared.Value;
-
+PARAMETERS(ArgReduceParameters);
 TENSOR(0, T, source)
 TENSOR(1, Int32, candidates)  // The winners of the pass before.
 TENSOR(2, Out, target)
 
-[shader("compute")]
-[numthreads(64, 1, 1)]
-void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
-  uint thread = thread_index(group, local, 64);
-  if (thread >= p.threads) return;
-  Chunk chunk = Chunk(thread);
-  V best = WORST;
-  uint winner = 0;
-  for (uint k = chunk.begin; k < chunk.end; k += chunk.step) {
-    uint position = p.first != 0 ? k : uint(candidates().load(chunk.index(k, p.length)));
-    V value = V(source().load(chunk.index(position, p.full_length)));
-    if (value BETTER best || (value == best && position < winner)) {
-      best = value;
-      winner = position;
-    }
+struct Best : IPartial {
+  uint position;
+  Compared.Value value;
+
+  static const int words = Compared.size == 8 ? 3 : 2;
+  static Best identity() { return {0, WORST}; }
+  Best followed_by(Best other) {
+    if (other.value BETTER value || (other.value == value && other.position < position)) return other;
+    return this;
   }
-  target().store(int(thread), Out.Value(winner));
+  uint3 pack() { return uint3(position, Compared.encode(value)); }
+  static Best unpack(uint3 bits) { return {bits.x, Compared.decode(bits.yz)}; }
+};
+
+[shader("compute")]
+[numthreads(kTeamGroupSize, 1, 1)]
+void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
+  Member member = Member(p.teams, group, local);
+  Best best = Best.identity();
+  for (uint k = member.begin(p.teams), end = member.end(p.teams); k < end; k += member.size) {
+    uint position = k;
+    if (p.first == 0) position = uint(candidates().load(member.index(p.teams, k, p.teams.length)));
+    let value = source().load(member.index(p.teams, position, p.full_length));
+    best = best.followed_by(Best(position, Compared.Value(value)));
+  }
+  uint winner = member.join(best).total.position;
+  if (member.leads()) target().store(member.chunk_index(p.teams), Out.Value(winner));
 }

@@ -1,10 +1,8 @@
 // A thread sums one column of a chunk of rows: see primitives/channel_sums.h. Variants: T.
 
-struct Parameters {
-  Divisor columns, after;
-  uint threads, rows, chunk_rows, weighted;
-};
-PARAMETERS(Parameters);
+#include "parameters/team.h"
+
+PARAMETERS(ChannelSumsParameters);
 TENSOR(0, T, input)
 TENSOR(1, T, weights)
 TENSOR(2, Float32, means)

@@ -32,12 +32,11 @@ struct Position {
   __init(float start, float end, int number, uint count, int side) {
     float last = float(side - 1), gaps = float(count - 1), pitch = rounded_quotient(last, gaps);
 #if BOX_TERMS
-    float step = rounded_product(end - start, pitch);
+    float step = (end - start) * pitch;
 #else
-    float step = rounded_quotient(rounded_product(end - start, last), gaps);
+    float step = rounded_quotient((end - start) * last, gaps);
 #endif
-    float at = count > 1 ? mixed(start, last, float(number), step)
-                         : rounded_product(0.5 * (start + end), last);
+    float at = count > 1 ? start * last + float(number) * step : 0.5 * (start + end) * last;
     inside = is_finite(at) && at >= 0 && at <= last;
     at = !inside ? 0 : p.bilinear != 0 ? at : nearest_whole(at);
     low = min(int(floor(at)), side - 1);

@@ -3,21 +3,10 @@
 // Variants: In, Out, lanes (channels a thread: 1 or 4) and WEIGHTED. Without weights, each tap has an
 // image of its own, and the filter's strides lead to it.
 
-static const int strip = 4;
+#include "parameters/window.h"
 
-struct Parameters {
-  int4 source_pixel, target_pixel;  // Strides of the depth, height, width and batch.
-  int4 filter_tap;                  // Strides of the depth, height, width and copy.
-  int4 source_size, stride, dilation, padding;
-  Divisor channel_groups, strips, rows, planes;
-  Divisor window_rows, window_planes;
-  Divisor multiplier;  // Outputs for each channel of the source.
-  int source_channel, source_copy, target_channel, filter_channel;  // Strides.
-  uint window_columns, window_lines;  // A line is a row of taps, in one plane of one copy.
-  int width;
-  uint threads;
-};
-PARAMETERS(Parameters);
+PARAMETERS(DepthwiseParameters);
+static const int strip = kDepthwiseStrip;
 TENSOR(0, In, source)
 TENSOR(1, Out, target)
 TENSOR(2, In, filter)

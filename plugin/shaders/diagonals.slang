@@ -1,15 +1,8 @@
 // A thread for each output: see primitives/diagonals.h. Variants: T.
 
-static const uint keep = 0, pack = 1, unpack = 2, replace = 3;
+#include "parameters/movement.h"
 
-struct Parameters {
-  Divisor parts, width, height;  // Of the output.
-  uint4 padding;
-  uint mode, threads;
-  int rows, columns, lowest, highest, length;
-  uint upper_at_right, lower_at_right;
-};
-PARAMETERS(Parameters);
+PARAMETERS(BandParameters);
 TENSOR(0, T, matrices)
 TENSOR(1, T, packed)
 TENSOR(2, T, output)
@@ -31,7 +24,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   int part = int(p.parts.take(rest)), parts = int(p.parts.value);
   int x = int(p.width.take(rest)), y = int(p.height.take(rest)), batch = int(rest);
   uint2 value = part == 0 ? p.padding.xy : p.padding.zw;
-  if (p.mode == pack) {
+  if (p.mode == BandMode::kPack) {
     int diagonal = p.highest - y, step = x - leading_padding(diagonal);
     if (step >= 0 && step < length_of(diagonal)) {
       int row = step - min(diagonal, 0);
@@ -40,7 +33,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   } else {
     int diagonal = x - y;
     bool in_band = diagonal >= p.lowest && diagonal <= p.highest;
-    if (p.mode == (in_band ? keep : replace)) {
+    if (p.mode == (in_band ? BandMode::kKeep : BandMode::kReplace)) {
       value = matrices().load(int(thread));
     } else if (in_band) {
       int row = batch * (p.highest - p.lowest + 1) + p.highest - diagonal;

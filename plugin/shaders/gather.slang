@@ -1,13 +1,8 @@
 // Picks from [batch, outer, limit, width] by rows of [batch, count]. Variants: T.
 
-struct Parameters {
-  Divisor width;
-  Divisor count;
-  Divisor outer;
-  uint threads;
-  uint limit;
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(GatherParameters);
 TENSOR(0, T, source)
 TENSOR(1, Int32, rows)
 TENSOR(2, T, target)

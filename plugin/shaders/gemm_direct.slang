@@ -1,15 +1,26 @@
 // GEMM for software adapters, where a group is one SIMD register and groupshared memory is just more
 // memory. All threads share their rows, so a load from A is one scalar load. The sums outnumber the
 // registers, so each is brought in for several steps of the depth at a time.
-// Variants: In, Out, height, and quads (of columns, for each thread).
+// Variants: In, Out, height, width, and quads (of columns, for each thread).
 
-#include "gemm.slang"
+#include "gemm_writer.slang"
 
 static const uint threads = 8;
 static const int step = 4;
 
 #define EACH_QUAD \
   [ForceUnroll] for (int s = 0; s < step; s++)[ForceUnroll] for (int q = 0; q < quads; q++)
+
+// Slang takes seconds to inline these at every place that they are unrolled to. The driver does not.
+float load_a(int index) { return a().load(index); }
+float4 gather_b(int4 at) {
+  return float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
+}
+float4 load_b_quad(int index) { return to_vector(b().load4(index)); }
+void store_activated(int index, float4 sum) {
+  float values[4] = {activate(sum.x), activate(sum.y), activate(sum.z), activate(sum.w)};
+  c().store4(index, values);
+}
 
 // Some steps of the depth: where they lie in a row of A, and a thread's columns of B.
 struct Slab {
@@ -24,23 +35,20 @@ struct Slab {
       b_offsets[s] = offset_in(p.depth_space, k, p.b.inner);
     }
     if (p.b.quads == 0) {
-      EACH_QUAD {
-        int4 at = b_columns[q] + b_offsets[s];
-        columns[s][q] = float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
-      }
+      EACH_QUAD columns[s][q] = gather_b(b_columns[q] + b_offsets[s]);
     } else if (p.b.along_depth == 0) {
-      EACH_QUAD columns[s][q] = to_vector(b().load4(b_columns[q].x + b_offsets[s]));
+      EACH_QUAD columns[s][q] = load_b_quad(b_columns[q].x + b_offsets[s]);
     } else {
       // Here s counts a quad's columns, and one load has all the steps.
       EACH_QUAD {
-        float values[4] = b().load4(b_columns[q][s] + b_offsets[0]);
+        float4 values = load_b_quad(b_columns[q][s] + b_offsets[0]);
         [ForceUnroll] for (int i = 0; i < step; i++) columns[i][q][s] = values[i];
       }
     }
   }
 
   [ForceInline] void add(inout float4 sums[quads], int a_row, int s) {
-    float4 factor = a().load(a_row + a_offsets[s]);
+    float4 factor = load_a(a_row + a_offsets[s]);
     [ForceUnroll] for (int q = 0; q < quads; q++) sums[q] = mad(factor, columns[s][q], sums[q]);
   }
 };
@@ -51,7 +59,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   // Going down keeps the same columns of B in the cache, and A streams well without it. If all of B
   // fits there, going across writes C in order.
   bool down = p.columns > 65536 / (p.depth_end - p.depth_begin);
-  Tile tile = Tile(group.x, height, threads * 4 * quads, down);
+  Tile tile = Tile(group.x, height, width, down);
   int a_rows[height];
   [ForceUnroll] for (int i = 0; i < height; i++) a_rows[i] = tile.a_row(i);
   int4 b_columns[quads];
@@ -73,7 +81,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   }
 
   // The usual end is written out, since going through memory costs as much as 30 steps.
-  if (left_over == 0 && p.c.quads != 0 && p.accumulate == 0) {
+  if (left_over == 0 && p.c.quads != 0 && !accumulates()) {
     float4 biases[quads] = {};
     [ForceUnroll] for (int q = 0; q < quads; q++) {
       uint column = min(tile.column + (q * threads + local) * 4, p.columns - 4);
@@ -83,9 +91,9 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       int c_row = tile.c_row(i);
       [ForceUnroll] for (int q = 0; q < quads; q++) {
         uint column = tile.column + (q * threads + local) * 4;
-        float4 sum = sums[i][q] + biases[q];
-        float values[4] = {activate(sum.x), activate(sum.y), activate(sum.z), activate(sum.w)};
-        if (tile.row + i < p.rows && column < p.columns) c().store4(c_row + int(column), values);
+        if (tile.row + i < p.rows && column < p.columns) {
+          store_activated(c_row + int(column), sums[i][q] + biases[q]);
+        }
       }
     }
     return;

@@ -1,9 +1,8 @@
 // A thread inverts one matrix of up to 4 x 4, by Gauss-Jordan elimination with row exchanges.
 
-struct Parameters {
-  int count, size, row_stride, column_stride;
-};
-PARAMETERS(Parameters);
+#include "parameters/images.h"
+
+PARAMETERS(InversionParameters);
 TENSOR(0, Float32, input)
 TENSOR(1, Float32, output)
 FAULTS(2)

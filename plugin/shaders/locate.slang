@@ -1,15 +1,9 @@
 // Turns each index, of `depth` coordinates, into the number of a row, or -1 if it names none.
 // Variants: Index, and CHECKED.
 
-struct Parameters {
-  int4 sizes[2];
-  uint count;
-  uint depth;
-  int stride;
-  uint drops_negative;
-  uint order;  // 1 if rows may not fall; 2 if they must rise.
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(LocateParameters);
 TENSOR(0, Index, indices)
 TENSOR(1, Int32, rows)
 FAULTS(2)
@@ -34,8 +28,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   rows().store(entry, row);
 #if CHECKED
   if (row < 0 && (p.drops_negative == 0 || indices().load(entry * p.stride) >= 0)) fault();
-  if (p.order != 0 && entry > 0) {
-    if (row - row_of(entry - 1) < int(p.order) - 1) fault();
+  if (p.order != IndexOrder::kAny && entry > 0) {
+    if (row - row_of(entry - 1) < (p.order == IndexOrder::kRising ? 1 : 0)) fault();
   }
 #endif
 }

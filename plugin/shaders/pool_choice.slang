@@ -1,14 +1,9 @@
 // Which pixel a max pool picks, with a thread for each output. Variants: T, and ARGMAX (the value
 // and its index) or else the element of `others` at that pixel.
 
-struct Parameters {
-  Divisor channels, extent[3];
-  int4 size, window, stride, padding;  // Depth, height and width.
-  int4 input_strides, output_strides;  // The same, then the channel's.
-  int input_batch, output_batch, indexed_batch;
-  uint threads;
-};
-PARAMETERS(Parameters);
+#include "parameters/window.h"
+
+PARAMETERS(PoolChoiceParameters);
 TENSOR(0, T, input)
 TENSOR(1, T, output)
 #if ARGMAX

@@ -4,12 +4,20 @@
 import elements;
 import math;
 
-struct Launch {
-  uint first_group;
-  uint fault_code;
-  uint2 padding;
-  uint4 offsets[4];
-};
+#include "parameters/launch.h"
+
+using namespace tfdml;
+
+#if SIXTEEN_BIT
+typealias Float16 = NativeFloat16;
+typealias Bfloat16 = Native<PackedBfloat16>;
+typealias Bits16 = Native<PackedBits16>;
+#else
+typealias Float16 = PackedFloat16;
+typealias Bfloat16 = PackedBfloat16;
+typealias Bits16 = PackedBits16;
+#endif
+
 [[vk::push_constant]] ConstantBuffer<Launch> launch : register(b0);
 
 // Vulkan gives the parameters binding 0, so tensors count from 1 there.

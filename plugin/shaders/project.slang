@@ -6,17 +6,15 @@ TENSOR(0, T, images)
 TENSOR(1, Float32, transforms)
 TENSOR(2, T, output)
 
-static const uint constant_border = 0, reflect_border = 2, wrap_border = 3;
-
 float brought_inside(float at, int side) {
   float size = float(side), last = size - 1;
-  if (p.border == constant_border) return at;
+  if (p.border == Border::kConstant) return at;
   if (side > 1 && (at < 0 || at > last)) {
-    if (p.border == reflect_border) {
+    if (p.border == Border::kReflect) {
       float phase = abs(at) - 2 * size * floor_divide(abs(at), 2 * size);
-      float back = rounded_sum(2 * size, -phase);
+      float back = 2 * size - phase;
       at = at < 0 ? (phase > size ? back : phase - 1) : (phase >= size ? back - 1 : phase);
-    } else if (p.border == wrap_border) {
+    } else if (p.border == Border::kWrap) {
       // The CPU counts laps of size - 1, and then moves by laps of size.
       float laps = floor_divide(abs(at), last);
       at += at < 0 ? size * (laps + 1) : -size * laps;
@@ -47,9 +45,9 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     m[i] = transforms().load(sample.batch * p.transform_stride + i);
   }
   float2 at = float2(sample.x, sample.y);
-  float across = rounded_sum(mixed(m[0], at.x, m[1], at.y), m[2]);
-  float down = rounded_sum(mixed(m[3], at.x, m[4], at.y), m[5]);
-  float depth = rounded_sum(mixed(m[6], at.x, m[7], at.y), 1);
+  float across = m[0] * at.x + m[1] * at.y + m[2];
+  float down = m[3] * at.x + m[4] * at.y + m[5];
+  float depth = m[6] * at.x + m[7] * at.y + 1;
   float x = brought_inside(rounded_quotient(across, depth), p.image_width);
   float y = brought_inside(rounded_quotient(down, depth), p.image_height);
 
@@ -61,10 +59,9 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   } else {
     float top = floor(y), left = floor(x), bottom = top + 1, right = left + 1;
     float2 share = float2(right - x, x - left);
-    float upper = mixed(share.x, pixel(sample, top, left), share.y, pixel(sample, top, right));
-    float lower =
-        mixed(share.x, pixel(sample, bottom, left), share.y, pixel(sample, bottom, right));
-    value = mixed(bottom - y, upper, y - top, lower);
+    float upper = share.x * pixel(sample, top, left) + share.y * pixel(sample, top, right);
+    float lower = share.x * pixel(sample, bottom, left) + share.y * pixel(sample, bottom, right);
+    value = (bottom - y) * upper + (y - top) * lower;
   }
   output().store(int(thread), T.Value(value));
 }

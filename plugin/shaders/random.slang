@@ -1,12 +1,11 @@
 // Four samples a thread, drawn from the stream as the CPU draws them.
-// Variants: T, and UNIFORM, NORMAL or TRUNCATED_NORMAL.
+// Variants: T, precision (the bits of its mantissa), and UNIFORM, NORMAL or TRUNCATED_NORMAL.
 
 import philox;
 
-struct Parameters {
-  uint count;
-};
-PARAMETERS(Parameters);
+#include "parameters/random.h"
+
+PARAMETERS(RandomParameters);
 TENSOR(0, Bits64, key)
 TENSOR(1, Bits64, counter)
 TENSOR(2, T, target)
@@ -25,8 +24,8 @@ float4 draw(inout Philox generator, uint thread) {
 #if UNIFORM
   generator.skip(thread);
   uint4 bits = generator.next();
-  // float16 takes its ten bits from the low end.
-  if (T.size == 2) bits <<= 13;
+  // A narrower mantissa is taken from the low end too.
+  bits <<= 23 - precision;
   [ForceUnroll] for (int i = 0; i < 4; i++) samples[i] = unit_interval(bits[i]);
 #elif NORMAL
   generator.skip(thread);

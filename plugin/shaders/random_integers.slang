@@ -2,21 +2,19 @@
 
 import philox;
 
-struct Parameters {
-  uint2 first;
-  uint2 size;  // Zero keeps every bit.
-  uint count;
-};
-PARAMETERS(Parameters);
+#include "parameters/random.h"
+
+PARAMETERS(RandomIntegerParameters);
 TENSOR(0, Bits64, key)
 TENSOR(1, Bits64, counter)
 TENSOR(2, T, target)
 
 uint2 in_range(uint2 bits) {
-  if (all(p.size == 0)) return bits;
-  if (T.size == 4) return uint2(p.first.x + bits.x % p.size.x, 0);
-  uint64_t offset = uint64_t(Int64.decode(bits)) % uint64_t(Int64.decode(p.size));
-  return Int64.encode(Int64.decode(p.first) + int64_t(offset));
+  uint2 first = p.range.xy, size = p.range.zw;
+  if (all(size == 0)) return bits;
+  if (T.size == 4) return uint2(first.x + bits.x % size.x, 0);
+  uint64_t offset = uint64_t(Int64.decode(bits)) % uint64_t(Int64.decode(size));
+  return Int64.encode(Int64.decode(first) + int64_t(offset));
 }
 
 [shader("compute")]

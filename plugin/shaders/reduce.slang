@@ -1,13 +1,16 @@
-// Variants: In, Out, IDENTITY, COMBINE (of `a` and `b`), FLOATING, lanes (1 or 4, where the pass
-// counts quads) and SHIFTED (each element x becomes exp(x - the peak of its row)).
+// Variants: In, Out, Wide (what results are kept in), IDENTITY, COMBINE (of `a` and `b`), FLOATING,
+// lanes (1 or 4, where the pass counts quads) and SHIFTED (each element x becomes exp(x - the peak
+// of its row)).
 
-#include "reduce_pass.slang"
+#include "team.slang"
 
-typealias V = In.Value;
-
+PARAMETERS(ReduceParameters);
 TENSOR(0, In, source)
 TENSOR(1, Out, target)
 TENSOR(2, In, peaks)
+
+typealias V = Wide.Value;
+PARTIAL(Result, Wide, IDENTITY, COMBINE)
 
 #define EACH_LANE [ForceUnroll] for (int i = 0; i < lanes; i++)
 
@@ -16,30 +19,24 @@ V combine(V a, V b) { return COMBINE; }
 V finish(V a) {
 #if FLOATING
   if (p.last != 0 && p.divisor != 1) a = divide(a, p.divisor);
-  if (p.last != 0 && p.norm == 2) a = square_root(a);
+  if (p.last != 0 && p.norm == Norm::kEuclidean) a = square_root(a);
 #endif
   return a;
 }
 
 [shader("compute")]
-[numthreads(64, 1, 1)]
+[numthreads(kTeamGroupSize, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
-  uint thread = thread_index(group, local, 64);
-  if (thread >= p.threads) return;
-  Chunk chunk = Chunk(thread);
+  Member member = Member(p.teams, group, local);
   V results[4] = {IDENTITY, IDENTITY, IDENTITY, IDENTITY};
-  int index = chunk.index(chunk.begin, p.length), stride = int(chunk.step * p.inner.value);
-  bool squares = p.first != 0 && p.norm != 0;
+  uint begin = member.begin(p.teams), end = member.end(p.teams);
+  int index = member.index(p.teams, begin, p.teams.length);
+  bool squares = p.first != 0 && p.norm != Norm::kNone;
 #if SHIFTED
-  V peak = peaks().load(int(chunk.outer));
+  V peak = peaks().load(member.has_line ? int(member.outer) : 0);
 #endif
-  for (uint k = chunk.begin; k < chunk.end; k += chunk.step, index += stride) {
-    V values[4];
-    if (lanes == 4) {
-      values = source().load4(4 * index);
-    } else {
-      values[0] = source().load(index);
-    }
+  for (uint k = begin; k < end; k += member.size, index += int(member.size * p.teams.inner)) {
+    V values[4] = load_lanes(source(), lanes * index, lanes == 4);
 #if SHIFTED
     EACH_LANE values[i] = exponential(values[i] - peak);
 #elif FLOATING
@@ -47,13 +44,16 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 #endif
     EACH_LANE results[i] = combine(results[i], values[i]);
   }
+
+  int place = member.chunk_index(p.teams);
   if (lanes == 4 && p.joins_lanes == 0) {
-    EACH_LANE results[i] = finish(results[i]);
-    target().store4(4 * int(thread), results);
+    EACH_LANE results[i] = finish(member.join(Result(results[i])).total.value);
+    if (member.leads()) target().store4(4 * place, results);
     return;
   }
   if (lanes == 4) {
     results[0] = combine(combine(results[0], results[1]), combine(results[2], results[3]));
   }
-  target().store(int(thread), finish(results[0]));
+  V result = finish(member.join(Result(results[0])).total.value);
+  if (member.leads()) target().store(place, result);
 }

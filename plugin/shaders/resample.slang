@@ -1,14 +1,9 @@
 // A thread for one or four channels of an output pixel: see primitives/resample.h. Variants: In,
 // Out, and NEAREST, LINEAR or WEIGHTED.
 
-import strided;
+#include "parameters/images.h"
 
-struct Parameters {
-  Divisor channel_groups, width, height;
-  int batch_stride, row_stride, channels, lanes;
-  uint threads, column_table;
-};
-PARAMETERS(Parameters);
+PARAMETERS(ResampleParameters);
 TENSOR(0, In, input)
 // For each axis: where each output's taps start, then the taps as pairs of source and weight.
 TENSOR(1, Int32, table)

@@ -1,57 +1,62 @@
-// Running totals along the middle of [outer, length, inner], a chunk of that axis for each thread.
-// Variants: T, Wide and FLOATING.
+// Running totals along a line. Each member of a team has a stretch of the team's chunk, and learns
+// from the others what comes before it. Variants: T, Wide and FLOATING.
 
-struct Parameters {
-  Divisor inner;
-  Divisor chunks;
-  uint threads;
-  uint length;
-  uint steps;
-  uint scanner;
-  uint exclusive;
-  uint reverse;
-  uint totals_only;  // Writes each chunk's total to `carries`. Otherwise it starts from there.
-};
-PARAMETERS(Parameters);
+#include "team.slang"
+
+PARAMETERS(ScanParameters);
 TENSOR(0, T, source)
 TENSOR(1, Wide, carries)
 TENSOR(2, T, target)
 
 typealias V = T.Value;
 
-// The cases follow Scanner in primitives/scan.h.
-V identity() {
+V nothing() {
 #if FLOATING
-  if (p.scanner == 2) return -infinity();
+  if (p.scanner == Scanner::kLogSumExp) return -infinity();
 #endif
-  return V(p.scanner);
+  return p.scanner == Scanner::kSum ? V(0) : V(1);
 }
 
 V combine(V a, V b) {
 #if FLOATING
-  if (p.scanner == 2) {
+  if (p.scanner == Scanner::kLogSumExp) {
     float high = maximum(a, b);
     return is_finite(high) ? high + log1p(exponential(min(a, b) - high)) : high;
   }
 #endif
-  return p.scanner == 0 ? a + b : a * b;
+  return p.scanner == Scanner::kSum ? a + b : a * b;
+}
+
+PARTIAL(Total, Wide, nothing(), combine(a, b))
+
+int index_of(Member member, uint k) {
+  return member.index(p.teams, p.reverse != 0 ? p.teams.length - 1 - k : k, p.teams.length);
 }
 
 [shader("compute")]
-[numthreads(64, 1, 1)]
+[numthreads(kTeamGroupSize, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
-  uint thread = thread_index(group, local, 64);
-  if (thread >= p.threads) return;
-  uint outer = thread;
-  uint inner = p.inner.take(outer), begin = p.chunks.take(outer) * p.steps;
-  V total = identity();
-  if (p.totals_only == 0 && begin > 0) total = carries().load(int(thread));
-  for (uint k = begin; k < min(begin + p.steps, p.length); k++) {
-    uint along = p.reverse != 0 ? p.length - 1 - k : k;
-    int index = int((outer * p.length + along) * p.inner.value + inner);
+  Member member = Member(p.teams, group, local);
+  uint begin = (member.chunk * member.size + member.rank) * p.teams.steps;
+  uint end = min(begin + p.teams.steps, member.end(p.teams));
+
+  V total = nothing();
+  if (p.totals_only != 0 || member.size > 1) {
+    for (uint k = begin; k < end; k++) total = combine(total, source().load(index_of(member, k)));
+    let joined = member.join(Total(total));
+    if (p.totals_only != 0) {
+      if (member.leads()) carries().store(member.chunk_index(p.teams), joined.total.value);
+      return;
+    }
+    total = joined.before.value;
+  }
+  if (member.has_line && member.chunk > 0) {
+    total = combine(carries().load(member.chunk_index(p.teams)), total);
+  }
+  for (uint k = begin; k < end; k++) {
+    int index = index_of(member, k);
     V before = total;
     total = combine(total, source().load(index));
-    if (p.totals_only == 0) target().store(index, p.exclusive != 0 ? before : total);
+    target().store(index, p.exclusive != 0 ? before : total);
   }
-  if (p.totals_only != 0) carries().store(int(thread), total);
 }

@@ -4,22 +4,9 @@
 // that lies within one run, and a walk steps over the largest such block.
 // Variants: T, Wide and FLOATING.
 
-struct Parameters {
-  Divisor width;
-  uint threads;
-  uint count;
-  uint level;   // Of the blocks that this pass reduces; 0 for the pass that writes the target.
-  uint levels;  // How many are ready.
-  int row_stride;
-  int column_stride;
-  uint combiner;
-  uint reordered;
-  uint indirect;
-  uint weighted;
-  uint replaces;
-  uint average;
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(ScatterParameters);
 TENSOR(0, Int32, rows)
 TENSOR(1, Int32, order)
 TENSOR(2, Int32, sources)
@@ -29,18 +16,16 @@ TENSOR(5, Wide, blocks)
 TENSOR(6, T, target)
 
 typealias V = T.Value;
-static const uint block_bits = 6;
 
-// The cases follow Combiner in primitives/scatter.h.
 V combine(V a, V b) {
-  if (p.combiner == 1) return a + b;
-  if (p.combiner == 2) return a - b;
-  if (p.combiner == 3) return a * b;
+  if (p.combiner == Combiner::kAdd) return a + b;
+  if (p.combiner == Combiner::kSubtract) return a - b;
+  if (p.combiner == Combiner::kMultiply) return a * b;
 #if FLOATING
-  if (p.combiner == 4) return divide(a, b);
-  return p.combiner == 5 ? maximum(a, b) : minimum(a, b);
+  if (p.combiner == Combiner::kDivide) return divide(a, b);
+  return p.combiner == Combiner::kMax ? maximum(a, b) : minimum(a, b);
 #else
-  return (a > b) == (p.combiner == 5) ? a : b;
+  return (a > b) == (p.combiner == Combiner::kMax) ? a : b;
 #endif
 }
 
@@ -55,7 +40,7 @@ V update_at(uint at, uint column) {
   return value;
 }
 
-uint span_of(uint level) { return 1u << block_bits * level; }
+uint span_of(uint level) { return 1u << kScatterBlockBits * level; }
 
 bool starts_block(uint at, uint level, int row) {
   uint span = span_of(level);
@@ -64,8 +49,8 @@ bool starts_block(uint at, uint level, int row) {
 }
 
 int block_index(uint at, uint level, uint column) {
-  uint block = at >> block_bits * level;
-  for (uint below = 1; below < level; below++) block += p.count >> block_bits * below;
+  uint block = at >> kScatterBlockBits * level;
+  for (uint below = 1; below < level; below++) block += p.count >> kScatterBlockBits * below;
   return int(block * p.width.value + column);
 }
 
@@ -108,7 +93,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     return;
   }
 #if FLOATING
-  if (p.average != 0) total /= p.average == 1 ? float(at - begin) : sqrt(float(at - begin));
+  float count = float(at - begin);
+  if (p.average != Average::kNone) total /= p.average == Average::kMean ? count : sqrt(count);
 #endif
   target().store(cell, total);
 }

@@ -1,12 +1,8 @@
 // Of each run of equal rows, the last update is written. Variants: T.
 
-struct Parameters {
-  Divisor width;
-  uint threads;
-  uint count;
-  uint reordered;
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(ScatterAssignParameters);
 TENSOR(0, Int32, rows)
 TENSOR(1, Int32, order)
 TENSOR(2, T, updates)

@@ -1,12 +1,8 @@
 // Where each of [lines, count] values belongs among the sorted [lines, length] keys. Variants: Key.
 
-struct Parameters {
-  Divisor count;
-  uint threads;
-  uint length;
-  uint after_equals;
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(SearchParameters);
 TENSOR(0, Key, keys)
 TENSOR(1, Key, values)
 TENSOR(2, Int32, places)

@@ -1,16 +1,9 @@
 // One pass of a stable merge sort, over each line of [lines, length]. Neighbouring sorted runs merge
 // `fan` at a time: each key finds its place by a search in each of the others. Variants: Key.
 
-struct Parameters {
-  Divisor length;
-  Divisor run;
-  Divisor fan;
-  uint threads;
-  uint merged_run;  // Keys beyond this in a merged run are dropped.
-  uint merged_length;
-  uint first;
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(SortParameters);
 TENSOR(0, Key, keys)
 TENSOR(1, Int32, order)
 TENSOR(2, Key, merged_keys)

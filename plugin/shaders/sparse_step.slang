@@ -4,15 +4,9 @@
 // Steps on one row do not commute, so one thread takes them in order, for one column. In the first
 // pass it stops at the end of the next block of entries. Then each further block has a pass.
 
-struct Parameters {
-  Divisor width;
-  uint threads;
-  uint count;
-  uint block;
-  uint resume_at;  // The start of the block that a later pass works on; 0 for the first pass.
-  int option;
-};
-PARAMETERS(Parameters);
+#include "parameters/indexing.h"
+
+PARAMETERS(SparseStepParameters);
 TENSOR(0, Int32, rows)
 TENSOR(1, Int32, order)
 

@@ -1,15 +1,9 @@
 // What the shaders of primitives/warp.h share: a thread for each channel of each sample.
 #pragma once
 
-struct Parameters {
-  Divisor channels, width, height;  // Of the samples.
-  int images, image_height, image_width;
-  uint threads, bilinear;
-  float outside;
-  uint border;
-  int transform_stride;
-};
-PARAMETERS(Parameters);
+#include "parameters/images.h"
+
+PARAMETERS(WarpParameters);
 
 struct Sample {
   int batch, y, x, channel;
@@ -48,28 +42,4 @@ float rounded_quotient(float x, float y) {
   int short_by = int(floor(float(rest) / float(bottom)));
   mantissa += short_by + (2 * (rest - short_by * bottom) > bottom ? 1 : 0);
   return copy_sign(asfloat((exponent << 23) + mantissa), rough);
-}
-
-// Operations that no driver may fuse or reorder, so that they round as the CPU's do. `precise` says
-// this to Direct3D, but Slang leaves it out of SPIR-V.
-#define ROUNDED(name, instruction, expression)                  \
-  float name(float x, float y) {                                \
-    __target_switch {                                           \
-    case spirv:                                                 \
-      return spirv_asm {                                        \
-        %value:$$float = instruction $x $y;                     \
-        OpDecorate %value NoContraction;                        \
-        result:$$float = OpCopyObject %value                    \
-      };                                                        \
-    default:                                                    \
-      precise float value = expression;                         \
-      return value;                                             \
-    }                                                           \
-  }
-ROUNDED(rounded_product, OpFMul, x * y)
-ROUNDED(rounded_sum, OpFAdd, x + y)
-
-// a x + b y.
-float mixed(float a, float x, float b, float y) {
-  return rounded_sum(rounded_product(a, x), rounded_product(b, y));
 }

@@ -2,44 +2,29 @@
 #pragma once
 
 #include "lanes.slang"
+#include "parameters/window.h"
 
-struct Image {
-  int3 size;
-  int batch_stride;
-  int3 strides;
-  int channel_stride;
+PARAMETERS(WindowParameters);
 
+extension tfdml::WindowImage {
   int at(uint batch, int3 pixel, uint channel) {
-    return int(batch) * batch_stride + inner_product(pixel, strides) + int(channel) * channel_stride;
+    int within = inner_product(pixel, strides.xyz) + int(channel) * channel_stride;
+    return int(batch) * batch_stride + within;
   }
-  bool holds(int3 pixel) { return all(uint3(pixel) < uint3(size)); }
-};
-
-struct Parameters {
-  Image input, output;
-  Divisor channel_groups;
-  Divisor extent[3];  // Of the pixels that the threads, or a thread's loop, run over.
-  Divisor window[3], stride[3], dilation[3];
-  Divisor multiplier, tap_strips;
-  int3 padding;
-  uint threads;
-  uint output_channels;
-  uint pixels;
-  uint chunk_pixels;
-};
-PARAMETERS(Parameters);
+  bool holds(int3 pixel) { return all(uint3(pixel) < uint3(size.xyz)); }
+}
 
 #define TRIPLE(name) int3(p.name[0].value, p.name[1].value, p.name[2].value)
 #define TAKE_TRIPLE(result, name, number) \
   int3 result;                            \
   [ForceUnroll] for (int i = 2; i >= 0; i--) result[i] = int(p.name[i].take(number))
 
-int3 window_origin(int3 output_pixel) { return output_pixel * TRIPLE(stride) - p.padding; }
+int3 window_origin(int3 output_pixel) { return output_pixel * TRIPLE(stride) - p.padding.xyz; }
 int tap_number(int3 tap) { return (tap.x * TRIPLE(window).y + tap.y) * TRIPLE(window).z + tap.z; }
 
 // Padding does not count towards an average.
 float pixels_covered(int3 output_pixel) {
   int3 origin = window_origin(output_pixel);
-  int3 extent = min(origin + TRIPLE(window), p.input.size) - max(origin, 0);
+  int3 extent = min(origin + TRIPLE(window), p.input.size.xyz) - max(origin, 0);
   return float(extent.x * extent.y * extent.z);
 }

@@ -15,7 +15,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint channel = p.channel_groups.take(batch) * lanes;
   TAKE_TRIPLE(pixel, extent, batch);
 
-  int3 padded = pixel + p.padding, reach = (TRIPLE(window) - 1) * TRIPLE(dilation), first, end;
+  int3 padded = pixel + p.padding.xyz, first, end;
+  int3 reach = (TRIPLE(window) - 1) * TRIPLE(dilation);
   [ForceUnroll] for (int i = 0; i < 3; i++) {
     first[i] = int(p.stride[i].divide(uint(max(padded[i] - reach[i], 0)) + p.stride[i].value - 1));
     end[i] = min(int(p.stride[i].divide(uint(padded[i]))) + 1, p.output.size[i]);

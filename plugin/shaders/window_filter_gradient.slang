@@ -7,7 +7,7 @@ TENSOR(0, T, input)
 TENSOR(1, T, output_gradient)
 TENSOR(2, Float32, partial_sums)
 
-static const int strip = 3;
+static const int strip = kFilterGradientStrip;
 
 [shader("compute")]
 [numthreads(64, 1, 1)]

@@ -1,5 +1,6 @@
 #include "tf/host_twins.h"
 
+#include "tf/own_ops.h"
 #include "tf/random_stream.h"
 
 namespace tfdml {
@@ -50,6 +51,20 @@ std::vector<HostValue> draw(Node& node, const OpDefinition& twin,
   return run_host_op(twin.name, attributes_for(twin, node.attributes), inputs, 1);
 }
 
+// Runs the ops that it was fused from, so that an error is worded as it would have been.
+std::vector<HostValue> convolve_in_steps(const Attributes& attributes,
+                                         std::span<const HostValue> given) {
+  auto run = [&](const std::string& op, std::span<const HostValue> inputs) {
+    return run_host_op(op, attributes_for(op_definitions().at(op), attributes), inputs, 1);
+  };
+  std::vector<HostValue> values = run("Conv2D", given.first(2));
+  for (const HostValue& bias : given.subspan(2)) {
+    values.push_back(to_host_value(tensor_of(bias).get()));
+  }
+  for (const std::string& op : attributes.all().at("fused_ops").texts) values = run(op, values);
+  return values;
+}
+
 }  // namespace
 
 const OpDefinition* resource_twin(const OpDefinition& op) {
@@ -68,6 +83,7 @@ const OpDefinition* stateless_twin(const std::string& op) {
 std::vector<HostValue> run_as_host_op(Node& node, std::span<const HostValue> inputs,
                                       int output_count) {
   const OpDefinition& op = node.definition;
+  if (op.name == kFusedConvolution) return convolve_in_steps(node.attributes, inputs);
   if (const OpDefinition* twin = resource_twin(op)) {
     return run_host_op(twin->name, attributes_for(*twin, node.attributes), inputs,
                        static_cast<int>(twin->outputs.size()));

@@ -12,6 +12,7 @@
 #include "tf/handles.h"
 #include "tf/host_check.h"
 #include "tf/kernels.h"
+#include "tf/own_ops.h"
 
 #ifdef _WIN32
 #include <process.h>
@@ -132,6 +133,7 @@ TFDML_EXPORT void TF_InitKernel() {
   if (!state.is_registering()) return;
   try {
     follow_op_determinism();
+    define_table_ops();
     register_kernel_table();
     register_fallbacks();
   } catch (const std::exception& error) {

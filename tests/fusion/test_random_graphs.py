@@ -10,6 +10,7 @@ from tests.fusion.comparing import compare
 from tests.ops.sample import reseed, values, with_specials
 from tools.op_table import MAPS
 from tools.op_table.fusible import FUSIBLE
+from tools.op_table.rows import FLOATS
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -69,7 +70,7 @@ def random_function(seed, length):
             return apply(name, x, pick(dtype, x.shape if same_shape else None))
 
         for _ in range(length):
-            pool.append(step(draw.choice([tf.float32] * 5 + [tf.float16])))
+            pool.append(step(draw.choice([tf.float32] * 7 + [tf.float16, tf.bfloat16])))
         return [pool[-1], *draw.sample(pool, 1 + length // 4)]
 
     return function
@@ -79,12 +80,12 @@ def random_function(seed, length):
 def test_random_graph(seed):
     reseed(seed)
     shapes = FAMILIES[seed % len(FAMILIES)]
-    inputs = [values(shape, dtype) for shape in shapes for dtype in ("float32", "float16")] * 2
+    inputs = [values(shape, dtype) for shape in shapes for dtype in FLOATS] * 2
     initial = [values(shape, "float32") for shape in shapes[:3]]
     compare(random_function(seed, (12, 40, 150)[seed % 3]), inputs, initial)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("dtype", FLOATS)
 def test_every_formula(dtype):
     def function(_, x, y):
         x, y = -x, -y

@@ -23,8 +23,9 @@ ListedAdapter with(ListedAdapter adapter, Field ListedAdapter::* field, Value va
 }
 
 const ListedAdapter kGtx1060 = card("NVIDIA GeForce GTX 1060 6GB", 1, 0x10DE, 0x1C03, 6052);
-const ListedAdapter kUhd630 = with(card("Intel(R) UHD Graphics 630", 2, 0x8086, 0x3E92, 128),
-                                   &ListedAdapter::unified_memory, true);
+const ListedAdapter kUhd630 =
+    with(card("Intel(R) UHD Graphics 630", 2, 0x8086, 0x3E92, 128), &ListedAdapter::features,
+         Features{.unified_memory = true, .int64 = true});
 const ListedAdapter kRx7900 = card("AMD Radeon RX 7900 XTX", 3, 0x1002, 0x744C, 24533);
 const ListedAdapter kCitrix = with(card("Citrix Indirect Display Adapter", 4, 0x10DE, 0x1C03, 6052),
                                    &ListedAdapter::indirect_display, true);
@@ -81,7 +82,7 @@ TEST_CASE("an unusable adapter is last, and has its reason") {
       {kMirror, "mirrors another GPU"},
       {with(kRx7900, &ListedAdapter::failure, "unsupported"), "no working Direct3D 12 driver"},
       {with(kRx7900, &ListedAdapter::shader_model_6, false), "shader model 6.0"},
-      {with(kRx7900, &ListedAdapter::int64, false), "64-bit integers"}};
+      {with(kRx7900, &ListedAdapter::features, Features{}), "64-bit integers"}};
   for (const auto& [listed, reason] : cases) {
     const std::vector<Adapter> adapters = choose_adapters({listed, kUhd630});
     CHECK(adapters.at(0).handle == kUhd630.luid);

@@ -10,18 +10,20 @@
 #include <mutex>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
 using Number = std::atomic<int64_t>;
 
 enum Manner { kAtSubmit, kAtWait, kSilently };
+enum MatrixFault { kSound, kAddsNothing, kDoesNotCompile };
 
 // A countdown strikes at the call that brings it to zero.
 struct Controls {
   Number submissions_left, manner;
   Number allocations_left, failures_left, any_call_allocates;
-  Number opening_fails, budget;
+  Number opening_fails, budget, matrix_fault;
   Number timing, timed, longest_nanoseconds, most_processor_nanoseconds;
 };
 EXPORT Controls controls;
@@ -167,6 +169,29 @@ VkResult as_an_object(Device& device) {
   return controls.any_call_allocates ? as_memory(device) : VK_SUCCESS;
 }
 
+// Plays a driver that advertises matrix units falsely.
+VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* info,
+                              const VkAllocationCallbacks* allocator, VkShaderModule* created) {
+  constexpr uint32_t kHeaderWords = 5, kMatrixMultiplyAdd = 4459, kCopyObject = 83;
+  Device& device = device_of(handle);
+  if (VkResult failure = as_an_object(device)) return failure;
+  const uint32_t* word = info->pCode + kHeaderWords;
+  std::vector<uint32_t> code(info->pCode, word);
+  for (; word < info->pCode + info->codeSize / 4; word += *word >> 16) {
+    if ((*word & 0xffff) != kMatrixMultiplyAdd || controls.matrix_fault == kSound) {
+      code.insert(code.end(), word, word + (*word >> 16));
+    } else if (controls.matrix_fault == kAddsNothing) {
+      code.insert(code.end(), {4 << 16 | kCopyObject, word[1], word[2], word[5]});
+    } else {
+      return VK_ERROR_UNKNOWN;
+    }
+  }
+  VkShaderModuleCreateInfo changed = *info;
+  changed.pCode = code.data();
+  changed.codeSize = 4 * code.size();
+  return NEXT(device, vkCreateShaderModule)(handle, &changed, allocator, created);
+}
+
 PFN_vkVoidFunction untyped(auto* function) {
   return reinterpret_cast<PFN_vkVoidFunction>(function);
 }
@@ -180,6 +205,7 @@ PFN_vkVoidFunction find_of_device(VkDevice device, const char* text);
 PFN_vkVoidFunction own_function(std::string_view name) {
   if (name == "vkGetDeviceProcAddr") return untyped(find_of_device);
   if (name == "vkQueueSubmit") return untyped(queue_submit);
+  if (name == "vkCreateShaderModule") return untyped(create_shader_module);
   INTERCEPT(vkWaitSemaphores, as_a_wait);
   INTERCEPT(vkGetSemaphoreCounterValue, as_a_wait);
   INTERCEPT(vkAllocateMemory, as_memory);
@@ -191,7 +217,6 @@ PFN_vkVoidFunction own_function(std::string_view name) {
   INTERCEPT(vkAllocateCommandBuffers, as_an_object);
   INTERCEPT(vkBeginCommandBuffer, as_an_object);
   INTERCEPT(vkEndCommandBuffer, as_an_object);
-  INTERCEPT(vkCreateShaderModule, as_an_object);
   INTERCEPT(vkCreateComputePipelines, as_an_object);
   return nullptr;
 }

@@ -46,7 +46,7 @@ class SimulatedGpu : public hal::Device {
   }
 
   void dispatch(const hal::Pipeline&, std::span<const hal::Range> bindings,
-                std::span<const std::byte> parameters, const hal::Launch& launch,
+                std::span<const std::byte> parameters, const Launch& launch,
                 uint32_t groups) override {
     for (const hal::Range& range : bindings) use(range);
     open_.parameter_bytes += round_up(parameters.size(), 256);

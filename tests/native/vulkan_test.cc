@@ -25,7 +25,7 @@ class WithoutBarriers : public hal::Device {
     return real_->create_pipeline(shader);
   }
   void dispatch(const hal::Pipeline& pipeline, std::span<const hal::Range> bindings,
-                std::span<const std::byte> parameters, const hal::Launch& launch,
+                std::span<const std::byte> parameters, const Launch& launch,
                 uint32_t groups) override {
     real_->dispatch(pipeline, bindings, parameters, launch, groups);
   }
@@ -42,7 +42,7 @@ class WithoutBarriers : public hal::Device {
 
 // One shader reads what another wrote. No transfer is involved, as validation sees those anyway.
 void run_dependent_shaders(bool with_barriers) {
-  static hal::Backend& backend = *hal::load_vulkan().release();
+  static hal::Backend& backend = *hal::load_backend("vulkan").release();
   hal::Adapter adapter = backend.enumerate().at(0);
   std::unique_ptr<hal::Device> opened = backend.open(adapter);
   if (!with_barriers) opened = std::make_unique<WithoutBarriers>(std::move(opened));

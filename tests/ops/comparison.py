@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import ml_dtypes
 import numpy as np
 import tensorflow as tf
 
-SINGLE, HALF = np.finfo(np.float32), np.finfo(np.float16)
+SINGLE = np.finfo(np.float32)
+HALVES = ("float16", "bfloat16")
+"""The floats that shaders store in 16 bits, and do arithmetic on in float32."""
 
 
 @dataclass(frozen=True)
@@ -24,22 +27,23 @@ class Tolerance:
     scale: float
     """The size of a typical term."""
     roundings: int
-    """How often a float16 value is stored on its way: once, unless the op is a composition."""
+    """How often a 16-bit value is stored on its way: once, unless the op is a composition."""
 
     def allowed(self, want, dtype):
         size = np.abs(want)
         # Either device may flush what is below the smallest normal number.
         error = float(SINGLE.eps) * (self.ulps * size + 2 * self.terms * self.scale) + SINGLE.tiny
-        if dtype == np.float16:
+        if dtype.name in HALVES:
+            half = ml_dtypes.finfo(dtype)
             # A whole epsilon each time, as Direct3D may round towards zero.
-            error += float(HALF.eps) * (self.roundings * size + (self.roundings - 1) * self.scale)
-            error += float(HALF.smallest_subnormal)
+            error += float(half.eps) * (self.roundings * size + (self.roundings - 1) * self.scale)
+            error += float(half.smallest_subnormal)
         return error
 
 
 def assert_matches(got, want, tolerance, label):
     got, want = np.asarray(got), np.asarray(want)
-    widened = tolerance is not None and (got.dtype, want.dtype) == (np.float16, np.float32)
+    widened = tolerance is not None and got.dtype.name in HALVES and want.dtype == np.float32
     if got.shape != want.shape or (got.dtype != want.dtype and not widened):
         raise AssertionError(f"{label} is {got.dtype}{got.shape}, not {want.dtype}{want.shape}")
     if got.dtype != object and got.tobytes() == want.tobytes():

@@ -9,7 +9,7 @@ import tensorflow_directml
 from tensorflow.python.eager import context
 from tensorflow.python.framework import op_def_library, op_def_registry
 
-from tests.ops.comparison import assert_matches
+from tests.ops.comparison import HALVES, assert_matches
 from tests.ops.sample import Variable
 from tests.ops.sessions import in_session, needs_session
 from tests.ops.windows_cpu import make_comparable, stand_in_for
@@ -57,13 +57,17 @@ class Call:
             if (id(value), on_host) not in self._made:
                 self._made[id(value), on_host] = self._make(value, on_host)
             return self._made[id(value), on_host]
-        if self._widened and isinstance(value, (str, tf.DType)) and value in ("float16", tf.half):
+        if (
+            self._widened
+            and isinstance(value, (str, tf.DType))
+            and getattr(value, "name", value) in HALVES
+        ):
             return tf.float32
         return value
 
     def _make(self, value, on_host):
         data = np.asarray(value.value if isinstance(value, Variable) else value)
-        if self._widened and data.dtype == np.float16:
+        if self._widened and data.dtype.name in HALVES:
             data = data.astype(np.float32)
         if isinstance(value, Variable):
             with tf.device(self.device):

@@ -58,7 +58,7 @@ class Sample:
     def close(self, ulps=4, *, terms=0, scale=1.0, roundings=1, widen=True):
         """Allows for rounding, as `Tolerance` explains.
 
-        Shaders do float16 arithmetic in float32, so the reference gets its float16 arguments as
+        Shaders do 16-bit arithmetic in float32, so the reference gets its 16-bit arguments as
         float32 too, unless `widen` is false.
         """
         self.tolerance = Tolerance(ulps, terms, scale, roundings)

@@ -106,7 +106,7 @@ def list_items(x):
     return each, shape, raw.TensorListLength(input_handle=items)
 
 
-@program("float32", "float16", "int64")
+@program("float32", "float16", "bfloat16", "int64")
 def whole_lists(x):
     kind, shape = {"element_dtype": x.dtype}, {"element_shape": x.shape[1:]}
     scattered = {"tensor": x, "indices": [3, 0, 5, 1]}
@@ -132,7 +132,7 @@ def whole_lists(x):
     )
 
 
-@program("float32", "float16", "int64", "float64")
+@program("float32", "float16", "bfloat16", "int64", "float64")
 def sums_and_zeros(x):
     kind = {"element_dtype": x.dtype, "element_shape": x.shape[1:]}
     full, unset = list_of(x), raw.TensorListReserve(num_elements=ROWS, **kind)

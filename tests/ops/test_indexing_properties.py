@@ -16,7 +16,7 @@ from tests.overrides import override
 
 pytestmark = pytest.mark.usefixtures("strict_placement")
 
-NUMBERS = st.sampled_from(["float32", "float16", "int64"])
+NUMBERS = st.sampled_from(["float32", "float16", "bfloat16", "int64"])
 EDGES = st.builds(int.__add__, st.sampled_from([32, 64, 256, 1024, 4096]), st.integers(-1, 1))
 LENGTHS = st.integers(1, 300) | EDGES
 

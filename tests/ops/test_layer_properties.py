@@ -37,7 +37,7 @@ def equations(draw, operands):
 
 
 @pytest.mark.parametrize("operands", [1, 2])
-@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 @seeded
 @given(st.data())
 def test_einsum(operands, dtype, data):

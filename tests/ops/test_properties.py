@@ -14,12 +14,12 @@ from tests.ops.samples.pooling import pooling_sample
 from tests.ops.samples.products import product
 from tests.ops.samples.reductions import reduction_sample, softmax_sample
 from tests.ops.windows import Window
-from tests.overrides import GEMM_VARIANTS, override
+from tests.overrides import GEMM_VARIANTS, forced_gemm
 
 pytestmark = pytest.mark.usefixtures("strict_placement")
 seeded = settings(max_examples=40, derandomize=True, database=None, deadline=None)
 
-FLOATS = st.sampled_from(["float32", "float16"])
+FLOATS = st.sampled_from(["float32", "float16", "bfloat16"])
 WIDTHS = st.sampled_from(["float32", "float16", "uint8", "int64"])
 SHAPES = shapes.array_shapes(min_dims=1, max_dims=5, min_side=1, max_side=6)
 
@@ -108,7 +108,7 @@ def test_reductions(data, op, dtype, keep_dims):
 def test_matrix_products(gemm, sizes, flip_a, flip_b, dtype):
     reseed(0)
     a, b = values(sizes[:2], dtype), values(sizes[1:], dtype)
-    with override("gemm", gemm):
+    with forced_gemm(gemm):
         check("MatMul", product("MatMul", a, b, flip_a, flip_b))
 
 
@@ -117,7 +117,7 @@ def test_matrix_products(gemm, sizes, flip_a, flip_b, dtype):
 @given(st.data(), st.integers(1, 3), st.integers(1, 9), st.integers(1, 9), FLOATS)
 def test_convolutions(gemm, data, groups, channels, filters, dtype):
     window = data.draw(windows(dilated=True, explicit=True, channels=groups * channels))
-    with override("gemm", gemm):
+    with forced_gemm(gemm):
         for op in PLANAR:
             check(op, convolution_sample(op, dtype, window, filters, groups))
 

@@ -1,6 +1,5 @@
 """Every op of the table, in every dtype, against TensorFlow's CPU kernel."""
 
-import contextlib
 import itertools
 
 import pytest
@@ -9,12 +8,22 @@ import tensorflow as tf
 from tests.ops.harness import check
 from tests.ops.sample import FEW
 from tests.ops.samples import source_of
-from tests.overrides import GEMM_VARIANTS, override
+from tests.overrides import GEMM_VARIANTS, forced_gemm, override
 from tools.op_table import OPS
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.lists import VARIANT
 
 ONE_OF_EACH_WIDTH = ("bool", "float16", "float32", "int64", "complex128")
+
+
+def ways(source, dtype):
+    """Each variant of the matrix product, or None, with the features that the device is given."""
+    for gemm in GEMM_VARIANTS if source.gemm else [None]:
+        if gemm != "matrix" or dtype == "float16":
+            yield gemm, ""
+    # The plans for real GPUs, and the shaders for one that has no optional feature.
+    if dtype in ("float32", "float16") and not (source.gemm and dtype == "float32"):
+        yield None, "hardware" if dtype == "float32" else "hardware,bare"
 
 
 def cases():
@@ -24,11 +33,11 @@ def cases():
         if source is None or row.types == VARIANT:
             continue
         for dtype in row.types or source.dtypes or [None]:
-            for gemm in GEMM_VARIANTS if source.gemm else [None]:
-                name = "-".join(filter(None, [row.name, dtype, gemm]))
-                if name not in seen:
+            for gemm, features in ways(source, dtype):
+                name = "-".join(filter(None, [row.name, dtype, gemm, features]))
+                if name not in seen and (row.where == "shader" or not features):
                     seen.add(name)
-                    yield pytest.param(row, dtype, gemm, id=name)
+                    yield pytest.param(row, dtype, gemm, features, id=name)
 
 
 def test_every_row_has_samples():
@@ -37,16 +46,16 @@ def test_every_row_has_samples():
 
 
 @pytest.mark.usefixtures("strict_placement")
-@pytest.mark.parametrize(("row", "dtype", "gemm"), list(cases()))
-def test_op(row, dtype, gemm):
+@pytest.mark.parametrize(("row", "dtype", "gemm", "features"), list(cases()))
+def test_op(row, dtype, gemm, features):
     only_moved = "complex128" in row.types and dtype not in ONE_OF_EACH_WIDTH
     generated = source_of(row.name).generate(row.name, dtype)
     samples = list(itertools.islice(generated, FEW if only_moved else None))
     assert any(not (sample.invalid or sample.on_host) for sample in samples)
 
-    first_dtype = dtype == (row.types or [dtype])[0]
+    first_dtype = dtype == (row.types or [dtype])[0] and not features
     failures, dispatches = [], 0
-    with override("gemm", gemm) if gemm else contextlib.nullcontext():
+    with forced_gemm(gemm or ""), override("features", features):
         for index, sample in enumerate(samples):
             try:
                 dispatches += check(row.name, sample, graph=first_dtype and index == 0)

@@ -160,7 +160,7 @@ def test_ops_agree_with_the_op_table(results):
     for row in OPS:
         if not row.name.startswith("_"):
             assert listed[row.name]["where"] in {op.where for op in OPS if op.name == row.name}
-    assert listed["MatMul"]["dtypes"] == ["float16", "float32"]
+    assert listed["MatMul"]["dtypes"] == ["bfloat16", "float16", "float32"]
     assert "float64" in listed["MatMul"]["host_dtypes"]
     assert listed["Reshape"]["where"] == listed["VarHandleOp"]["where"] == "metadata"
     assert listed["Cholesky"]["where"] == listed["Unique"]["where"] == "host"

@@ -43,6 +43,18 @@ def test_a_healthy_installation(capsys):
     assert doctor.render(report).endswith(f"TensorFlow runs on GPU:0, {first['name']}.")
 
 
+@pytest.mark.parametrize("policy", ["auto", "0"])
+@linux_only
+def test_matrix_units_are_reported(capsys, monkeypatch, break_tensorflow, policy):
+    monkeypatch.delenv("TFDML_TEST_FEATURES", raising=False)
+    monkeypatch.setenv("TF_DIRECTML_MATRIX_UNITS", policy)
+    report = examine(capsys, 1)
+    [units] = report["matrix_units"]
+    assert "8x8x8 float16" in report["adapters"][0]["features"]["matrix_shapes"]
+    assert (units["present"], units["in_use"]) == (True, policy == "auto")
+    assert f"GPU:0  {units['state']}" in doctor.render(report)
+
+
 def test_a_broken_import_is_named_without_the_home_folder(capsys, break_tensorflow):
     report = examine(capsys, 1)
     assert "pip install" in cure_for(report, "ImportError: no DLL in ~")

@@ -1,17 +1,18 @@
 """`tensorflow-directml selftest`. `nox -s release` runs the whole command."""
 
 import pytest
+import tensorflow as tf
 import tensorflow_directml as dml
 from tensorflow_directml._cli import selftest
 from tensorflow_directml._cli.jobs import trials
 from tensorflow_directml._cli.jobs.cases import CASES, Case
 from tensorflow_directml._cli.outcome import CommandError
 
+from tests.overrides import has_matrix_units
+
 
 @pytest.fixture
 def attempt(gpu):
-    import tensorflow as tf
-
     return lambda case: trials.attempt(lambda: trials.compare(tf, case))
 
 
@@ -22,6 +23,20 @@ def test_every_case_passes(attempt, case):
     assert result["status"] == "passed", result["detail"]
     on_host = {op for op, _ in dml.stats().fallbacks.items() - before}
     assert on_host <= {"Pack", "Transpose"}, "only the gradients' int32 shapes belong on the host"
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case.is_product], ids=lambda case: case.name
+)
+def test_the_matrix_units_run_what_they_take_and_the_rest_is_skipped(gpu, case):
+    result = trials.attempt(lambda: trials.by_matrix_units(tf, case))
+    taken = case.dtype == "float16" and has_matrix_units()
+    assert result["status"] == ("passed" if taken else "skipped"), result["detail"]
+
+
+def test_a_product_is_timed_with_and_without_matrix_units(gpu):
+    detail = trials.time_product(tf, "float16")["detail"]
+    assert detail.count("GFLOPS") == 1 + has_matrix_units()
 
 
 @pytest.mark.parametrize(

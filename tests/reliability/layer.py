@@ -8,6 +8,7 @@ from tests.native.build import built
 
 NAME = "VK_LAYER_TFDML_faults"
 MANNERS = ("at submit", "at wait", "silently")
+MATRIX_FAULTS = ("sound", "adds nothing", "does not compile")
 
 
 class Controls(ctypes.Structure):
@@ -16,7 +17,7 @@ class Controls(ctypes.Structure):
         for name in (
             *("submissions_left", "manner"),
             *("allocations_left", "failures_left", "any_call_allocates"),
-            *("opening_fails", "budget"),
+            *("opening_fails", "budget", "matrix_fault"),
             *("timing", "timed", "longest_nanoseconds", "most_processor_nanoseconds"),
         )
     ]

@@ -70,6 +70,8 @@ def test_visible_devices(query, three_adapters, value, devices, warns):
         ("TF_DIRECTML_MEMORY_LIMIT_MB", '"512"', 512),
         ("TF_DIRECTML_SUBMIT_BUDGET_MS", " 2.5\r", 2.5),
         ("TF_DIRECTML_FALLBACK", "ERROR", "error"),
+        ("TF_DIRECTML_MATRIX_UNITS", " Auto", "auto"),
+        ("TF_DIRECTML_MATRIX_UNITS", '"0"', "0"),
     ],
 )
 def test_spaces_quotes_and_case_are_accepted(query, name, value, expected):
@@ -88,6 +90,7 @@ def test_spaces_quotes_and_case_are_accepted(query, name, value, expected):
         ("TF_DIRECTML_SUBMIT_BUDGET_MS", "0", 100, "milliseconds"),
         ("TF_DIRECTML_SUBMIT_BUDGET_MS", "nan", 100, "milliseconds"),
         ("TF_DIRECTML_FALLBACK", "%s%n", "warn", "allow, warn or error"),
+        ("TF_DIRECTML_MATRIX_UNITS", "2", "auto", "auto, 0 or 1"),
     ],
 )
 def test_a_bad_value_gets_one_warning_and_the_default(query, name, value, default, accepts):

@@ -1,7 +1,7 @@
 """Blocks, patches, diagonals and slice updates, of any plain dtype."""
 
 from tools.op_table.movement import NOT_BOOL, SLICE
-from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row, Types
+from tools.op_table.rows import IEEE_FLOATS, NUMBERS, STORAGE, Formula, Op, Row, Types
 
 
 def without(*dtypes: str) -> Types:
@@ -10,7 +10,7 @@ def without(*dtypes: str) -> Types:
 
 # Some ops have CPU kernels, which give the errors, for fewer dtypes.
 REAL = without("bool", "complex64", "complex128")
-DIAGONAL = (*NUMBERS, "float64", "complex64", "complex128")
+DIAGONAL = (*IEEE_FLOATS, "int64", "float64", "complex64", "complex128")
 
 BLOCKS: list[Row] = [
     Op("SpaceToBatch", "space_to_batch", REAL, host=["paddings"]),

@@ -26,10 +26,10 @@ def comparison(name: str, operator: str, types: Types = NUMBERS) -> Map:
 
 
 ARITHMETIC: list[Row] = [
-    Map("Add", "x + y", XY, NUMBERS),
-    Map("AddV2", "x + y", XY, NUMBERS),
-    Map("Sub", "x - y", XY, NUMBERS),
-    Map("Mul", "x * y", XY, NUMBERS),
+    Map("Add", "x + y", XY, NUMBERS, exact_in_half=True),
+    Map("AddV2", "x + y", XY, NUMBERS, exact_in_half=True),
+    Map("Sub", "x - y", XY, NUMBERS, exact_in_half=True),
+    Map("Mul", "x * y", XY, NUMBERS, exact_in_half=True),
     Map("RealDiv", "divide(x, y)", XY),
     Map("Div", "divide(x, y)", XY),
     Map("DivNoNan", "y == 0 ? 0 : divide(x, y)", XY),
@@ -46,7 +46,7 @@ ARITHMETIC: list[Row] = [
     Map("Neg", "-x", types=NUMBERS),
     Map("Abs", "abs(x)", types=NUMBERS),
     Map("Sign", "x > 0 ? V(1) : x < 0 ? V(-1) : x", types=NUMBERS),
-    Map("Square", "x * x", types=NUMBERS),
+    Map("Square", "x * x", types=NUMBERS, exact_in_half=True),
     Map("Sqrt", "square_root(x)"),
     Map("Rsqrt", "divide(1, square_root(x))"),
     Map("Reciprocal", "divide(1, x)"),

@@ -1,12 +1,12 @@
 """Resizing, warping and recolouring images."""
 
-from tools.op_table.rows import FLOATS, Formula, Op, Row, Types
+from tools.op_table.rows import FLOATS, IEEE_FLOATS, SINGLE, Formula, Op, Row, Types
 
 PIXELS: Types = (*FLOATS, "uint8")
-SINGLE: Types = ("float32",)
+CROPPED: Types = (*IEEE_FLOATS, "uint8")
 
 GEOMETRY: list[Row] = [
-    Op("ResizeNearestNeighbor", "resize", (*PIXELS, "int64", "bfloat16", "float64"), host=["size"]),
+    Op("ResizeNearestNeighbor", "resize", (*PIXELS, "int64", "float64"), host=["size"]),
     Op("ResizeNearestNeighborGrad", "resize_gradient", FLOATS, host=["size"]),
     Op("ResizeBilinear", "resize", PIXELS, host=["size"]),
     Op("ResizeBilinearGrad", "resize_gradient", FLOATS),
@@ -16,9 +16,11 @@ GEOMETRY: list[Row] = [
     Op("ScaleAndTranslate", "resize", PIXELS, host=["size", "scale", "translation"]),
     Op("ScaleAndTranslateGrad", "resize_gradient", SINGLE, host=["scale", "translation"]),
     Op("MatrixInverse", "small_matrix_inverse", SINGLE),
-    Op("CropAndResize", "crop_and_resize", PIXELS, host=["crop_size"]),
-    Op("CropAndResizeGradBoxes", "crop_and_resize_box_gradient", PIXELS),
-    Op("CropAndResizeGradImage", "crop_and_resize_image_gradient", FLOATS, host=["image_size"]),
+    Op("CropAndResize", "crop_and_resize", CROPPED, host=["crop_size"]),
+    Op("CropAndResizeGradBoxes", "crop_and_resize_box_gradient", CROPPED),
+    Op(
+        "CropAndResizeGradImage", "crop_and_resize_image_gradient", IEEE_FLOATS, host=["image_size"]
+    ),
     Op("ImageProjectiveTransformV2", "projective_transform", PIXELS, "dtype", ["output_shape"]),
     Op(
         "ImageProjectiveTransformV3",

@@ -1,6 +1,6 @@
 """Matrix products, convolutions, pooling and biases."""
 
-from tools.op_table.rows import FLOATS, INT64, Formula, Op, Row
+from tools.op_table.rows import FLOATS, IEEE_FLOATS, INT64, Formula, Op, Row
 
 ROWS: list[Row] = [
     Op("MatMul", "matrix_product", FLOATS),
@@ -11,7 +11,8 @@ ROWS: list[Row] = [
         for t in FLOATS
     ),
     Op("_FusedMatMul", "matrix_product", FLOATS),
-    Op("_FusedConv2D", "convolution", FLOATS),
+    Op("_FusedConv2D", "convolution", IEEE_FLOATS),
+    Op("_DmlFusedConv2D", "convolution", FLOATS),
     Formula("Epilogue", "minimum(maximum(x + bias, scalar(0)), scalar(1))", ("x", "bias")),
     Op("BiasAdd", "bias_add", FLOATS),
     Op("BiasAddV1", "bias_add", FLOATS),
@@ -23,8 +24,8 @@ ROWS: list[Row] = [
     Op("Conv3D", "convolution", FLOATS),
     Op("Conv3DBackpropInputV2", "convolution_input_gradient", FLOATS, host=["input_sizes"]),
     Op("Conv3DBackpropFilterV2", "convolution_filter_gradient", FLOATS, host=["filter_sizes"]),
-    Op("Conv3DBackpropInput", "convolution_input_gradient", FLOATS),
-    Op("Conv3DBackpropFilter", "convolution_filter_gradient", FLOATS),
+    Op("Conv3DBackpropInput", "convolution_input_gradient", IEEE_FLOATS),
+    Op("Conv3DBackpropFilter", "convolution_filter_gradient", IEEE_FLOATS),
     Op("DepthwiseConv2dNative", "convolution", FLOATS),
     Op(
         "DepthwiseConv2dNativeBackpropInput",

@@ -1,8 +1,18 @@
 """Einsum, and the elementwise functions beyond those of everyday layers."""
 
 from tools.op_table.elementwise import XY
-from tools.op_table.images import SINGLE
-from tools.op_table.rows import FLOATS, INT64, NUMBERS, Formula, Map, Op, Row, Types
+from tools.op_table.rows import (
+    FLOATS,
+    IEEE_FLOATS,
+    INT64,
+    NUMBERS,
+    SINGLE,
+    Formula,
+    Map,
+    Op,
+    Row,
+    Types,
+)
 
 
 def special(name: str, body: str, inputs: tuple[str, ...] = ("x",), types: Types = FLOATS) -> Map:
@@ -32,8 +42,8 @@ ROWS: list[Row] = [
     special("Asinh", "area_sine(x)"),
     special("Acosh", "area_cosine(x)"),
     special("Atanh", "area_tangent(x)"),
-    special("Lgamma", "log_gamma(x)"),
-    special("Digamma", "digamma(x)"),
+    special("Lgamma", "log_gamma(x)", types=IEEE_FLOATS),
+    special("Digamma", "digamma(x)", types=IEEE_FLOATS),
     special("Polygamma", "polygamma(n, x)", ("n", "x"), SINGLE),
     special("Erfinv", "inverse_erf(x)", types=SINGLE),
     Map("Mod", "truncated_modulo(x, y)", XY, SINGLE + INT64, divides=True),

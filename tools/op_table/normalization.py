@@ -1,7 +1,6 @@
 """Batch normalization and local response normalization."""
 
-from tools.op_table.images import SINGLE
-from tools.op_table.rows import FLOATS, Formula, Op, Row
+from tools.op_table.rows import FLOATS, IEEE_FLOATS, SINGLE, Formula, Op, Row
 
 WIDE_STATISTICS = {"U": SINGLE}
 INVERSE_DEVIATION = "rsqrt(variance + scalar(0))"
@@ -78,14 +77,21 @@ NORM = "(scalar(0) + scalar(1) * squares)"
 DAMPING = f"power({NORM}, -scalar(2))"
 
 LOCAL: list[Row] = [
-    Op("LRN", "local_response", FLOATS),
-    Op("LRNGrad", "local_response_gradient", FLOATS),
-    Formula("LRN", f"x * {DAMPING}", ("x", "squares:wide")),
-    Formula("LRNShare", f"divide(dy * y, {NORM})", ("dy", "y", "squares:wide"), result="float32"),
+    Op("LRN", "local_response", IEEE_FLOATS),
+    Op("LRNGrad", "local_response_gradient", IEEE_FLOATS),
+    Formula("LRN", f"x * {DAMPING}", ("x", "squares:wide"), IEEE_FLOATS),
+    Formula(
+        "LRNShare",
+        f"divide(dy * y, {NORM})",
+        ("dy", "y", "squares:wide"),
+        IEEE_FLOATS,
+        result="float32",
+    ),
     Formula(
         "LRNGrad",
         f"dy * {DAMPING} - 2 * scalar(1) * scalar(2) * x * shares",
         ("dy", "x", "squares:wide", "shares:wide"),
+        IEEE_FLOATS,
     ),
 ]
 

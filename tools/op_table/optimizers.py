@@ -1,6 +1,9 @@
 """Dense optimizer steps. Each is one formula, which updates the weights `x` and their slots."""
 
-from tools.op_table.rows import FLOATS, Formula, Op, Row
+from tools.op_table.rows import FLOATS, IEEE_FLOATS, SINGLE, Formula, Op, Row
+
+# As on the CPU.
+FEWER_TYPES = {"AdaMax": IEEE_FLOATS, "ProximalAdagrad": SINGLE, "ProximalGradientDescent": SINGLE}
 
 
 def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "") -> list[Row]:
@@ -17,7 +20,7 @@ def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "")
     outputs = [f"new_{each}" for each in variables]
     kernel = "apply_checked_step" if valid else "apply_step"
     kinds = ["Resource"] if name in ("AdamWithAmsgrad", "KerasMomentum") else ["Resource", ""]
-    types = ("float32",) if name.startswith("Proximal") else FLOATS  # As on the CPU.
+    types = FEWER_TYPES.get(name, FLOATS)
     return [
         Formula(f"Apply{name}", "\n".join(body), variables + arguments.split(), types, outputs),
         *(Op(f"{kind}Apply{name}", kernel, types) for kind in kinds),

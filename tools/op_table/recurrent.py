@@ -1,15 +1,14 @@
 """The block LSTM and GRU cells."""
 
-from tools.op_table.images import SINGLE
-from tools.op_table.rows import FLOATS, Formula, Op, Row
+from tools.op_table.rows import IEEE_FLOATS, SINGLE, Formula, Op, Row
 
 LSTM: list[Row] = [
-    Op("LSTMBlockCell", "lstm", FLOATS),
-    Op("LSTMBlockCellGrad", "lstm_gradient", FLOATS),
-    Op("BlockLSTM", "lstm", FLOATS, host=["seq_len_max"]),
-    Op("BlockLSTMV2", "lstm", FLOATS, host=["seq_len_max"]),
-    Op("BlockLSTMGrad", "lstm_gradient", FLOATS, host=["seq_len_max"]),
-    Op("BlockLSTMGradV2", "lstm_gradient", FLOATS, host=["seq_len_max"]),
+    Op("LSTMBlockCell", "lstm", IEEE_FLOATS),
+    Op("LSTMBlockCellGrad", "lstm_gradient", IEEE_FLOATS),
+    Op("BlockLSTM", "lstm", IEEE_FLOATS, host=["seq_len_max"]),
+    Op("BlockLSTMV2", "lstm", IEEE_FLOATS, host=["seq_len_max"]),
+    Op("BlockLSTMGrad", "lstm_gradient", IEEE_FLOATS, host=["seq_len_max"]),
+    Op("BlockLSTMGradV2", "lstm_gradient", IEEE_FLOATS, host=["seq_len_max"]),
     Formula(
         "LSTMCell",
         """
@@ -25,7 +24,8 @@ LSTM: list[Row] = [
         h = o * co;
         """,
         ("i_sum", "c_sum", "f_sum", "o_sum", "previous", "wci", "wcf", "wco"),
-        outputs=("i", "cs", "f", "o", "ci", "co", "h"),
+        IEEE_FLOATS,
+        ("i", "cs", "f", "o", "ci", "co", "h"),
     ),
     Formula(
         "LSTMOutputGrad",
@@ -35,7 +35,8 @@ LSTM: list[Row] = [
         d_state = d_cs + carried_cs + d_h * o * (1 - co * co) + (integer(0) != 0 ? d_o * wco : 0);
         """,
         ("o", "co", "d_h", "carried_h", "d_cs", "carried_cs", "wco"),
-        outputs=("d_o", "d_state"),
+        IEEE_FLOATS,
+        ("d_o", "d_state"),
     ),
     Formula(
         "LSTMStateGrad",
@@ -46,7 +47,8 @@ LSTM: list[Row] = [
         d_previous = d_state * f + (integer(0) != 0 ? d_i * wci + d_f * wcf : 0);
         """,
         ("d_state", "i", "f", "ci", "previous", "wci", "wcf"),
-        outputs=("d_i", "d_c", "d_f", "d_previous"),
+        IEEE_FLOATS,
+        ("d_i", "d_c", "d_f", "d_previous"),
     ),
 ]
 

@@ -4,19 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Union
 
+from tools.dtypes import DTYPES
+
 Types = tuple[str, ...]
 
-FLOATS: Types = ("float32", "float16")
+FLOATS: Types = tuple(name for name, dtype in DTYPES.items() if dtype.shader_float)
+SINGLE: Types = ("float32",)
+# For ops whose definition, or TensorFlow's CPU kernel, leaves bfloat16 out.
+IEEE_FLOATS: Types = ("float32", "float16")
 INT64: Types = ("int64",)
 BOOL: Types = ("bool",)
 # TensorFlow keeps int32 tensors in host memory, as most are shapes, so rows leave int32 out.
 NUMBERS: Types = FLOATS + INT64
 STORAGE: Types = (
     *NUMBERS,
-    *("bool", "bfloat16", "float64", "complex64", "complex128"),
-    *("int8", "int16", "uint8", "uint16", "uint32", "uint64"),
+    *(name for name, dtype in DTYPES.items() if dtype.size and name not in (*NUMBERS, "int32")),
 )
-CASTABLE: Types = (*NUMBERS, "int32", "uint32", "uint8", "bool", "bfloat16")
+CASTABLE: Types = (*NUMBERS, "int32", "uint32", "uint8", "bool")
+# What one pass of several may read and write, since the results between passes are float32.
+FLOAT_PASSES = [(a, b) for a in FLOATS for b in FLOATS if a == b or "float32" in (a, b)]
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,8 @@ class Formula:
     """The dtype of an expression, where it is not the variant's."""
     modules: Sequence[str] = ()
     """Further files of shaders/modules/ to import."""
+    exact_in_half: bool = False
+    """Whether float16 arithmetic gives what float32's does once rounded, as one operation will."""
 
 
 @dataclass(frozen=True)

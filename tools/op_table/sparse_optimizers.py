@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tools.op_table import optimizers
-from tools.op_table.rows import Formula, Op, Row
+from tools.op_table.rows import IEEE_FLOATS, Formula, Op, Row
 
 NAMES = (
     *("Adadelta", "Adagrad", "AdagradV2", "CenteredRMSProp", "Ftrl", "FtrlV2", "KerasMomentum"),
@@ -15,14 +15,16 @@ FTRL = "(lr > 0 || integer(0) != 0 && lr == 0) && l1 >= 0 && l2 >= 0 && lr_power
 VALID = {"ApplyFtrl": FTRL, "ApplyFtrlV2": f"{FTRL} && shrinkage >= 0"}
 
 
-def guarded(formula: Formula) -> Formula:
+def sparse_form(formula: Formula) -> Formula:
+    if formula.name.endswith("RMSProp"):
+        return replace(formula, types=IEEE_FLOATS)  # As on the CPU.
     if formula.name not in VALID:
         return formula
     return replace(formula, body=f"if ({VALID[formula.name]}) {{ {formula.body} }} else fault();")
 
 
 STEPS: list[Formula] = [
-    guarded(row)
+    sparse_form(row)
     for row in optimizers.ROWS
     if isinstance(row, Formula) and row.name.removeprefix("Apply") in NAMES
 ]

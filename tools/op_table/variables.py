@@ -2,7 +2,7 @@
 
 from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row, Types
 
-BY_REFERENCE: Types = (*NUMBERS, "bool", "bfloat16", "float64", "complex64", "complex128", "uint32")
+BY_REFERENCE: Types = (*NUMBERS, "bool", "float64", "complex64", "complex128", "uint32")
 """What TensorFlow lets a reference variable hold on a GPU."""
 
 ROWS: list[Row] = [
@@ -13,6 +13,6 @@ ROWS: list[Row] = [
     Op("AssignAdd", "update_variable", NUMBERS),
     Op("AssignSub", "update_variable", NUMBERS),
     Op("RefSelect", "select_reference", BY_REFERENCE, host=["index"], where="metadata"),
-    Formula("Increase", "x + y", ("x", "y"), (*NUMBERS, "int32")),
-    Formula("Decrease", "x - y", ("x", "y"), NUMBERS),
+    Formula("Increase", "x + y", ("x", "y"), (*NUMBERS, "int32"), exact_in_half=True),
+    Formula("Decrease", "x - y", ("x", "y"), NUMBERS, exact_in_half=True),
 ]

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
-from itertools import repeat
 from pathlib import Path
 
-from tools.shaders.slang import compile_source
+from tools.shaders.targets import Hlsl, Spirv
 from tools.shaders.variant import Variant, imported_text
 
 MOST_ENTRIES = 20_000
@@ -47,21 +46,20 @@ def trim() -> None:
             path.unlink()
 
 
-def compile_variants(variants: Sequence[Variant], flags: Sequence[str]) -> list[bytes]:
+def compile_variants(variants: Sequence[Variant], target: "Spirv | Hlsl") -> list[bytes]:
     """Each variant's code, compiling those that the cache lacks."""
     slang = version("slangpy")
-    paths = [entry(slang, *flags, each.source, imported_text(each.source)) for each in variants]
+    paths = [
+        entry(slang, *target.recipe(each), each.source, imported_text(each.source))
+        for each in variants
+    ]
     code = {path: found for path in paths if (found := load(path))}
     missing = {path: variant for path, variant in zip(paths, variants) if path not in code}
     if missing:
         print(f"Compiling {len(missing)} shaders", flush=True)
-        names = [variant.name for variant in missing.values()]
-        sources = [variant.source for variant in missing.values()]
         workers = min(os.cpu_count() or 1, 16, 1 + len(missing) // 16)
         with ProcessPoolExecutor(workers) as pool:
-            for path, result in zip(
-                missing, pool.map(compile_source, names, sources, repeat(tuple(flags)))
-            ):
+            for path, result in zip(missing, pool.map(target.compile, missing.values())):
                 code[path] = result
                 store(path, result)
         trim()

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import struct
 import subprocess
 import sys
 import tempfile
@@ -12,13 +13,14 @@ from pathlib import Path
 
 from tools.shaders import cache
 from tools.shaders.slang import CompileError
+from tools.shaders.targets import Hlsl, shader_model
 from tools.shaders.variant import Variant
 
-# Without line numbers, an edit recompiles only the shaders whose code it changes.
-HLSL = ("-target", "hlsl", "-profile", "sm_6_0", "-line-directive-mode", "none")
-HLSL_WARNINGS = ("-warnings-disable", "39001")
-DXC = ("-T", "cs_6_0", "-E", "main", "-HV", "2021", "-Qstrip_reflect")
+DXC = ("-E", "main", "-HV", "2021", "-Qstrip_reflect")
 STRICT = "-Gis"
+# From DXC's DxilConstants.h and DxilPipelineStateValidation.h.
+_WAVES, _INT64, _16_BIT = 0x4000, 0x8000, 0x40000
+_CONSTANT_BUFFER, _RAW_UAV = 2, 7
 _WORKER = Path(__file__).with_name("dxc.py")
 
 
@@ -26,23 +28,49 @@ _WORKER = Path(__file__).with_name("dxc.py")
 class Source:
     name: str
     hlsl: str
-    arguments: tuple[str, ...] = DXC
+    arguments: tuple[str, ...] = ("-T", "cs_6_0", *DXC)
 
 
 def compile_to_dxil(variants: Sequence[Variant]) -> list[bytes]:
-    texts = cache.compile_variants(variants, HLSL + HLSL_WARNINGS)
-    return compile_hlsl(
-        [
-            Source(variant.name, text.decode(), DXC + _strictness(variant))
-            for variant, text in zip(variants, texts)
-        ]
-    )
+    """Empty for a variant on the matrix units, which no released shader model reaches."""
+    portable = [variant for variant in variants if not variant.needs.matrix]
+    texts = cache.compile_variants(portable, Hlsl())
+    sources = [
+        Source(variant.name, text.decode(), _arguments(variant))
+        for variant, text in zip(portable, texts)
+    ]
+    code = dict(zip(portable, compile_hlsl(sources)))
+    return [code.get(variant, b"") for variant in variants]
+
+
+def check_container(variant: Variant, code: bytes, tensors: int) -> None:
+    """Refuses DXIL that asks for more than the plugin makes sure of. Wine would run it."""
+    [count] = struct.unpack_from("<I", code, 28)
+    starts = struct.unpack_from(f"<{count}I", code, 32)
+    parts = {code[start : start + 4]: start + 8 for start in starts}
+
+    [features] = struct.unpack_from("<Q", code, parts[b"SFI0"])
+    allowed = _INT64 | _WAVES * variant.needs.subgroups | _16_BIT * variant.needs.sixteen_bit
+    if extra := features & ~allowed:
+        raise CompileError(f"{variant.name} needs the features {extra:#x}, beyond {variant.needs}")
+
+    table = parts[b"PSV0"] + 4 + struct.unpack_from("<I", code, parts[b"PSV0"])[0]
+    resources, row_bytes = struct.unpack_from("<II", code, table)
+    for row in range(resources):
+        kind, space, _, last = struct.unpack_from("<4I", code, table + 8 + row * row_bytes)
+        if space != 0 or last >= {_CONSTANT_BUFFER: 2, _RAW_UAV: tensors}.get(kind, 0):
+            raise CompileError(f"{variant.name} uses a register that its root signature lacks")
+
+
+def _arguments(variant: Variant) -> tuple[str, ...]:
+    types = ("-enable-16bit-types",) if variant.needs.sixteen_bit else ()
+    return ("-T", f"cs_{shader_model(variant)}", *DXC, *types, *_strictness(variant))
 
 
 def _strictness(variant: Variant) -> tuple[str, ...]:
     # By default DXC and drivers assume that no value is NaN or infinite, and reorder arithmetic.
-    # Forbidding that also forbids fused multiply-adds, which a product cannot do without.
-    return () if variant.name.startswith("gemm.") else (STRICT,)
+    # Forbidding that also forbids fused multiply-adds.
+    return () if variant.may_contract else (STRICT,)
 
 
 def compile_hlsl(sources: Sequence[Source]) -> list[bytes]:

@@ -8,20 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tools.shaders.variant import MODULE_FOLDER
-
-# Drivers optimise anyway, and inlining here makes the code five times larger. Warning 39001
-# mistakes the push constants' Direct3D register for a Vulkan binding.
-SPIRV = (
-    "-target",
-    "spirv",
-    "-profile",
-    "spirv_1_3",
-    "-O0",
-    "-warnings-disable",
-    "39001",
-    "-DTARGET_SPIRV",
-)
+from tools.shaders.variant import MODULE_FOLDER, PLUGIN_FOLDER
 
 # Slots in the tables of Slang's COM interfaces.
 RELEASE, BLOB_POINTER, BLOB_SIZE = 2, 3, 4
@@ -54,7 +41,8 @@ def session(flags: tuple[str, ...]) -> c_void_p:
     """A session for one target. It keeps the imported modules, which cost most of a compilation."""
     library, global_session = compiler()
     request = c_void_p(library.spCreateCompileRequest(global_session))
-    arguments = [flag.encode() for flag in (*flags, "-I", str(MODULE_FOLDER))]
+    folders = ("-I", str(MODULE_FOLDER), "-I", str(PLUGIN_FOLDER))
+    arguments = [flag.encode() for flag in (*flags, *folders)]
     array = (c_char_p * len(arguments))(*arguments)
     result = c_void_p()
     if (

@@ -1,43 +1,80 @@
-"""One compiled shader: a source file, and the definitions put in front of it."""
+"""One compiled shader: a source file, the definitions put in front of it, and what it needs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-SHADER_FOLDER = Path(__file__).resolve().parents[2] / "plugin" / "shaders"
+from tools.dtypes import DTYPES
+
+PLUGIN_FOLDER = Path(__file__).resolve().parents[2] / "plugin"
+SHADER_FOLDER = PLUGIN_FOLDER / "shaders"
 MODULE_FOLDER = SHADER_FOLDER / "modules"
+# The module `elements` includes this, and every shader imports that.
+SHARED_TYPES = "parameters/types.h"
+
+
+def read(file: str) -> str:
+    folder = PLUGIN_FOLDER if file.startswith("parameters/") else SHADER_FOLDER
+    return (folder / file).read_text(encoding="utf-8")
 
 
 @cache
 def expand(*files: str) -> str:
     """The files with their includes written out, each once."""
-    seen: set[str] = set()
+    seen = {SHARED_TYPES}
 
-    def read(file: str) -> str:
+    def included(file: str) -> str:
         if file in seen:
             return ""
         seen.add(file)
-        text = (SHADER_FOLDER / file).read_text(encoding="utf-8").replace("#pragma once", "")
+        text = read(file).replace("#pragma once", "")
         pieces = re.split(r'^#include "(.+)"$', f'#line 1 "{file}"\n{text}', flags=re.MULTILINE)
         result, line = "", 0
         for index, piece in enumerate(pieces):
             line += piece.count("\n")
-            result += f'{read(piece)}\n#line {line} "{file}"' if index % 2 else piece
+            result += f'{included(piece)}\n#line {line} "{file}"' if index % 2 else piece
         return result
 
-    return "\n// DEFINITIONS\n".join(read(file) for file in files)
+    return "\n// DEFINITIONS\n".join(included(file) for file in files)
 
 
 @cache
 def module_text(name: str) -> str:
-    text = (MODULE_FOLDER / f"{name}.slang").read_text(encoding="utf-8")
-    return text + imported_text(text)
+    text = read(f"modules/{name}.slang")
+    return text + imported_text(text) + (read(SHARED_TYPES) if SHARED_TYPES in text else "")
 
 
 def imported_text(source: str) -> str:
     """All that a source imports, for telling when it must be compiled again."""
     return "".join(map(module_text, re.findall(r"^import (\w+);", source, flags=re.MULTILINE)))
+
+
+def shared_constants(header: str) -> dict[str, int]:
+    """The whole numbers that a header of plugin/parameters/ names."""
+    found = re.findall(r"static const \w+ (k\w+) = (\d+);", read(f"parameters/{header}"))
+    return {name: int(value) for name, value in found}
+
+
+class MatrixShape(NamedTuple):
+    """One multiply-add of the matrix units: [rows, depth] × [depth, columns], summed in float32."""
+
+    rows: int
+    columns: int
+    depth: int
+    dtype: str
+
+
+@dataclass(frozen=True)
+class Needs:
+    """Optional features of a device, as in plugin/hal/features.h."""
+
+    sixteen_bit: bool = False
+    subgroups: bool = False
+    subgroup_size: int = 0
+    """The one size that the shader is written for, or 0 if it takes any."""
+    matrix: "MatrixShape | None" = None
 
 
 @dataclass(frozen=True)
@@ -46,16 +83,44 @@ class Variant:
     """What native code asks for: words joined by dots."""
     file: str
     definitions: str
+    needs: Needs = field(default_factory=Needs)
+    """What it cannot run without."""
+    disjoint: bool = False
+    """Whether what it writes never overlaps what it reads, so that loads may be moved."""
+    may_contract: bool = False
+    """Whether a driver may reorder its arithmetic and fuse multiply-adds, as long sums need."""
 
     @property
     def source(self) -> str:
-        """Every shader sees prelude.slang, then its definitions, then its own file."""
-        return expand("prelude.slang", self.file).replace("// DEFINITIONS", self.definitions)
+        """A macro for each feature, then prelude.slang, the definitions, and its own file."""
+        features = (
+            f"#define SIXTEEN_BIT {self.needs.sixteen_bit:d}\n"
+            f"#define SUBGROUPS {self.needs.subgroups:d}\n"
+        )
+        body = expand("prelude.slang", self.file).replace("// DEFINITIONS", self.definitions)
+        return features + body
+
+    def forms(self) -> list["Variant"]:
+        """With every feature that it gains from, then with only those that it needs."""
+        # Code that is only there for 16-bit types does not show that this variant has any.
+        unasked = r"//[^\n]*|#if SIXTEEN_BIT.*?#e(ndif|lse)"
+        code = re.sub(unasked, "", self.definitions + expand(self.file), flags=re.DOTALL)
+        has_16_bit_elements = bool(re.search(r"\b(Float|Bfloat|Bits)16\b", code))
+        gains = replace(
+            self.needs,
+            sixteen_bit=self.needs.sixteen_bit or has_16_bit_elements,
+            subgroups=self.needs.subgroups or "#if SUBGROUPS" in code,
+        )
+        return [self] if gains == self.needs else [replace(self, needs=gains), self]
+
+
+def contracting(exact: Variant) -> Variant:
+    return replace(exact, may_contract=True)
 
 
 def wide(dtype: str) -> str:
     """The dtype that sums are kept in."""
-    return "float32" if dtype in ("float16", "bfloat16") else dtype
+    return DTYPES[dtype].accumulator if dtype in DTYPES else dtype
 
 
 def element(dtype: str) -> str:

@@ -11,7 +11,7 @@ AdapterKind kind_of(const ListedAdapter& listed) {
   // Microsoft's Basic Render Driver lacks the software flag when it drives a display.
   const bool basic_render_driver = listed.vendor_id == 0x1414 && listed.device_id == 0x8c;
   if (listed.software || basic_render_driver) return AdapterKind::kSoftware;
-  return listed.unified_memory ? AdapterKind::kIntegrated : AdapterKind::kDiscrete;
+  return listed.features.unified_memory ? AdapterKind::kIntegrated : AdapterKind::kDiscrete;
 }
 
 std::string objection_to(const ListedAdapter& listed) {
@@ -19,7 +19,7 @@ std::string objection_to(const ListedAdapter& listed) {
   if (listed.indirect_display) return "it is a remote or virtual display that mirrors another GPU";
   if (!listed.failure.empty()) return "it has no working Direct3D 12 driver: " + listed.failure;
   if (!listed.shader_model_6) return "its driver lacks shader model 6.0; a newer one may have it";
-  if (!listed.int64) return "its driver lacks 64-bit integers in shaders";
+  if (!listed.features.int64) return "its driver lacks 64-bit integers in shaders";
   return {};
 }
 
@@ -42,6 +42,9 @@ std::vector<Adapter> choose_adapters(std::vector<ListedAdapter> listed) {
     if (!seen.insert(one.luid).second) continue;
     const AdapterKind kind = kind_of(one);
     const uint64_t shared_bytes = kind == AdapterKind::kDiscrete ? 0 : one.shared_bytes;
+    Features features = one.features;
+    features.vendor = vendor_of(one.vendor_id);
+    features.software = kind == AdapterKind::kSoftware;
     adapters.push_back({.name = one.name,
                         .backend = "d3d12",
                         .driver = one.driver,
@@ -49,6 +52,7 @@ std::vector<Adapter> choose_adapters(std::vector<ListedAdapter> listed) {
                         .device_id = one.device_id,
                         .kind = kind,
                         .memory_bytes = one.dedicated_bytes + shared_bytes,
+                        .features = features,
                         .unusable = objection_to(one),
                         .handle = one.luid});
   }

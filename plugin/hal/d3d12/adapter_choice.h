@@ -19,10 +19,9 @@ struct ListedAdapter {
   uint64_t shared_bytes = 0;
   bool software = false;
   bool indirect_display = false;
-  bool unified_memory = false;
   std::string failure = {};  // Why it gave no Direct3D 12 device, if it gave none.
   bool shader_model_6 = true;
-  bool int64 = true;
+  Features features = {.int64 = true};  // All but the vendor, and whether it is software.
 };
 
 // Each adapter once, fastest first, with a reason on those that must not be used. Adapters that

@@ -1,6 +1,7 @@
 // Asks Windows about its adapters.
 #include <bit>
 
+#include "hal/backends.h"
 #include "hal/d3d12/adapter_choice.h"
 #include "hal/d3d12/device.h"
 #include "hal/d3d12/system.h"
@@ -52,6 +53,33 @@ bool is_indirect_display(LUID luid) {
 template <class Data>
 bool query_feature(ID3D12Device* device, D3D12_FEATURE feature, Data& data) {
   return SUCCEEDED(device->CheckFeatureSupport(feature, &data, sizeof data));
+}
+
+bool has_shader_model(ID3D12Device* device, D3D_SHADER_MODEL wanted) {
+  D3D12_FEATURE_DATA_SHADER_MODEL model = {wanted};
+  return query_feature(device, D3D12_FEATURE_SHADER_MODEL, model) &&
+         model.HighestShaderModel >= wanted;
+}
+
+// A query that fails leaves its features off.
+Features read_features(ID3D12Device* device) {
+  D3D12_FEATURE_DATA_ARCHITECTURE architecture = {};
+  D3D12_FEATURE_DATA_D3D12_OPTIONS options = {};
+  D3D12_FEATURE_DATA_D3D12_OPTIONS1 options1 = {};
+  D3D12_FEATURE_DATA_D3D12_OPTIONS4 options4 = {};
+  query_feature(device, D3D12_FEATURE_ARCHITECTURE, architecture);
+  query_feature(device, D3D12_FEATURE_D3D12_OPTIONS, options);
+  query_feature(device, D3D12_FEATURE_D3D12_OPTIONS1, options1);
+  query_feature(device, D3D12_FEATURE_D3D12_OPTIONS4, options4);
+  return {.unified_memory = architecture.UMA != 0,
+          .vendor_library = true,
+          .sixteen_bit = options4.Native16BitShaderOpsSupported &&
+                         has_shader_model(device, D3D_SHADER_MODEL_6_2),
+          .float64 = options.DoublePrecisionFloatShaderOps != 0,
+          .int64 = options1.Int64ShaderOps != 0,
+          .subgroups = options1.WaveOps != 0,
+          .min_subgroup_size = options1.WaveLaneCountMin,
+          .max_subgroup_size = options1.WaveLaneCountMax};
 }
 
 class Backend final : public hal::Backend {
@@ -115,15 +143,8 @@ class Backend final : public hal::Backend {
       listed.failure = describe(result);
       return listed;
     }
-    D3D12_FEATURE_DATA_ARCHITECTURE architecture = {};
-    D3D12_FEATURE_DATA_SHADER_MODEL model = {D3D_SHADER_MODEL_6_0};
-    D3D12_FEATURE_DATA_D3D12_OPTIONS1 options = {};
-    listed.unified_memory =
-        query_feature(device.Get(), D3D12_FEATURE_ARCHITECTURE, architecture) && architecture.UMA;
-    listed.shader_model_6 = query_feature(device.Get(), D3D12_FEATURE_SHADER_MODEL, model) &&
-                            model.HighestShaderModel >= D3D_SHADER_MODEL_6_0;
-    listed.int64 = query_feature(device.Get(), D3D12_FEATURE_D3D12_OPTIONS1, options) &&
-                   options.Int64ShaderOps;
+    listed.shader_model_6 = has_shader_model(device.Get(), D3D_SHADER_MODEL_6_0);
+    listed.features = read_features(device.Get());
     return listed;
   }
 

@@ -50,8 +50,7 @@ class Device final : public hal::Device {
         device_(std::move(device)),
         root_signature_(create_root_signature(device_.Get())) {
     // AMD's compute queue runs beside the desktop's drawing, where its direct queue holds it up.
-    constexpr uint32_t kAmd = 0x1002;
-    if (adapter.vendor_id == kAmd) type_ = D3D12_COMMAND_LIST_TYPE_COMPUTE;
+    if (adapter.features.vendor == Vendor::kAmd) type_ = D3D12_COMMAND_LIST_TYPE_COMPUTE;
     const D3D12_COMMAND_QUEUE_DESC queue = {type_, D3D12_COMMAND_QUEUE_PRIORITY_NORMAL,
                                             D3D12_COMMAND_QUEUE_FLAG_DISABLE_GPU_TIMEOUT, 0};
     call(device_->CreateCommandQueue(&queue, IID_PPV_ARGS(&queue_)), "CreateCommandQueue");

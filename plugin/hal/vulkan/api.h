@@ -16,7 +16,7 @@ void check(VkResult result, const char* action);
 bool has_extension(VkPhysicalDevice adapter, const char* name);
 // The family of the queue to use, or -1.
 int compute_queue_family(VkPhysicalDevice adapter);
-std::unique_ptr<Device> open_device(VkPhysicalDevice adapter);
+std::unique_ptr<Device> open_device(VkPhysicalDevice adapter, const Features& features);
 
 // Owns an object of a device. `destroy` is the loader's pointer to the function that frees it.
 template <class Handle, auto& destroy>

@@ -5,7 +5,8 @@
 
 #include "base/error.h"
 #include "base/library.h"
-#include "hal/vulkan/api.h"
+#include "hal/backends.h"
+#include "hal/vulkan/features.h"
 
 namespace tfdml::hal {
 namespace vulkan {
@@ -49,7 +50,7 @@ std::string why_unusable(VkPhysicalDevice adapter, const VkPhysicalDevicePropert
   return compute_queue_family(adapter) < 0 ? "it has no compute queue" : "";
 }
 
-Adapter describe(VkPhysicalDevice handle) {
+Adapter describe(VkInstance instance, VkPhysicalDevice handle) {
   VkPhysicalDeviceProperties properties;
   vkGetPhysicalDeviceProperties(handle, &properties);
   Adapter adapter;
@@ -68,6 +69,7 @@ Adapter describe(VkPhysicalDevice handle) {
     VkPhysicalDeviceProperties2 chain{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
     vkGetPhysicalDeviceProperties2(handle, &chain);
     adapter.driver = concat(driver.driverName, " ", driver.driverInfo);
+    adapter.features = read_features(instance, handle);
   }
   VkPhysicalDeviceMemoryProperties memory;
   vkGetPhysicalDeviceMemoryProperties(handle, &memory);
@@ -96,7 +98,7 @@ class VulkanBackend : public Backend {
   std::vector<Adapter> enumerate() override {
     std::vector<Adapter> adapters;
     for (VkPhysicalDevice handle : physical_devices()) {
-      adapters.push_back(describe(handle));
+      adapters.push_back(describe(loader_.instance, handle));
       adapters.back().handle = adapters.size() - 1;
     }
     std::ranges::stable_sort(adapters, [](const Adapter& a, const Adapter& b) {
@@ -111,11 +113,11 @@ class VulkanBackend : public Backend {
   std::unique_ptr<Device> open(const Adapter& adapter) override {
     std::vector<VkPhysicalDevice> handles = physical_devices();
     if (adapter.handle >= handles.size() ||
-        describe(handles[adapter.handle]).name != adapter.name) {
+        describe(loader_.instance, handles[adapter.handle]).name != adapter.name) {
       throw Error(ErrorCode::kFailedPrecondition, "the adapters have changed since the start");
     }
     has_opened_ = true;
-    return open_device(handles[adapter.handle]);
+    return open_device(handles[adapter.handle], adapter.features);
   }
 
  private:
@@ -124,7 +126,7 @@ class VulkanBackend : public Backend {
     loader_.load_functions();
     VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                   .pEngineName = "tensorflow-directml",
-                                  .apiVersion = VK_API_VERSION_1_2};
+                                  .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                               .pApplicationInfo = &application};
     VkResult result = vkCreateInstance(&info, nullptr, &loader_.instance);

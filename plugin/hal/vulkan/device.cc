@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "hal/vulkan/batch.h"
+#include "hal/vulkan/features.h"
+#include "hal/vulkan/pipeline.h"
 
 namespace tfdml::hal::vulkan {
 namespace {
@@ -12,27 +14,6 @@ namespace {
 struct DestroyDevice {
   void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
 };
-
-VkDevice create_device(VkPhysicalDevice adapter, uint32_t queue_family) {
-  float priority = 0.5f;
-  VkDeviceQueueCreateInfo queue{
-      VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, queue_family, 1, &priority};
-  VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-  newer.timelineSemaphore = newer.hostQueryReset = VK_TRUE;
-  VkPhysicalDeviceFeatures features{};
-  features.shaderInt64 = VK_TRUE;
-  const char* extension = "VK_KHR_push_descriptor";
-  VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                          .pNext = &newer,
-                          .queueCreateInfoCount = 1,
-                          .pQueueCreateInfos = &queue,
-                          .enabledExtensionCount = 1,
-                          .ppEnabledExtensionNames = &extension,
-                          .pEnabledFeatures = &features};
-  VkDevice device = VK_NULL_HANDLE;
-  check(vkCreateDevice(adapter, &info, nullptr, &device), "opening the adapter");
-  return device;
-}
 
 VkDescriptorType descriptor_type(uint32_t binding) {
   return binding == 0 ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
@@ -42,17 +23,13 @@ VkBuffer handle_of(const Range& range) {
   return static_cast<const VulkanBuffer*>(range.buffer)->handle();
 }
 
-struct VulkanPipeline : Pipeline {
-  explicit VulkanPipeline(VkDevice device) : handle(device) {}
-  Owned<VkPipeline, vkDestroyPipeline> handle;
-};
-
 class VulkanDevice : public Device {
  public:
-  explicit VulkanDevice(VkPhysicalDevice adapter)
+  VulkanDevice(VkPhysicalDevice adapter, const Features& features)
       : adapter_(adapter),
         queue_family_(compute_queue_family(adapter)),
-        device_(create_device(adapter, queue_family_)),
+        device_(create_device(adapter, features, queue_family_)),
+        compiler_(adapter, device(), features),
         set_layout_(device()),
         layout_(device()),
         timeline_(device()),
@@ -101,22 +78,7 @@ class VulkanDevice : public Device {
   }
 
   std::unique_ptr<Pipeline> create_pipeline(const Shader& shader) override {
-    Owned<VkShaderModule, vkDestroyShaderModule> module(device());
-    module.create(vkCreateShaderModule,
-                  VkShaderModuleCreateInfo{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
-                                           shader.spirv.size_bytes(), shader.spirv.data()},
-                  "loading a shader");
-    VkComputePipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
-                  VK_SHADER_STAGE_COMPUTE_BIT, module, "main"},
-        .layout = layout_};
-    auto create_one = [](VkDevice device, auto* info, auto allocator, VkPipeline* created) {
-      return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info, allocator, created);
-    };
-    auto pipeline = std::make_unique<VulkanPipeline>(device());
-    pipeline->handle.create(create_one, info, concat("compiling ", shader.name).c_str());
-    return pipeline;
+    return compiler_.compile(shader, layout_);
   }
 
   void dispatch(const Pipeline& pipeline, std::span<const Range> bindings,
@@ -234,6 +196,7 @@ class VulkanDevice : public Device {
   VkPhysicalDevice adapter_;
   uint32_t queue_family_;
   std::unique_ptr<VkDevice_T, DestroyDevice> device_;
+  Compiler compiler_;
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout, vkDestroyPipelineLayout> layout_;
   Owned<VkSemaphore, vkDestroySemaphore> timeline_;
@@ -252,8 +215,8 @@ class VulkanDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_device(VkPhysicalDevice adapter) {
-  return std::make_unique<VulkanDevice>(adapter);
+std::unique_ptr<Device> open_device(VkPhysicalDevice adapter, const Features& features) {
+  return std::make_unique<VulkanDevice>(adapter, features);
 }
 
 }  // namespace tfdml::hal::vulkan

@@ -1,25 +1,12 @@
 // Typed access to raw buffers. Direct3D 12 has no 8-bit storage and 16-bit types are optional, so
-// narrow elements are packed into 32-bit words by hand.
+// narrow elements are packed into 32-bit words by hand, unless they are native.
 
-// Division by multiplication, exact below 2^31.
-struct Divisor {
-  uint value;
-  uint magic;
-  uint shift;
-  uint padding;
-
-  uint divide(uint n) { return (uint((uint64_t(n) * magic) >> 32) + n) >> shift; }
-  // Takes the last digit off a mixed-radix number.
-  uint take(inout uint n) {
-    uint quotient = divide(n), digit = n - quotient * value;
-    n = quotient;
-    return digit;
-  }
-};
+#include "parameters/types.h"
 
 interface IElement {
   associatedtype Value;
   static const uint size;
+  static const bool is_native;  // Whether the device reads and writes its 16 bits alone.
   static Value decode(uint2 bits);
   static uint2 encode(Value value);
 }
@@ -33,12 +20,14 @@ uint to_half_bits(float value) {
   return sign | (bits > 0x7f800000 ? 0x7e00 : finite);
 }
 
-// The built-in conversion needs 16-bit types in SPIR-V.
-float from_half_bits(uint bits) {
-  uint magnitude = bits & 0x7fff;
-  uint normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000 : 0x38000000);
-  uint subnormal = asuint(float(int(magnitude)) * (1.0 / 16777216));
-  return asfloat((bits & 0x8000) << 16 | (magnitude < 0x400 ? subnormal : normal));
+// Slang's own conversion needs 16-bit types in SPIR-V.
+[ForceInline] float from_half_bits(uint bits) {
+  __target_switch {
+  case spirv:
+    return (spirv_asm { result:$$float2 = OpExtInst glsl450 UnpackHalf2x16 $bits }).x;
+  default:
+    return f16tof32(bits);
+  }
 }
 
 uint to_bfloat_bits(float value) {
@@ -51,12 +40,13 @@ uint to_bfloat_bits(float value) {
   struct Name : IElement {                                \
     typealias Value = ValueType;                          \
     static const uint size = bytes;                       \
+    static const bool is_native = false;                  \
     static Value decode(uint2 bits) { return decoded; }   \
     static uint2 encode(Value value) { return encoded; }  \
   };
 ELEMENT(Float32, float, 4, asfloat(bits.x), uint2(asuint(value), 0))
-ELEMENT(Float16, float, 2, from_half_bits(bits.x), uint2(to_half_bits(value), 0))
-ELEMENT(Bfloat16, float, 2, asfloat(bits.x << 16), uint2(to_bfloat_bits(value), 0))
+ELEMENT(PackedFloat16, float, 2, from_half_bits(bits.x), uint2(to_half_bits(value), 0))
+ELEMENT(PackedBfloat16, float, 2, asfloat(bits.x << 16), uint2(to_bfloat_bits(value), 0))
 ELEMENT(Int32, int, 4, int(bits.x), uint2(uint(value), 0))
 ELEMENT(Uint32, uint, 4, bits.x, uint2(value, 0))
 ELEMENT(Uint8, uint, 1, bits.x, uint2(value & 0xff, 0))
@@ -64,9 +54,33 @@ ELEMENT(Int64, int64_t, 8, int64_t(uint64_t(bits.y) << 32 | bits.x),
         uint2(uint(value), uint(value >> 32)))
 ELEMENT(Bool, bool, 1, bits.x != 0, uint2(value ? 1 : 0, 0))
 ELEMENT(Bits8, uint2, 1, bits, uint2(value.x & 0xff, 0))
-ELEMENT(Bits16, uint2, 2, bits, uint2(value.x & 0xffff, 0))
+ELEMENT(PackedBits16, uint2, 2, bits, uint2(value.x & 0xffff, 0))
 ELEMENT(Bits32, uint2, 4, bits, value)
 ELEMENT(Bits64, uint2, 8, bits, value)
+
+struct Native<E : IElement> : IElement {
+  typealias Value = E.Value;
+  static const uint size = 2;
+  static const bool is_native = true;
+  static Value decode(uint2 bits) { return E.decode(bits); }
+  static uint2 encode(Value value) { return E.encode(value); }
+};
+
+struct NativeFloat16 : IElement {
+  typealias Value = float;
+  static const uint size = 2;
+  static const bool is_native = true;
+  static float decode(uint2 bits) { return float(bit_cast<half>(uint16_t(bits.x))); }
+  // The SPIR-V asks for rounding to even. Direct3D cannot, and truncation would hide an overflow.
+  static uint2 encode(float value) {
+    __target_switch {
+    case spirv:
+      return uint2(bit_cast<uint16_t>(half(value)), 0);
+    default:
+      return uint2(to_half_bits(value), 0);
+    }
+  }
+};
 
 // Sixteen aligned bytes. To a GPU that is one access however it is spelled, but lavapipe pays for
 // each component, so SPIR-V gets two long ones.
@@ -97,12 +111,14 @@ struct Tensor<E : IElement> {
   static const uint mask = E.size == 1 ? 0xff : 0xffff;
   uint at(int index) { return base + uint(index) * E.size; }
 
-  [ForceInline] E.Value load(int index) {
+  [ForceInline] uint2 load_bits(int index) {
     uint byte = at(index);
-    if (E.size == 8) return E.decode(words.Load2(byte));
-    if (E.size == 4) return E.decode(uint2(words.Load(byte), 0));
-    return E.decode(uint2((words.Load(byte & ~3u) >> (byte & 3) * 8) & mask, 0));
+    if (E.size == 8) return words.Load2(byte);
+    if (E.size == 4) return uint2(words.Load(byte), 0);
+    if (E.is_native) return uint2(words.Load<uint16_t>(byte), 0);
+    return uint2((words.Load(byte & ~3u) >> (byte & 3) * 8) & mask, 0);
   }
+  [ForceInline] E.Value load(int index) { return E.decode(load_bits(index)); }
 
   [ForceInline] void store(int index, E.Value value) {
     uint byte = at(index);
@@ -111,6 +127,8 @@ struct Tensor<E : IElement> {
       words.Store2(byte, bits);
     } else if (E.size == 4) {
       words.Store(byte, bits.x);
+    } else if (E.is_native) {
+      words.Store<uint16_t>(byte, uint16_t(bits.x));
     } else {
       // Other threads write the rest of this word.
       uint shift = (byte & 3) * 8;
@@ -154,6 +172,21 @@ struct Tensor<E : IElement> {
     }
   }
 };
+
+[ForceInline] E.Value[4] load_lanes<E : IElement>(Tensor<E> tensor, int index, bool neighbours) {
+  if (neighbours) return tensor.load4(index);
+  E.Value value = tensor.load(index);
+  return {value, value, value, value};
+}
+
+[ForceInline] void store_lanes<E : IElement>(Tensor<E> tensor, int index, bool quad,
+                                             E.Value values[4]) {
+  if (quad) {
+    tensor.store4(index, values);
+  } else {
+    tensor.store(index, values[0]);
+  }
+}
 
 float4 to_vector(float values[4]) { return float4(values[0], values[1], values[2], values[3]); }
 float[4] to_array(float4 values) { return {values.x, values.y, values.z, values.w}; }

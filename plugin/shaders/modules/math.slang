@@ -1,5 +1,6 @@
 // Arithmetic that gives the CPU's answers on any driver. The built-in functions differ between
 // drivers for large arguments, negative bases, NaN and infinity, so only their safe core is used.
+// These depend on the order of their operations, which a variant keeps unless it `may_contract`.
 
 float infinity() { return asfloat(0x7f800000u); }
 float not_a_number() { return asfloat(0x7fc00000u); }
@@ -53,10 +54,10 @@ static const float ln2_high = 0.693359375, ln2_low = -2.12194440e-4;
 
 float exponential(float x) {
   float bounded = clamp(x, -104, 89), n = floor(bounded * 1.44269504 + 0.5);
-  precise float r = (bounded - n * ln2_high) - n * ln2_low;
+  float r = (bounded - n * ln2_high) - n * ln2_low;
   // In two steps, since 2^n itself may not be a normal float.
   int first = int(n) >> 1, second = int(n) - first;
-  precise float result =
+  float result =
       ((small_expm1(r) + 1) * asfloat((first + 127) << 23)) * asfloat((second + 127) << 23);
   return is_nan(x) ? x : result;
 }
@@ -64,8 +65,8 @@ float exponential(float x) {
 float expm1(float x) {
   if (!(abs(x) < 16)) return exponential(x) - 1;
   float n = floor(x * 1.44269504 + 0.5), scale = asfloat((int(n) + 127) << 23);
-  precise float r = (x - n * ln2_high) - n * ln2_low;
-  precise float result = small_expm1(r) * scale + (scale - 1);
+  float r = (x - n * ln2_high) - n * ln2_low;
+  float result = small_expm1(r) * scale + (scale - 1);
   return x == 0 ? x : result;
 }
 
@@ -78,7 +79,7 @@ float small_log1p(float f) {
 float logarithm(float x) {
   int exponent = (asint(x) - 0x3f3504f3) >> 23;
   float mantissa = asfloat(asint(x) - (exponent << 23));
-  precise float result = exponent * ln2_high + (small_log1p(mantissa - 1) + exponent * ln2_low);
+  float result = exponent * ln2_high + (small_log1p(mantissa - 1) + exponent * ln2_low);
   return x < 0 ? not_a_number() : x == 0 ? -infinity() : is_finite(x) ? result : x;
 }
 
@@ -99,14 +100,14 @@ float positive_power(float x, float y) {
   float rough = y * logarithm(x);
   if (!(abs(rough) < 104)) return exponential(rough);
   int exponent = (asint(x) - 0x3f3504f3) >> 23;
-  precise float f = asfloat(asint(x) - (exponent << 23)) - 1, s = f / (f + 2), z = s * s;
+  float f = asfloat(asint(x) - (exponent << 23)) - 1, s = f / (f + 2), z = s * s;
   float s_head = leading_bits(s), f_head = leading_bits(f), y_head = leading_bits(y);
-  precise float s_rest = (((f - 2 * s_head) - s_head * f_head) - s_head * (f - f_head)) / (f + 2);
+  float s_rest = (((f - 2 * s_head) - s_head * f_head) - s_head * (f - f_head)) / (f + 2);
   float series = 1.0 / 3 + z * (1.0 / 5 + z * (1.0 / 7 + z * (1.0 / 9 + z * (1.0 / 11))));
-  precise float minor = 2 * (s_rest + s * z * series) + exponent * ln2_low;
+  float minor = 2 * (s_rest + s * z * series) + exponent * ln2_low;
   float head = leading_bits(exponent * ln2_high + 2 * s_head + minor);
-  precise float rest = ((exponent * ln2_high - head) + 2 * s_head) + minor;
-  precise float excess = (y - y_head) * head + y * rest;
+  float rest = ((exponent * ln2_high - head) + 2 * s_head) + minor;
+  float excess = (y - y_head) * head + y * rest;
   float major = exponential(y_head * head);
   return is_finite(major) ? major + major * small_expm1(excess) : major;
 }

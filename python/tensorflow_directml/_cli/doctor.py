@@ -41,6 +41,7 @@ def examine() -> dict[str, Any]:
         "versions": {"python": platform.python_version(), **versions},
         "adapters": library.get("adapters", []),
         "directml": library.get("directml", []),
+        "matrix_units": library.get("matrix_units", []),
         "settings": library.get("settings", {}),
         "environment": diagnosis.relevant_variables(os.environ),
         "problems": [{"problem": each.cause, "cure": each.cure} for each in problems],
@@ -68,6 +69,9 @@ def render(report: dict[str, Any]) -> str:
             for each in report["directml"]
         ]
         or ["not used: it needs a GPU on Direct3D 12"],
+        "Matrix units": [
+            f"GPU:{each['device']}  {each['state']}" for each in report["matrix_units"]
+        ],
         "Settings in force": columns(
             (name, _describe_setting(name, value)) for name, value in report["settings"].items()
         ),

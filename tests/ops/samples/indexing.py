@@ -101,7 +101,7 @@ def scatters(op, dtype):
     for bad in (9, -1):
         yield row_update(op, dtype, (9, 3), array([1, bad], "int64")).raises()
     yield row_update(op, dtype, (9, 3), indices(9, 2), (3, 3)).raises()
-    if dtype in ("float32", "float16"):
+    if dtype in ("float32", "float16", "bfloat16"):
         table, updates = Variable(values((5, 3), dtype)), between(0.5, 2, (9, 3), dtype)
         yield Sample(resource=table, indices=indices(5, 9), updates=updates).close(16, terms=4)
 

@@ -33,7 +33,9 @@ def pooling_sample(op, dtype, window, x=None):
     if x is None and op == "MaxPool3DGrad":
         # The CPU kernel gives the gradient to every value within 1e-5 of the maximum.
         count = math.prod(window.input_shape)
-        x = array(rng.permutation(count).reshape(window.input_shape) % 2048, dtype)
+        # These 2,048 values are distinct even in bfloat16, which has 128 to a power of two.
+        order = rng.permutation(count).reshape(window.input_shape) % 2048
+        x = array((1 + order % 128 / 128) * 2.0 ** (order // 128 - 1), dtype)
     elif x is None:
         x = values(window.input_shape, dtype)
     dy = values(window.output_shape(window.channels), dtype)

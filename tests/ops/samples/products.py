@@ -42,7 +42,7 @@ def matrix_product(op, dtype):
         yield sample((*batch, 131, 37), (*batch, 37, 133), *flips)
     square = with_specials(values((*batch, 9, 9), dtype))
     yield product(op, square, square)
-    if op == "BatchMatMulV3" and dtype == "float16":
+    if op == "BatchMatMulV3" and dtype != "float32":
         return  # The CPU has no such kernel whose errors could be compared.
     yield sample((*batch, 2, 3), (*batch, 4, 2)).raises()
     yield sample((3,), (3, 2)).raises()

@@ -11,7 +11,7 @@ SHAPES = ((5, 7), (), (0, 3), (1,), LONG[2:])
 
 def drawn(op, sample):
     # Uniform values are bits. Normal ones are a radius of up to 6 times a sine, whose error is
-    # absolute. float16 values are drawn from the bits in a way of their own, so are not widened.
+    # absolute. 16-bit values are drawn from the bits in a way of their own, so are not widened.
     return sample if "Uniform" in op else sample.close(terms=8, widen=False)
 
 

@@ -1,25 +1,126 @@
-"""GEMM tiles. plugin/primitives/gemm_plan.cc lists the same, and chooses among them."""
+"""GEMM tiles, among which plugin/primitives/gemm_plan.cc chooses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
-from tools.shaders.variant import Variant, variant
+from tools.op_table.rows import FLOATS, SINGLE
+from tools.shaders.variant import MatrixShape, Needs, Variant, variant
 
-TILES = {
-    "tiled_128x128": {"height": 128, "width": 128, "row_quads": 2, "column_quads": 2},
-    "tiled_128x64": {"height": 128, "width": 64, "row_quads": 2, "column_quads": 2},
-    "tiled_64x64": {"height": 64, "width": 64, "row_quads": 2, "column_quads": 1},
-    "tiled_32x32": {"height": 32, "width": 32, "row_quads": 1, "column_quads": 1},
-    "direct_16x128": {"height": 16, "quads": 4},
-    "direct_32x64": {"height": 32, "quads": 2},
-    "direct_32x32": {"height": 32, "quads": 1},
-    "direct_8x32": {"height": 8, "quads": 1},
-}
-# Partial sums over float16 are written as float32.
-TYPES = [("float32", "float32"), ("float16", "float16"), ("float16", "float32")]
+VENDORS = ("amd", "intel", "nvidia", "other")  # In the order of hal::Vendor.
+
+
+@dataclass(frozen=True)
+class Tile:
+    kind: str
+    """Names the shader, and the GemmTile::Kind."""
+    height: int
+    width: int
+    constants: Mapping[str, int]
+    """The rest of what the shader's head comment lists."""
+    efficiency: float
+    """A rough share of the device's float32 peak, at sizes that fill it."""
+    not_on: tuple[str, ...] = ()
+    """The vendors whose compilers spill its registers."""
+    dtypes: tuple[str, ...] = FLOATS
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one step of the matrix units."""
+        names = ("unit_rows", "unit_columns", "unit_depth")
+        return tuple(self.constants[name] for name in names if name in self.constants)
+
+    @property
+    def name(self) -> str:
+        unit = "x".join(map(str, self.shape))
+        return "_".join(filter(None, [self.kind, unit, f"{self.height}x{self.width}"]))
+
+    def needs(self, dtype: str) -> Needs:
+        if not self.shape:
+            return Needs()
+        rows, columns, depth = self.shape
+        shape = MatrixShape(rows, columns, depth, dtype)
+        return Needs(True, True, self.constants["subgroup_size"], shape)
+
+
+def tiled(
+    size: tuple[int, int],
+    own: tuple[int, int],
+    unrolled: int,
+    efficiency: float,
+    not_on: tuple[str, ...] = (),
+) -> Tile:
+    """`own` is the rows and columns of one thread."""
+    quads = {"row_quads": own[0] // 4, "column_quads": own[1] // 4, "unrolled": unrolled}
+    return Tile("tiled", *size, quads, efficiency, not_on)
+
+
+def direct(height: int, quads: int, efficiency: float, dtypes: tuple[str, ...] = FLOATS) -> Tile:
+    return Tile("direct", height, 32 * quads, {"quads": quads}, efficiency, dtypes=dtypes)
+
+
+def matrix(
+    unit: tuple[int, int, int],
+    subgroup_size: int,
+    size: tuple[int, int],
+    own: tuple[int, int],
+    efficiency: float,
+    dtypes: tuple[str, ...] = ("float16", "bfloat16"),
+) -> Tile:
+    """`own` is the rows and columns of one subgroup."""
+    names = ("unit_rows", "unit_columns", "unit_depth", "own_rows", "own_columns", "subgroup_size")
+    constants = dict(zip(names, (*unit, *own, subgroup_size)))
+    return Tile("matrix", *size, constants, efficiency, dtypes=dtypes)
+
+
+TILES = [
+    tiled((128, 128), (8, 8), 4, 1.0, ("intel",)),
+    tiled((128, 64), (8, 4), 2, 0.8, ("intel",)),
+    tiled((64, 64), (8, 4), 2, 0.7),
+    tiled((32, 32), (4, 4), 4, 0.45),
+    # Each variant of these two takes seconds to build, and only software adapters would gain.
+    direct(16, 4, 0.9, SINGLE),
+    direct(32, 2, 1.0, SINGLE),
+    direct(32, 1, 0.8),
+    direct(8, 1, 0.5),
+    # AMD from RDNA 3, and NVIDIA from Turing.
+    matrix((16, 16, 16), 32, (128, 128), (64, 32), 3.0),
+    matrix((16, 16, 16), 32, (128, 64), (32, 32), 2.4),
+    matrix((16, 16, 16), 32, (64, 64), (32, 32), 2.0),
+    # Intel's Arc A series. A subgroup has registers for the sums of four units at most.
+    matrix((8, 8, 16), 8, (128, 128), (32, 8), 2.0),
+    matrix((8, 8, 16), 8, (64, 64), (16, 8), 1.6),
+    # Intel from Xe2.
+    matrix((8, 16, 16), 16, (128, 128), (32, 16), 2.0),
+    matrix((8, 16, 16), 16, (64, 64), (16, 16), 1.6),
+    # lavapipe, which only imitates them.
+    matrix((8, 8, 8), 8, (64, 64), (32, 16), 0.1, ("float16",)),
+    matrix((8, 8, 8), 8, (32, 32), (16, 16), 0.08, ("float16",)),
+]
+
+
+def tile_rows() -> Iterator[str]:
+    """Each tile as a GemmTile of plugin/primitives/gemm_plan.h."""
+    for tile in TILES:
+        suits = ", ".join(f"{vendor not in tile.not_on:d}" for vendor in VENDORS)
+        yield (
+            f'{{"{tile.name}", GemmTile::Kind::k{tile.kind.capitalize()}, {tile.height}, '
+            f"{tile.width}, {tile.efficiency}, {{{suits}}}}},"
+        )
 
 
 def variants() -> Iterator[Variant]:
-    for name, shape in TILES.items():
-        file = f"gemm_{name.split('_')[0]}.slang"
-        for source, target in TYPES:
-            yield variant(f"gemm.{name}.{source}.{target}", file, In=source, Out=target, **shape)
+    for tile in TILES:
+        for source in tile.dtypes:
+            # Partial sums are written as float32.
+            for target in sorted({source, "float32"}):
+                plain = variant(
+                    f"gemm.{tile.name}.{source}.{target}",
+                    f"gemm_{tile.kind}.slang",
+                    In=source,
+                    Out=target,
+                    height=tile.height,
+                    width=tile.width,
+                    UNIT_INPUT="BFloat16" if source == "bfloat16" else "half",
+                    **tile.constants,
+                )
+                yield replace(plain, needs=tile.needs(source), disjoint=True, may_contract=True)

@@ -1,12 +1,11 @@
 """Resampling, warping, diagonals and the sums of batch normalization."""
 
 from collections.abc import Iterator
-from itertools import product
 
 from tools.op_table.images import PIXELS
 from tools.op_table.movement import BITS
-from tools.op_table.rows import FLOATS
-from tools.shaders.variant import Variant, variant
+from tools.op_table.rows import FLOAT_PASSES, FLOATS
+from tools.shaders.variant import Variant, contracting, variant
 
 BLENDS = ("nearest", "linear", "weighted")
 
@@ -33,7 +32,7 @@ def variants() -> Iterator[Variant]:
         yield cropping("box_terms", dtype)
     yield cropping("image_shares", "float32")
     yield variant("invert_transforms", "invert_transforms.slang")
-    for source, target in product(FLOATS, FLOATS):
+    for source, target in FLOAT_PASSES:
         yield resampling("weighted", source, target)
     for dtype in FLOATS:
-        yield variant(f"channel_sums.{dtype}", "channel_sums.slang", T=dtype)
+        yield contracting(variant(f"channel_sums.{dtype}", "channel_sums.slang", T=dtype))

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from tools.op_table import FORMULAS, MAPS
 from tools.op_table.fusible import FUSIBLE
 from tools.op_table.rows import BOOL, Formula
-from tools.shaders.variant import Variant
+from tools.shaders.variant import Variant, shared_constants
 
-# As in plugin/primitives/interpreter.h and interpreter.cc.
-REGISTERS, INPUTS, OUTPUTS = 6, 10, 6
-MOST_TURNS = 4
-MOVES = ("a = y;", "held = y;", "EACH_TURN a[t] = select(x[t] != 0, held[t], y[t]);")
+LIMITS = shared_constants("interpreter.h")
+REGISTERS, INPUTS, OUTPUTS = LIMITS["kRegisters"], LIMITS["kInputSlots"], LIMITS["kOutputSlots"]
+MOVES = ("a = y;", "held = y;", "EACH_ITEM a[t] = select(x[t] != 0, held[t], y[t]);")
 
 
 def choose(key: str, cases: Sequence[str], first: int = 0) -> str:
@@ -52,6 +51,6 @@ def variants() -> Iterator[Variant]:
         *(function(formulas[name]) for name in FUSIBLE),
         *(f"#define {name} {text}" for name, text in macros.items()),
     ]
-    for turns in (1, MOST_TURNS):
-        definitions = "\n".join([f"static const int turns = {turns};", *lines])
-        yield Variant(f"interpreter.{turns}", "interpreter.slang", definitions)
+    for items in (1, LIMITS["kMostItemsSideBySide"]):
+        definitions = "\n".join([f"static const int items = {items};", *lines])
+        yield Variant(f"interpreter.{items}", "interpreter.slang", definitions)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tools.op_table import FORMULAS
+from tools.op_table.movement import BITS
 from tools.op_table.rows import Formula
 from tools.shaders.variant import Variant, element, variant, wide
 
@@ -29,6 +30,9 @@ def specialise(formula: Formula, dtype: str) -> Variant:
             f"STORE({slot}, {name})" for slot, (name, _) in enumerate(outputs, len(inputs))
         ],
     }
+    if formula.exact_in_half and dtype == "float16":
+        loads = [f"LOAD_HALVES({slot}, {name})" for slot, (name, _) in enumerate(inputs)]
+        macros["APPLY_TO_HALVES"] = [*loads, f"STORE_HALVES({len(inputs)}, {formula.body})"]
     lines = [
         *(f"import {module};" for module in formula.modules),
         f"typealias V = {element(dtype)}.Value;",
@@ -43,5 +47,5 @@ def variants() -> Iterator[Variant]:
     for formula in FORMULAS:
         for dtype in formula.types:
             yield specialise(formula, dtype)
-    for bits in ("bits16", "bits32"):
+    for bits in BITS:
         yield variant(f"transpose.{bits}", "transpose.slang", T=bits)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tools.shaders.variant import Variant, variant
+from tools.shaders.variant import Variant, contracting, variant
 
 
 def variants() -> Iterator[Variant]:
-    yield variant("peak", "peak.slang")
+    yield contracting(variant("peak", "peak.slang"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+from tools.dtypes import DTYPES
 from tools.op_table.rows import FLOATS
 from tools.shaders.variant import Variant, variant
 
@@ -14,6 +15,7 @@ def variants() -> Iterator[Variant]:
         yield variant(f"random_seed.{dtype}", "random_seed.slang", T=dtype)
     for name, dtype in product(DISTRIBUTIONS, FLOATS):
         flags = {each.upper(): int(each == name) for each in DISTRIBUTIONS}
-        yield variant(f"random.{name}.{dtype}", "random.slang", T=dtype, **flags)
-    for bits in ("bits32", "bits64"):
-        yield variant(f"random_integers.{bits}", "random_integers.slang", T=bits)
+        bits = DTYPES[dtype].mantissa_bits
+        yield variant(f"random.{name}.{dtype}", "random.slang", T=dtype, precision=bits, **flags)
+    for word in ("bits32", "bits64"):
+        yield variant(f"random_integers.{word}", "random_integers.slang", T=word)

@@ -1,14 +1,15 @@
-"""Reductions. A pass over float16 may read or write float32, which partial sums are kept in."""
+"""Reductions. A pass over 16-bit floats may read or write float32, as partial sums are."""
 
 from collections.abc import Iterator
 from itertools import product
 
-from tools.op_table.rows import FLOATS
-from tools.shaders.variant import Variant, variant
+from tools.dtypes import DTYPES
+from tools.op_table.rows import FLOAT_PASSES, FLOATS
+from tools.shaders.variant import Variant, contracting, variant, wide
 
 LARGEST_INT64 = "int64_t(0x7fffffffffffffff)"
 SMALLEST_INT64 = f"(-{LARGEST_INT64} - 1)"
-LARGEST = {"float32": "3.402823466e38", "float16": "65504.0"}
+LARGEST = {dtype: f"{DTYPES[dtype].largest:.9e}" for dtype in FLOATS}
 
 # The combination, and its identity for floats and for int64.
 ARITHMETIC = {
@@ -23,17 +24,19 @@ def reduction(
     name: str, source: str, target: str, combine: str, identity: str
 ) -> Iterator[Variant]:
     for lanes in (1, 4) if source in FLOATS else (1,):
-        yield variant(
+        exact = variant(
             f"reduce.{name}.{source}.{target}.{lanes}",
             "reduce.slang",
             In=source,
             Out=target,
+            Wide=wide(source),
             lanes=lanes,
             COMBINE=combine,
             IDENTITY=identity,
             FLOATING=int(source in FLOATS),
             SHIFTED=int(name == "exponentials"),
         )
+        yield contracting(exact) if name == "sum" else exact
 
 
 def arg_reductions() -> Iterator[Variant]:
@@ -57,11 +60,13 @@ def arg_reductions() -> Iterator[Variant]:
 
 def variants() -> Iterator[Variant]:
     for name, (combine, float_identity, int_identity) in ARITHMETIC.items():
-        for source, target in product(FLOATS, FLOATS):
+        for source, target in FLOAT_PASSES:
             yield from reduction(name, source, target, combine, float_identity)
         yield from reduction(name, "int64", "int64", combine, int_identity)
     for source in FLOATS:
         yield from reduction("exponentials", source, "float32", "a + b", "0")
+        for lanes in (1, 4):
+            yield variant(f"softmax.{source}.{lanes}", "softmax.slang", T=source, lanes=lanes)
     yield from reduction("all", "bool", "bool", "a && b", "true")
     yield from reduction("any", "bool", "bool", "a || b", "false")
     yield from arg_reductions()

@@ -5,7 +5,7 @@ from itertools import product
 
 from tools.op_table.rows import FLOATS
 from tools.shaders.families.reduce import LARGEST
-from tools.shaders.variant import Variant, variant
+from tools.shaders.variant import Variant, contracting, variant
 
 MODES = ("average", "maximum", "winner")
 FILES = {"forward": MODES, "backward": MODES[:2], "filter_gradient": ("depthwise",)}
@@ -26,7 +26,7 @@ def depthwise(mode: str, dtype: str, lanes: int) -> Variant:
 
 def variants() -> Iterator[Variant]:
     for dtype, (mode, lanes) in product(FLOATS, (("weighted", 1), ("weighted", 4), ("plain", 1))):
-        yield depthwise(mode, dtype, lanes)
+        yield contracting(depthwise(mode, dtype, lanes))
     for mode, dtype in product(("argmax", "others"), FLOATS):
         yield variant(
             f"pool_choice.{mode}.{dtype}",
@@ -36,7 +36,7 @@ def variants() -> Iterator[Variant]:
         )
     for file, modes in FILES.items():
         for mode, dtype, lanes in product(modes, FLOATS, (1, 4)):
-            yield variant(
+            exact = variant(
                 f"window.{file}.{mode}.{dtype}.{lanes}",
                 f"window_{file}.slang",
                 T=dtype,
@@ -46,3 +46,4 @@ def variants() -> Iterator[Variant]:
                 LOWEST=f"-{LARGEST[dtype]}",
                 **{each.upper(): int(each == mode) for each in MODES},
             )
+            yield contracting(exact) if mode == "depthwise" else exact

@@ -6,7 +6,7 @@ The sizes are odd, so that no tile or workgroup fits them evenly.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import tensorflow as tf
@@ -18,8 +18,8 @@ class Case:
     shapes: Sequence[tuple[int, ...]]  #: Of its inputs, which are drawn from a normal distribution.
     compute: Callable[..., Any]
     gradients: bool = True  #: Whether to compare them too.
-    float16: bool = False  #: Whether the GPU works in float16. The CPU always works in float32.
-    directml: bool = False  #: Whether DirectML may run it.
+    dtype: str = "float32"  #: That the GPU works in. The CPU always works in float32.
+    is_product: bool = False  #: Whether DirectML or the matrix units may run it.
 
 
 def _arithmetic(x: Any, y: Any) -> Any:
@@ -130,23 +130,26 @@ def _long_chain(x: Any) -> Any:
     return x
 
 
+def _in_every_float(case: Case) -> list[Case]:
+    return [case, *(replace(case, name=f"{case.name}, {each}", dtype=each) for each in HALVES)]
+
+
+HALVES = ("float16", "bfloat16")
 _MATRICES = [(131, 259), (259, 77), (3, 33, 17)]
 _IMAGES = [(3, 19, 17, 13), (3, 3, 13, 35)]
 CASES = (
     Case("copies", [(1 << 22 | 1,)], tf.negative, gradients=False),
     Case("arithmetic", [(37, 1, 53), (11, 53)], _arithmetic),
-    Case("functions and activations", [(4099,)], _functions),
+    *_in_every_float(Case("functions and activations", [(4099,)], _functions)),
     Case("casts and logic", [(1031,), (1031,)], _logic, gradients=False),
     Case("reductions", [(9, 1027, 13)], _reductions),
     Case("softmax and cross-entropy", [(37, 301), (37, 301)], _softmax),
-    Case("slicing and joining", [(9, 35, 67)], _movement),
+    *_in_every_float(Case("slicing and joining", [(9, 35, 67)], _movement)),
     Case("gathering and scattering", [(37, 53), (101, 37)], _indexing, gradients=False),
     Case("scans and sorting", [(7, 2053)], _scans, gradients=False),
-    Case("matrix products", _MATRICES, _products, directml=True),
-    Case("matrix products, float16", _MATRICES, _products, float16=True, directml=True),
-    Case("convolution", _IMAGES, _convolutions, directml=True),
-    Case("convolution, float16", _IMAGES, _convolutions, float16=True, directml=True),
-    Case("3-D convolution", [(2, 5, 7, 9, 3), (3, 3, 3, 3, 5)], _volumes, directml=True),
+    *_in_every_float(Case("matrix products", _MATRICES, _products, is_product=True)),
+    *_in_every_float(Case("convolution", _IMAGES, _convolutions, is_product=True)),
+    Case("3-D convolution", [(2, 5, 7, 9, 3), (3, 3, 3, 3, 5)], _volumes, is_product=True),
     Case("depthwise convolution", [(3, 19, 17, 13), (3, 3, 13, 2)], _depthwise),
     Case("pooling", [(3, 19, 17, 13)], _pooling),
     Case("batch normalisation", [(3, 19, 17, 13), (13,), (13,)], _batch_norm),

@@ -1,7 +1,6 @@
 """What `doctor` asks of the plugin library, and then of TensorFlow."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from ... import _api, _native
@@ -12,10 +11,11 @@ from . import load_tensorflow
 def library() -> Iterator[dict[str, Any]]:
     _native.library()
     yield {"library": True}
-    yield {"adapters": [asdict(adapter) for adapter in _api.adapters()]}
+    yield {"adapters": _native.query("adapters")}
     yield {"settings": _native.query("settings"), "state": _native.query("state")}
     if any(adapter.backend == "d3d12" for adapter in _api.adapters()):
         yield {"directml": _native.query("directml")}
+    yield {"matrix_units": _native.query("matrix_units")}
 
 
 def tensorflow() -> Iterator[dict[str, Any]]:

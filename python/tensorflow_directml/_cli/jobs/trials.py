@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 GPU, CPU = "/GPU:0", "/CPU:0"
 # Errors are measured against the largest value of each result.
-_TOLERANCE, _FLOAT16_TOLERANCE, _LOSS_TOLERANCE = 1e-4, 1e-2, 5e-3
+_TOLERANCES = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 4e-2}
+_LOSS_TOLERANCE = 5e-3
 _TIMING_SECONDS = 3
 
 Trial = Callable[[], dict[str, Any]]
@@ -35,17 +36,19 @@ def run() -> Iterator[dict[str, Any]]:
     if not state["devices"] or not tf.config.list_logical_devices("GPU"):
         cause = state["problem"] or "TensorFlow did not load the plugin"
         raise CommandError(f"there is no GPU to test: {cause}. Run: tensorflow-directml doctor")
-    from .cases import CASES
+    from .cases import CASES, HALVES
 
     (adapter,) = [each for each in _api.adapters() if each.device == 0]
     trials: dict[str, Trial] = {}
     for case in CASES:
-        if case.directml and adapter.backend == "d3d12":
-            trials[case.name] = functools.partial(_by_shaders, tf, case)
+        trials[case.name] = functools.partial(_by_plain_shaders, tf, case)
+        if case.is_product and case.dtype != "bfloat16" and adapter.backend == "d3d12":
             trials[f"{case.name}, DirectML"] = functools.partial(_by_directml, tf, case)
-        else:
-            trials[case.name] = functools.partial(compare, tf, case)
+        if case.is_product and case.dtype in HALVES:
+            trials[f"{case.name}, matrix units"] = functools.partial(by_matrix_units, tf, case)
     trials["training"] = functools.partial(_train, tf)
+    for dtype in ("float32", *HALVES):
+        trials[f"product speed, {dtype}"] = functools.partial(time_product, tf, dtype)
     trials["speed"] = functools.partial(_time, tf)
     yield {"adapter": adapter.name, "backend": adapter.backend, "trials": list(trials)}
     for name, trial in trials.items():
@@ -71,23 +74,44 @@ def _on_the_gpu(tf: Any) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _directml(wanted: bool) -> Iterator[None]:
+def _forced(**settings: str) -> Iterator[None]:
     override = _native.library().tfdml_override
-    override(b"directml", b"1" if wanted else b"0")
+    for name, value in settings.items():
+        override(name.encode(), value.encode())
     try:
         yield
     finally:
-        override(b"directml", b"")
+        for name in settings:
+            override(name.encode(), b"")
 
 
-def _by_shaders(tf: Any, case: Case) -> dict[str, Any]:
-    with _directml(False):
+def _by_plain_shaders(tf: Any, case: Case) -> dict[str, Any]:
+    with _forced(directml="0", matrix_units="0"):
         return compare(tf, case)
+
+
+def _why_no_matrix_units(dtype: str) -> str:
+    """Empty if the plugin would use them. Units that it has found wrong are not tried again."""
+    units = _native.query("matrix_units")[0]
+    if dtype in units["dtypes"]:
+        return ""
+    return f"they do not take {dtype}" if units["in_use"] else str(units["state"])
+
+
+def by_matrix_units(tf: Any, case: Case) -> dict[str, Any]:
+    if reason := _why_no_matrix_units(case.dtype):
+        return {"status": "skipped", "detail": reason}
+    before = _native.query("stats")["matrix_dispatches"]
+    with _forced(directml="0", matrix_units="1"):
+        result = compare(tf, case)
+    if _native.query("stats")["matrix_dispatches"] == before:
+        raise Failure("nothing ran on the matrix units")
+    return result
 
 
 def _by_directml(tf: Any, case: Case) -> dict[str, Any]:
     before = _native.query("stats")["directml_dispatches"]
-    with _directml(True):
+    with _forced(directml="1"):
         result = compare(tf, case)
     if _native.query("stats")["directml_dispatches"] > before:
         return result
@@ -102,13 +126,15 @@ def compare(tf: Any, case: Case) -> dict[str, Any]:
     with tf.device(CPU):
         expected = _evaluate(tf, case, "float32")
     with _on_the_gpu(tf):
-        actual = _evaluate(tf, case, "float16" if case.float16 else "float32")
-    tolerance, worst = _FLOAT16_TOLERANCE if case.float16 else _TOLERANCE, 0.0
+        actual = _evaluate(tf, case, case.dtype)
+    tolerance, worst = _TOLERANCES[case.dtype], 0.0
     for number, (ours, theirs) in enumerate(zip(actual, expected), 1):
         if ours.shape != theirs.shape:
             raise Failure(f"result {number} has the shape {ours.shape}, not {theirs.shape}")
         if theirs.dtype.kind == "f":
-            error = float(np.abs(ours - theirs).max() / max(np.abs(theirs).max(), 1e-30))
+            error = float(
+                np.abs(ours.astype("float32") - theirs).max() / max(np.abs(theirs).max(), 1e-30)
+            )
             if not error <= tolerance:  # NaN fails too.
                 raise Failure(f"result {number} is off by {error:.1e}; {tolerance:.0e} is allowed")
             worst = max(worst, error)
@@ -123,8 +149,8 @@ def _evaluate(tf: Any, case: Case, dtype: str) -> list[Any]:
     random = np.random.default_rng(0)
 
     def draw(shape: Any) -> Any:
-        values = random.normal(size=shape).astype("float16" if case.float16 else "float32")
-        return tf.identity(values.astype(dtype))
+        values = random.normal(size=shape).astype(tf.as_dtype(case.dtype).as_numpy_dtype)
+        return tf.identity(values.astype(tf.as_dtype(dtype).as_numpy_dtype))
 
     inputs = [draw(shape) for shape in case.shapes]
     with tf.GradientTape() as tape:
@@ -178,16 +204,35 @@ def _train(tf: Any) -> dict[str, Any]:
     return {"detail": f"the loss fell from {actual[0]:.3f} to {actual[-1]:.3f}, as on the CPU"}
 
 
+def _median_seconds(run: Callable[[], object], patience: float) -> float:
+    run()  # Traces the graph and creates the pipelines.
+    times: list[float] = []
+    while sum(times) < patience:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def time_product(tf: Any, dtype: str) -> dict[str, Any]:
+    [kind] = [each.kind for each in _api.adapters() if each.device == 0]
+    side = 512 if kind == "software" else 2048
+
+    def rate(matrix_units: str) -> str:
+        with _on_the_gpu(tf), _forced(matrix_units=matrix_units):
+            x = tf.cast(tf.random.stateless_normal([side, side], [1, 2]), dtype)
+            seconds = _median_seconds(lambda: (x @ x)[0].numpy(), _TIMING_SECONDS / 3)
+        return f"{2 * side**3 / seconds * 1e-9:,.1f} GFLOPS"
+
+    detail = f"{rate('0')} at {side} a side"
+    if not _why_no_matrix_units(dtype):
+        detail += f", and {rate('1')} on the matrix units"
+    return {"detail": detail}
+
+
 def _time(tf: Any) -> dict[str, Any]:
     def step_seconds() -> float:
-        step = _network(tf, batch=64, side=32, width=64)
-        step()  # Traces the graph and creates the pipelines.
-        times: list[float] = []
-        while sum(times) < _TIMING_SECONDS:
-            start = time.perf_counter()
-            step()
-            times.append(time.perf_counter() - start)
-        return statistics.median(times)
+        return _median_seconds(_network(tf, batch=64, side=32, width=64), _TIMING_SECONDS)
 
     with tf.device(CPU):
         cpu = step_seconds()

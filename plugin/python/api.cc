@@ -3,7 +3,8 @@
 
 #include "base/json.h"
 #include "base/log.h"
-#include "primitives/peaks.h"
+#include "measure/peaks.h"
+#include "primitives/matrix_units.h"
 #include "runtime/platform.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
@@ -23,6 +24,23 @@ Json state() {
                        {"problem", loaded ? plugin.problem : Platform::get().problem()}});
 }
 
+Json describe(const hal::Features& features) {
+  std::vector<Json> shapes;
+  for (const hal::MatrixShape& shape : features.matrix_shapes) {
+    shapes.push_back(concat(shape.rows, 'x', shape.columns, 'x', shape.depth,
+                            shape.bfloat16 ? " bfloat16" : " float16"));
+  }
+  return Json::object({{"sixteen_bit", features.sixteen_bit},
+                       {"float64", features.float64},
+                       {"int64", features.int64},
+                       {"subgroups", features.subgroups},
+                       {"min_subgroup_size", features.min_subgroup_size},
+                       {"max_subgroup_size", features.max_subgroup_size},
+                       {"groupshared_bytes", features.groupshared_bytes},
+                       {"unified_memory", features.unified_memory},
+                       {"matrix_shapes", Json::array(shapes)}});
+}
+
 Json adapters() {
   constexpr const char* kKinds[] = {"discrete", "integrated", "software"};
   std::vector<Json> list;
@@ -36,6 +54,7 @@ Json adapters() {
                                  {"vendor_id", each.vendor_id},
                                  {"device_id", each.device_id},
                                  {"memory_bytes", each.memory_bytes},
+                                 {"features", describe(each.features)},
                                  {"hidden", each.hidden}}));
   }
   return Json::array(list);
@@ -46,6 +65,7 @@ Json counters() {
   for (const auto& [op, count] : stats().fallbacks()) fallbacks.emplace_back(op, count);
   return Json::object({{"dispatches", stats().dispatches.load()},
                        {"directml_dispatches", stats().directml_dispatches.load()},
+                       {"matrix_dispatches", stats().matrix_dispatches.load()},
                        {"barriers", stats().barriers.load()},
                        {"submissions", stats().submissions.load()},
                        {"readbacks", stats().readbacks.load()},
@@ -73,7 +93,7 @@ Json memory() {
 Json directml() {
   std::vector<Json> list;
   for (int ordinal = 0; ordinal < Platform::get().device_count(); ++ordinal) {
-    if (Platform::get().adapter(ordinal).backend != "d3d12") continue;
+    if (!Platform::get().adapter(ordinal).features.vendor_library) continue;
     Device& device = Platform::get().device(ordinal);
     hal::VendorLibrary* library = device.vendor_library();
     list.push_back(Json::object({{"device", ordinal},
@@ -83,16 +103,35 @@ Json directml() {
   return Json::array(list);
 }
 
+Json matrix_units() {
+  std::vector<Json> list;
+  for (int ordinal = 0; ordinal < Platform::get().device_count(); ++ordinal) {
+    Device& device = Platform::get().device(ordinal);
+    MatrixUnitReport report = report_matrix_units(device);
+    std::vector<Json> dtypes;
+    for (DType dtype : report.dtypes) dtypes.emplace_back(name_of(dtype));
+    list.push_back(Json::object({{"device", ordinal},
+                                 {"present", !device.adapter().features.matrix_shapes.empty()},
+                                 {"in_use", !dtypes.empty()},
+                                 {"dtypes", Json::array(dtypes)},
+                                 {"state", report.state}}));
+  }
+  return Json::array(list);
+}
+
 Json settings_in_force() {
+  constexpr const char* kMatrixUnits[] = {"auto", "0", "1"};
   constexpr const char* kPolicies[] = {"allow", "warn", "error"};
   const Settings& now = settings();
-  return Json::object({{"DML_VISIBLE_DEVICES", now.visible_devices},
-                       {"TF_DIRECTML_ALLOW_SOFTWARE", now.allow_software},
-                       {"TF_DIRECTML_BACKEND", now.backend},
-                       {"TF_DIRECTML_MEMORY_LIMIT_MB", now.memory_limit_bytes >> 20},
-                       {"TF_DIRECTML_SUBMIT_BUDGET_MS", now.submit_budget_ms.load()},
-                       {"TF_DIRECTML_FUSION", now.fusion.load()},
-                       {"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});
+  return Json::object(
+      {{"DML_VISIBLE_DEVICES", now.visible_devices},
+       {"TF_DIRECTML_ALLOW_SOFTWARE", now.allow_software},
+       {"TF_DIRECTML_BACKEND", now.backend},
+       {"TF_DIRECTML_MEMORY_LIMIT_MB", now.memory_limit_bytes >> 20},
+       {"TF_DIRECTML_SUBMIT_BUDGET_MS", now.submit_budget_ms.load()},
+       {"TF_DIRECTML_FUSION", now.fusion.load()},
+       {"TF_DIRECTML_MATRIX_UNITS", kMatrixUnits[static_cast<int>(now.matrix_units.load())]},
+       {"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});
 }
 
 // Takes a second or so.
@@ -109,6 +148,7 @@ Json answer(std::string_view topic) {
   if (topic == "stats") return counters();
   if (topic == "memory") return memory();
   if (topic == "directml") return directml();
+  if (topic == "matrix_units") return matrix_units();
   if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();
   throw Error(ErrorCode::kInvalidArgument, "there is no topic ", topic);

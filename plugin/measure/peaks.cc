@@ -1,8 +1,9 @@
-#include "primitives/peaks.h"
+#include "measure/peaks.h"
 
 #include <algorithm>
 #include <chrono>
 
+#include "parameters/peak.h"
 #include "primitives/copy.h"
 #include "primitives/launch.h"
 
@@ -23,14 +24,11 @@ double best_seconds(Device& device, int runs, const std::function<void()>& recor
 
 double peak_gflops(Device& device) {
   constexpr uint32_t kSteps = 256;
-  int64_t threads = device.is_software() ? 1 << 15 : 1 << 22, work = threads * kSteps * 16 * 12;
+  int64_t threads = device.features().software ? 1 << 15 : 1 << 22,
+          work = threads * kSteps * kPeakUnrolled * kPeakChains;
   Scratch target(device, DType::kFloat32, {threads});
-  struct {
-    uint32_t steps = kSteps;
-    float factor = 0.5f;
-  } parameters;
   double seconds = best_seconds(device, 8, [&] {
-    launch(device, shader({"peak"}), {writes(target)}, parameters, threads / 64, work);
+    launch(device, shader({"peak"}), {writes(target)}, PeakParameters{kSteps, 0.5f}, threads, work);
   });
   return 2e-9 * static_cast<double>(work) / seconds;
 }

@@ -1,0 +1,11 @@
+// The entry point of each back end.
+#pragma once
+
+#include "hal/device.h"
+
+namespace tfdml::hal {
+
+std::unique_ptr<Backend> load_vulkan();
+std::unique_ptr<Backend> load_d3d12();
+
+}  // namespace tfdml::hal

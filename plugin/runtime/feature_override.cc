@@ -1,0 +1,45 @@
+#include "runtime/feature_override.h"
+
+#include <sstream>
+
+#include "base/log.h"
+
+namespace tfdml {
+
+FeatureOverride FeatureOverride::parse(const std::string& words) {
+  FeatureOverride result;
+  std::istringstream list(words);
+  for (std::string word; std::getline(list, word, ',');) {
+    if (word == "bare") {
+      result.no_sixteen_bit = result.no_subgroups = result.no_matrices = true;
+    } else if (word == "no_sixteen_bit") {
+      result.no_sixteen_bit = true;
+    } else if (word == "no_subgroups") {
+      result.no_subgroups = true;
+    } else if (word == "no_matrices") {
+      result.no_matrices = true;
+    } else if (word == "hardware") {
+      result.hardware = true;
+    } else if (word == "amd") {
+      result.vendor = hal::Vendor::kAmd;
+    } else if (word == "intel") {
+      result.vendor = hal::Vendor::kIntel;
+    } else if (word == "nvidia") {
+      result.vendor = hal::Vendor::kNvidia;
+    } else {
+      warn_once("there is no feature override called " + word);
+    }
+  }
+  return result;
+}
+
+hal::Features FeatureOverride::applied_to(hal::Features features) const {
+  features.sixteen_bit &= !no_sixteen_bit;
+  features.subgroups &= !no_subgroups;
+  if (no_matrices) features.matrix_shapes.clear();
+  features.software &= !hardware && !vendor;
+  features.vendor = vendor.value_or(features.vendor);
+  return features;
+}
+
+}  // namespace tfdml

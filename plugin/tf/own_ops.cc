@@ -1,0 +1,47 @@
+#include "tf/own_ops.h"
+
+#include "tf/handles.h"
+
+namespace tfdml::api {
+TFDML_IMPORT(TF_NewOpDefinitionBuilder, void*(Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderAddAttr, void(void*, Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderAddInput, void(void*, Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderAddOutput, void(void*, Text));
+TFDML_IMPORT(TF_OpDefinitionBuilderSetIsStateful, void(void*, bool));
+TFDML_IMPORT(TF_OpDefinitionBuilderSetShapeInferenceFunction,
+             void(void*, void (*)(void*, TF_Status*)));
+TFDML_IMPORT(TF_ShapeInferenceContextSetUnknownShape, void(void*, TF_Status*));
+TFDML_IMPORT(TF_RegisterOpDefinition, void(void*, TF_Status*));
+}  // namespace tfdml::api
+
+namespace tfdml {
+
+bool define_op(const OwnOp& op) {
+  if (!api::TF_NewOpDefinitionBuilder.exists() ||
+      !api::TF_ShapeInferenceContextSetUnknownShape.exists()) {
+    return false;
+  }
+  void* builder = api::TF_NewOpDefinitionBuilder(op.name);
+  for (const char* input : op.inputs) api::TF_OpDefinitionBuilderAddInput(builder, input);
+  for (const char* output : op.outputs) api::TF_OpDefinitionBuilderAddOutput(builder, output);
+  for (const char* attribute : op.attributes)
+    api::TF_OpDefinitionBuilderAddAttr(builder, attribute);
+  api::TF_OpDefinitionBuilderSetIsStateful(builder, op.is_stateful);
+  api::TF_OpDefinitionBuilderSetShapeInferenceFunction(
+      builder, [](void* shapes, TF_Status* status) {
+        api::TF_ShapeInferenceContextSetUnknownShape(shapes, status);
+      });
+  call(api::TF_RegisterOpDefinition, builder);
+  return true;
+}
+
+void define_table_ops() {
+  define_op({kFusedConvolution,
+             {"input: T", "filter: T", "args: num_args * T"},
+             {"output: T"},
+             {"T: type", "num_args: int >= 0", "fused_ops: list(string)", "strides: list(int)",
+              "padding: string", "explicit_paddings: list(int) = []",
+              "data_format: string = 'NHWC'", "dilations: list(int) = [1, 1, 1, 1]"}});
+}
+
+}  // namespace tfdml
