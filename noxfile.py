@@ -71,6 +71,12 @@ def cross(session: nox.Session) -> None:
 
 
 @nox.session
+def pedantic(session: nox.Session) -> None:
+    """Check the Windows library's source with clang, libc++ and -pedantic-errors."""
+    python(session, "-m", "ci.windows", "pedantic")
+
+
+@nox.session
 def windows(session: nox.Session) -> None:
     """Build the Windows wheel and test it: on Linux, under Wine."""
     python(session, "-m", "ci.windows", "test", *session.posargs)

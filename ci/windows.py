@@ -1,14 +1,16 @@
 """Builds and tests the Windows library: with MSVC on Windows, and with mingw and Wine on Linux."""
 
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ci import pe
+from ci.imports import imports_of
 from ci.wine import mingw
 from tools.generated import write_if_changed
 from tools.shaders import dxil
@@ -46,9 +48,32 @@ def compile_only() -> None:
     check_imports(next(folder.rglob("tfdml.dll")).read_bytes())
 
 
+def compile_pedantically() -> None:
+    """MSVC cannot run here. A second compiler and standard library find much that it would."""
+    compile_only()
+    folder, prefix = BUILD / "quick", mingw.prefix_with("clangxx=21", "libcxx-devel=21")
+    sysroot = mingw.programs().parent / "x86_64-w64-mingw32/sysroot/usr"
+    generated = folder / "plugin/generated"
+    command: list[str | Path] = [
+        prefix / "bin/clang++",
+        *("--no-default-config", "--target=x86_64-w64-mingw32"),
+        *("-std=c++20", "-fsyntax-only", "-pedantic-errors", "-nostdlibinc"),
+        *("-DNOMINMAX", "-DWIN32_LEAN_AND_MEAN", "-D_WIN32_WINNT=0x0A00"),
+        f"-I{CHECKOUT / 'plugin'}",
+        f"-I{generated / 'include'}",
+        f"-isystem{generated / 'glad/include'}",
+        f"-isystem{prefix / 'include/c++/v1'}",
+        f"-idirafter{sysroot / 'include'}",
+    ]
+    sources = [*folder.rglob("unity_*.cxx"), generated / "shader_table.cc"]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        if any(list(pool.map(lambda source: subprocess.call([*command, source]), sources))):
+            sys.exit("clang refuses the library's source")
+
+
 def check_imports(library: bytes) -> None:
     """Every Windows 10 has kernel32.dll and the universal C runtime."""
-    names = sorted(name.lower() for name in pe.imports(library))
+    names = sorted(name.lower() for name in imports_of(library))
     others = [n for n in names if n != "kernel32.dll" and not n.startswith("api-ms-win-crt-")]
     if others:
         raise RuntimeError(f"tfdml.dll imports {', '.join(others)}, which a Windows may lack")
@@ -117,6 +142,8 @@ def _build(*command: str | Path) -> None:
 def main(task: str, *arguments: str) -> None:
     if task == "compile":
         compile_only()
+    elif task == "pedantic":
+        compile_pedantically()
     elif not run_tests(build_wheel(CHECKOUT, CHECKOUT / "dist"), arguments):
         sys.exit(1)
 

@@ -11,7 +11,7 @@ import sys
 
 from tensorflow_directml._native import library, query
 
-# Forcing a shader passes DirectML by. "directml" forces nothing.
+# Forcing a shader passes DirectML by.
 GEMM_VARIANTS = ("direct", "tiled", "directml" if sys.platform == "win32" else "matrix")
 
 
@@ -25,7 +25,9 @@ def override(name, value):
 
 
 def forced_gemm(variant):
-    """What the matrix units cannot take goes to the adapter's plain shader."""
+    """What DirectML or the matrix units cannot take goes to the adapter's plain shader."""
+    if variant == "directml":
+        return override("directml", 1)
     return override("matrix_units", 1) if variant == "matrix" else override("gemm", variant)
 
 

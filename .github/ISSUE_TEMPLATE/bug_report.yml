@@ -36,6 +36,7 @@ body:
   - type: textarea
     id: selftest
     attributes:
-      label: Output of `tensorflow-directml selftest`
-      description: For wrong numbers, crashes and lost devices.
-      render: text
+      label: The file from `tensorflow-directml selftest --output selftest.json`
+      description: >-
+        Drop it here. It has your card, driver, checks and times. For a lost device, also run your
+        program once with `TF_DIRECTML_DEBUG=1`, and include that error above.

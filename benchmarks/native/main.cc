@@ -104,7 +104,9 @@ int main(int count, char** arguments) {
         return 2;
       }
     }
-    return tfdml::benchmarks::run(parts) ? 0 : 1;
+    bool passed = tfdml::benchmarks::run(parts);
+    tfdml::Platform::close();
+    return passed ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

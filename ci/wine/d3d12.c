@@ -3,6 +3,7 @@
 #define VKD3D_NO_WIN32_TYPES
 #include "patch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <vkd3d/vkd3d.h>
 
@@ -62,11 +63,27 @@ HRESULT WINAPI D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL level, REF
   check_states_of(*device);
   repair_shaders_of(*device);
   allow_faults_in(*device);
+  allow_debugging_of(*device);
   return result;
 }
 
 HRESULT WINAPI D3D12SerializeRootSignature(const D3D12_ROOT_SIGNATURE_DESC* description,
                                            D3D_ROOT_SIGNATURE_VERSION version, ID3DBlob** blob,
                                            ID3DBlob** error) {
+  // Windows would take these, and then index root constants wrongly, or spill the arguments.
+  UINT words = 0, constants = 0;
+  for (UINT i = 0; i < description->NumParameters; ++i) {
+    const D3D12_ROOT_PARAMETER* parameter = &description->pParameters[i];
+    if (parameter->ParameterType == D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS) {
+      constants += parameter->Constants.Num32BitValues;
+    } else {
+      words += parameter->ParameterType == D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE ? 1 : 2;
+    }
+  }
+  if (constants > 8 || words + constants > 36) {
+    fprintf(stderr, "d3d12: a root signature of %u words has %u of constants\n", words + constants,
+            constants);
+    return E_INVALIDARG;
+  }
   return vkd3d_serialize_root_signature(description, version, blob, error);
 }

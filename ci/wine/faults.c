@@ -6,6 +6,7 @@ static struct {
   LONG submissions_until_loss;
   LONG allocations_until_failure;
   LONG signal_fails;  // Otherwise a loss shows only when the host looks at a fence.
+  LONG hangs;         // Instead of being removed, the device never finishes.
 } faults;
 
 void* WINAPI rig_faults(void) { return &faults; }
@@ -26,6 +27,8 @@ static BOOL is_lost(ID3D12Device* device) {
   }
   return FALSE;
 }
+
+static BOOL is_removed(ID3D12Device* device) { return !faults.hangs && is_lost(device); }
 
 static ID3D12Device* device_of(void* object) {
   static const IID id = {
@@ -50,15 +53,15 @@ static HRESULT WINAPI signal_fence(ID3D12CommandQueue* queue, ID3D12Fence* fence
 
 // Removal completes every fence, at the largest value.
 static UINT64 WINAPI completed_value(ID3D12Fence* fence) {
-  return is_lost(device_of(fence)) ? UINT64_MAX : fence_calls.GetCompletedValue(fence);
+  return is_removed(device_of(fence)) ? UINT64_MAX : fence_calls.GetCompletedValue(fence);
 }
 
 static HRESULT WINAPI on_completion(ID3D12Fence* fence, UINT64 value, HANDLE event) {
-  return fence_calls.SetEventOnCompletion(fence, is_lost(device_of(fence)) ? 0 : value, event);
+  return fence_calls.SetEventOnCompletion(fence, is_removed(device_of(fence)) ? 0 : value, event);
 }
 
 static HRESULT WINAPI removed_reason(ID3D12Device* device) {
-  return is_lost(device) ? DXGI_ERROR_DEVICE_HUNG : device_calls.GetDeviceRemovedReason(device);
+  return is_removed(device) ? DXGI_ERROR_DEVICE_HUNG : device_calls.GetDeviceRemovedReason(device);
 }
 
 #define ALLOCATE(method, ...)                   \

@@ -12,11 +12,14 @@ _PACKAGES = ("gxx_impl_win-64=15.2", "micromamba=2")
 
 
 @functools.cache
-def programs() -> Path:
-    specs = [f"--spec={package}" for package in _PACKAGES]
+def prefix_with(*packages: str) -> Path:
+    specs = [f"--spec={package}" for package in packages]
     pixi: list[str | Path] = [CHECKOUT / "pixiw", "exec", "-q", "-c", "conda-forge", *specs]
-    prefix = subprocess.check_output([*pixi, "printenv", "CONDA_PREFIX"], text=True)
-    return Path(prefix.strip(), "bin")
+    return Path(subprocess.check_output([*pixi, "printenv", "CONDA_PREFIX"], text=True).strip())
+
+
+def programs() -> Path:
+    return prefix_with(*_PACKAGES) / "bin"
 
 
 def tool(name: str) -> Path:

@@ -14,6 +14,7 @@ static inline void* writable(const void* table, size_t bytes) {
   return (void*)table;
 }
 
-void check_states_of(ID3D12Device* device);    // state_check.c
-void repair_shaders_of(ID3D12Device* device);  // dxil_repair.c
-void allow_faults_in(ID3D12Device* device);    // faults.c
+void check_states_of(ID3D12Device* device);     // state_check.c
+void repair_shaders_of(ID3D12Device* device);   // dxil_repair.c
+void allow_faults_in(ID3D12Device* device);     // faults.c
+void allow_debugging_of(ID3D12Device* device);  // debug.c

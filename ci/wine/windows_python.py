@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ci import pe
+from ci.imports import imports_of
 from ci.wine import mingw
 
 VERSION = "3.11"
@@ -80,7 +80,7 @@ def _supply_complex_math(prefix: Path, site_packages: Path) -> None:
     for module in site_packages.rglob("*.pyd"):
         if module.relative_to(site_packages).parts[0] == "tensorflow":
             continue
-        used = pe.imports(module.read_bytes()).get(_CRT_MATH, set())
+        used = imports_of(module.read_bytes()).get(_CRT_MATH, set())
         if used & ours.keys():
             exports |= {name: ours.get(name, f"ucrtbase.{name}") for name in used}
             padded = replacement.encode().ljust(len(_CRT_MATH), b"\0")

@@ -5,6 +5,8 @@
 
 #ifdef _WIN32
 #include <windows.h>
+#else
+#include <unistd.h>
 #endif
 
 namespace tfdml {
@@ -24,12 +26,16 @@ std::string read_variable(const char* name) {
   return value;
 }
 
+int process_id() { return static_cast<int>(GetCurrentProcessId()); }
+
 #else
 
 std::string read_variable(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
 }
+
+int process_id() { return getpid(); }
 
 #endif
 

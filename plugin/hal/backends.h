@@ -5,7 +5,7 @@
 
 namespace tfdml::hal {
 
-std::unique_ptr<Backend> load_vulkan();
-std::unique_ptr<Backend> load_d3d12();
+std::unique_ptr<Backend> load_vulkan(bool debug);
+std::unique_ptr<Backend> load_d3d12(bool debug);
 
 }  // namespace tfdml::hal

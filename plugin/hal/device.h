@@ -4,6 +4,7 @@
 // is gone, Error(kInternal) otherwise.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -22,6 +23,7 @@ inline constexpr uint32_t kMaxParameterBytes = 4096;
 inline constexpr uint32_t kBindingAlignment = 256;
 // Limits of one batch, so that a back end can size its per-batch storage once.
 inline constexpr uint32_t kMaxBatchParameterBytes = 512 * 1024;  // Each block rounded up to 256.
+inline constexpr uint32_t kMaxBatchCommands = 512;
 inline constexpr uint32_t kMaxBatchTimestamps = 1024;
 
 enum class AdapterKind { kDiscrete, kIntegrated, kSoftware };
@@ -45,8 +47,10 @@ enum class MemoryKind { kDevice, kUpload, kReadback };
 class Buffer {
  public:
   virtual ~Buffer() = default;
-  // Coherent and mapped for the buffer's life. Null for MemoryKind::kDevice.
+  // Mapped for the buffer's life. Null for MemoryKind::kDevice.
   virtual std::byte* mapped() const = 0;
+  // Comes before each read of readback memory, which the processor may have in its caches.
+  virtual void invalidate(uint64_t /*offset*/, uint64_t /*bytes*/) const {}
 };
 
 struct Range {
@@ -58,7 +62,7 @@ struct Range {
 // Every shader has the entry point "main" and this layout:
 //
 //                    Vulkan (set 0)              Direct3D 12
-//   Launch           push constants              root constants, b0
+//   Launch           push constants              root CBV, b0
 //   parameters       uniform buffer, binding 0   root CBV, b1
 //   tensor i         storage buffer, 1 + i       root UAV (raw), u<i>
 struct Shader {
@@ -90,8 +94,10 @@ class Device {
   virtual ~Device() = default;
 
   virtual uint64_t max_buffer_bytes() const = 0;
-  // The device memory that this process may hold in all, as of now.
+  // The device memory that this process should hold in all, as of now.
   virtual uint64_t memory_budget() = 0;
+  // How much it can hold past the budget, where the system then pages instead of refusing.
+  virtual uint64_t pageable_memory() const { return 0; }
 
   virtual std::unique_ptr<Buffer> create_buffer(uint64_t bytes, MemoryKind kind) = 0;
   // The adapter's features must meet the shader's needs.
@@ -110,10 +116,16 @@ class Device {
   virtual Ticket submit() = 0;
   // The newest completed batch, or 0. Never reports a batch that a lost device left unfinished.
   virtual Ticket completed() = 0;
-  virtual void wait(Ticket ticket) = 0;
+  // False if the time ran out first.
+  virtual bool wait(Ticket ticket, std::chrono::milliseconds patience) = 0;
   // Hands over the timestamps of a completed batch, in nanoseconds on the device's clock (none if
   // it has no clock), and frees the batch's storage for reuse. Called once a batch, in order.
   virtual std::vector<uint64_t> retire(Ticket ticket) = 0;
+
+  // What the driver knows of why the device was lost. Empty unless the back end is debugging.
+  virtual std::string fault_report() { return {}; }
+  // Gives the device back to its driver. It is idle, and has no buffer or pipeline left.
+  virtual void close() {}
 
   // The API's library of operators, from `folder` or, if that is empty, from the system. Null if
   // there is none. The device owns it. Any thread may call this, once.
@@ -128,12 +140,14 @@ class Backend {
   // Every adapter, fastest first, the unusable ones among them.
   virtual std::vector<Adapter> enumerate() = 0;
   virtual std::unique_ptr<Device> open(const Adapter& adapter) = 0;
+  // Once all its devices are closed.
+  virtual void close() {}
 };
 
 // The back ends of this build, as TF_DIRECTML_BACKEND spells them.
 std::vector<std::string> backend_names();
 // An empty name is the system's own. Throws, with the reason in words, where the API or its driver
-// is missing.
-std::unique_ptr<Backend> load_backend(const std::string& name);
+// is missing. `debug` turns on the API's own checks, and its records of faults.
+std::unique_ptr<Backend> load_backend(const std::string& name, bool debug = false);
 
 }  // namespace tfdml::hal

@@ -38,6 +38,10 @@ struct VendorOperation {
   Spatial stride = {}, dilation = {}, padding_before = {}, padding_after = {};
   Spatial unreached = {};  // The end of a transposed convolution's output that no window covers.
   uint32_t groups = 1;
+  // A vector along n of a product, or o of a convolution, is added; then negatives become zero.
+  bool biased = false, rectified = false;
+  // Lets float16 reach the matrix units. The library may then also sum in float16.
+  bool half_precision = false;
 
   auto operator<=>(const VendorOperation&) const = default;
 };
@@ -57,7 +61,7 @@ class VendorOperator {
 // Tensors start at multiples of kVendorAlignment, and the scratch at one of kBindingAlignment. Each
 // range runs to the end of a 32-bit word, and an operator may write anywhere in `out`.
 struct VendorBindings {
-  Range a, b, out, scratch;
+  Range a, b, bias, out, scratch;
 };
 
 class VendorLibrary {

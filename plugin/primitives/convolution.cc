@@ -152,9 +152,33 @@ void input_gradient_by_gemm(Device& device, const Convolution& c) {
   }
 }
 
-}  // namespace
-
 using Role = VendorKind::Role;
+
+void run_as(Role role, Device& device, const Convolution& c, const Epilogue& epilogue = {}) {
+  auto first = role == Role::kInputGradient ? &Convolution::output : &Convolution::input;
+  auto second = role == Role::kFilterGradient ? &Convolution::output : &Convolution::filter;
+  auto result = role == Role::kConvolution     ? &Convolution::output
+                : role == Role::kInputGradient ? &Convolution::input
+                                               : &Convolution::filter;
+  auto on = [&](const Operands& operands) {
+    Convolution changed{c.window};
+    changed.*first = operands.a;
+    changed.*second = operands.b;
+    changed.*result = operands.out;
+    return changed;
+  };
+  auto for_vendor = [&](const Operands& each) {
+    return VendorProblem::of_convolution(role, on(each));
+  };
+  auto by_shaders = [&](const Operands& each) {
+    if (role == Role::kConvolution) return output_by_gemm(device, on(each), each.epilogue);
+    if (role == Role::kInputGradient) return input_gradient_by_gemm(device, on(each));
+    filter_gradient_by_gemm(device, on(each));
+  };
+  run_faster(device, {c.*first, c.*second, c.*result, epilogue}, {for_vendor, by_shaders});
+}
+
+}  // namespace
 
 void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
   if (is_trivial(device, c, c.output)) return epilogue.apply(device, c.output);
@@ -162,10 +186,7 @@ void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
     depthwise_output(device, c);
     return epilogue.apply(device, c.output);
   }
-  if (vendor_convolve(device, Role::kConvolution, c,
-                      [&] { output_by_gemm(device, c, epilogue); })) {
-    epilogue.apply(device, c.output);
-  }
+  run_as(Role::kConvolution, device, c, epilogue);
 }
 
 void convolve_filter_gradient(Device& device, const Convolution& c) {
@@ -173,13 +194,13 @@ void convolve_filter_gradient(Device& device, const Convolution& c) {
   if (is_depthwise(c)) {
     return WindowLaunch(device, c.window, c.input, c.output, &c.filter).filter_gradient();
   }
-  vendor_convolve(device, Role::kFilterGradient, c, [&] { filter_gradient_by_gemm(device, c); });
+  run_as(Role::kFilterGradient, device, c);
 }
 
 void convolve_input_gradient(Device& device, const Convolution& c) {
   if (is_trivial(device, c, c.input)) return;
   if (is_depthwise(c)) return depthwise_input_gradient(device, c);
-  vendor_convolve(device, Role::kInputGradient, c, [&] { input_gradient_by_gemm(device, c); });
+  run_as(Role::kInputGradient, device, c);
 }
 
 }  // namespace tfdml

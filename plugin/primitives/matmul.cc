@@ -23,9 +23,10 @@ void by_shaders(Device& device, const View& a, const View& b, const View& out,
 
 void matmul(Device& device, const View& a, const View& b, const View& out,
             const Epilogue& epilogue) {
-  if (vendor_matmul(device, a, b, out, [&] { by_shaders(device, a, b, out, epilogue); })) {
-    epilogue.apply(device, out);
-  }
+  run_faster(
+      device, {a, b, out, epilogue},
+      {[](const Operands& each) { return VendorProblem::of_matmul(each.a, each.b, each.out); },
+       [&](const Operands& each) { by_shaders(device, each.a, each.b, each.out, each.epilogue); }});
 }
 
 }  // namespace tfdml

@@ -5,6 +5,7 @@
 #include "primitives/launch.h"
 #include "primitives/trial.h"
 #include "runtime/settings.h"
+#include "runtime/tuner.h"
 
 namespace tfdml {
 namespace {
@@ -28,11 +29,11 @@ bool matches_plain_tile(Device& device, const GemmTile& tile, DType dtype, bool 
     Scratch result = noise(device, result_dtype, {1, rows, columns});
     problem.c = result;
     run_plan(device, problem, {chosen, 1, 128});
-    return read_floats(device, result);
+    return result;
   };
   hal::Features features = device.features();
   const GemmTile* plain = tiles_for(features, plain_tile_kind(features), dtype).back();
-  return agree(result_of(&tile), result_of(plain), awkward ? 5e-5f : 1e-2f);
+  return agree(device, result_of(&tile), result_of(plain), awkward ? 5e-5f : 1e-2f);
 }
 
 bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
@@ -53,6 +54,7 @@ bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype) {
   if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
   size_t index = index_of(shader({"gemm", tile.name, name_of(dtype), name_of(dtype)}));
   return device.shader_trust().holds(index, [&] {
+    discard_timing();
     if (passes_trial(device, tile, dtype)) return true;
     device.reject_matrix_units();
     warn_once(

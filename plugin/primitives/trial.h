@@ -7,12 +7,12 @@
 
 namespace tfdml {
 
-// The same values for the same shape, between -1 and 1.
-Scratch noise(Device& device, DType dtype, const Dims& shape);
+// The same values for the same arguments.
+Scratch noise(Device& device, DType dtype, const Dims& shape, float lowest = -1, float highest = 1);
 
 std::vector<float> read_floats(Device& device, const View& view);
 
-// `tolerance` is a share of the largest expected value.
-bool agree(const std::vector<float>& got, const std::vector<float>& expected, float tolerance);
+// Both are dense. `tolerance` is a share of the largest expected value, and NaN agrees with NaN.
+bool agree(Device& device, const View& got, const View& expected, float tolerance);
 
 }  // namespace tfdml

@@ -1,21 +1,28 @@
-// Offers matrix products and convolutions to DirectML. Where it declines, or has proved slower, the
-// functions call `shaders` instead. They return whether DirectML did the work.
+// Lets DirectML compete with our shaders for matrix products and convolutions. It gets a problem
+// only where it has been timed and found faster, and has got that very problem right.
 #pragma once
 
 #include <functional>
+#include <optional>
 
-#include "primitives/convolution.h"
-#include "primitives/view.h"
+#include "primitives/epilogue.h"
+#include "primitives/vendor_problem.h"
 #include "runtime/device.h"
-#include "runtime/vendor.h"
 
 namespace tfdml {
 
-using Shaders = std::function<void()>;
+// What a product or a convolution reads and writes.
+struct Operands {
+  View a, b, out;
+  Epilogue epilogue;
+};
 
-bool vendor_matmul(Device& device, const View& a, const View& b, const View& out,
-                   const Shaders& shaders);
-bool vendor_convolve(Device& device, VendorKind::Role role, const Convolution& convolution,
-                     const Shaders& shaders);
+// The two ways to compute it, on these operands or on others that are laid out like them.
+struct Contenders {
+  std::function<std::optional<VendorProblem>(const Operands&)> for_vendor;
+  std::function<void(const Operands&)> by_shaders;
+};
+
+void run_faster(Device& device, const Operands& operands, const Contenders& contenders);
 
 }  // namespace tfdml

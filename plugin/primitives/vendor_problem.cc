@@ -1,6 +1,7 @@
 #include "primitives/vendor_problem.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tfdml {
 namespace {
@@ -106,11 +107,25 @@ std::optional<VendorProblem> VendorProblem::of_convolution(Role role, const Conv
                        filter.permute(swapped), operation};
 }
 
+bool VendorProblem::fuse(const Epilogue& epilogue) {
+  bool rectifies = epilogue.floor == 0;
+  if (!epilogue.bias || std::isfinite(epilogue.ceiling) ||
+      (std::isfinite(epilogue.floor) && !rectifies)) {
+    return false;
+  }
+  bias = epilogue.bias;
+  operation.biased = true;
+  operation.rectified = rectifies;
+  return true;
+}
+
+// A transposed convolution is taken at its worst: computing on the zeros that a stride inserts.
+int64_t VendorProblem::depth() const {
+  return operation.kind == Kind::kMatmul ? a.shape[3] : b.elements() / out.shape[1];
+}
+
 double VendorProblem::work() const {
-  auto count = [](int64_t elements) { return static_cast<double>(elements); };
-  if (operation.kind == Kind::kMatmul) return count(out.elements()) * count(a.shape[3]);
-  // A transposed convolution is taken at its worst: computing on the zeros that a stride inserts.
-  return count(out.elements()) * count(b.elements()) / count(out.shape[1]);
+  return static_cast<double>(out.elements()) * static_cast<double>(depth());
 }
 
 std::optional<std::pair<VendorProblem, VendorProblem>> VendorProblem::halves() const {
@@ -118,6 +133,7 @@ std::optional<std::pair<VendorProblem, VendorProblem>> VendorProblem::halves() c
   struct Cut {
     int a, b, out;  // The axis that each tensor is cut along.
   };
+  int channel_axis = operation.kind == Kind::kMatmul ? 3 : 1;
   auto cut = [&](Cut axes) {
     int64_t size = out.shape[axes.out];
     int64_t first = size > kGrain ? ceil_div(size, 2 * kGrain) * kGrain : size / 2;
@@ -126,6 +142,7 @@ std::optional<std::pair<VendorProblem, VendorProblem>> VendorProblem::halves() c
       if (axes.a != kWhole) piece.a = a.slice(axes.a, start, count);
       if (axes.b != kWhole) piece.b = b.slice(axes.b, start, count);
       piece.out = out.slice(axes.out, start, count);
+      if (bias && axes.out == channel_axis) piece.bias = bias->slice(0, start, count);
       return piece;
     };
     return std::pair(part(0, first), part(first, size - first));

@@ -129,6 +129,7 @@ Json settings_in_force() {
        {"TF_DIRECTML_BACKEND", now.backend},
        {"TF_DIRECTML_MEMORY_LIMIT_MB", now.memory_limit_bytes >> 20},
        {"TF_DIRECTML_SUBMIT_BUDGET_MS", now.submit_budget_ms.load()},
+       {"TF_DIRECTML_DEBUG", now.debug},
        {"TF_DIRECTML_FUSION", now.fusion.load()},
        {"TF_DIRECTML_MATRIX_UNITS", kMatrixUnits[static_cast<int>(now.matrix_units.load())]},
        {"TF_DIRECTML_FALLBACK", kPolicies[static_cast<int>(now.fallback)]}});

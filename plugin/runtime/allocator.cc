@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 
 namespace tfdml {
 namespace {
@@ -28,9 +29,7 @@ uint64_t Allocator::max_tensor_bytes() const {
   return round_down(std::min<uint64_t>(device_.max_buffer_bytes(), INT32_MAX), kBufferUnit);
 }
 
-uint64_t Allocator::budget() const {
-  return limit_ ? std::min(limit_, device_.memory_budget()) : device_.memory_budget();
-}
+uint64_t Allocator::budget() const { return closed_ ? 0 : within_limit(device_.memory_budget()); }
 
 MemoryInfo Allocator::info() const {
   MemoryInfo info = info_;
@@ -90,6 +89,11 @@ void Allocator::empty_cache() {
   released_ = 0;
 }
 
+void Allocator::close() {
+  for (Block& block : blocks_) block.buffer.reset();
+  closed_ = true;
+}
+
 hal::Range Allocator::resolve(Region region) const {
   uint32_t index = buffer_of(region.begin);
   uint64_t offset = offset_of(region.begin), bytes = region.end - region.begin;
@@ -138,13 +142,22 @@ Address Allocator::grow(uint64_t bytes) {
     released_ = 0;
   }
 
+  auto take = [&](uint64_t size, uint64_t most) -> Address {
+    Address address = info_.reserved + size <= most ? add_block(size, is_slab) : 0;
+    return address && is_slab ? take_from_slabs(bytes) : address;
+  };
   for (uint64_t size : {wanted, least}) {
-    if (info_.reserved + size <= allowed) {
-      if (Address address = add_block(size, is_slab)) {
-        return is_slab ? take_from_slabs(bytes) : address;
-      }
-    }
+    if (Address address = take(size, allowed)) return address;
     empty_cache();
+  }
+  // The budget shrinks when another program starts. Slow steps are better than a failed run.
+  if (uint64_t pageable = within_limit(device_.pageable_memory()); pageable > allowed) {
+    if (Address address = take(wanted, pageable)) {
+      warn_once(concat("GPU:", ordinal_,
+                       " is past the memory that the system now grants it, and "
+                       "may be slow. Close other programs that use it, or try a smaller batch"));
+      return address;
+    }
   }
   throw Error(ErrorCode::kResourceExhausted, "GPU:", ordinal_, " has no room for ",
               megabytes(bytes), " more: ", megabytes(info_.in_use), " are in use and ",

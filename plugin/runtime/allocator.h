@@ -4,6 +4,7 @@
 // The caller serialises all calls.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <set>
@@ -35,6 +36,8 @@ class Allocator {
   void free(Address address);
   // Gives every unused buffer back to the driver.
   void empty_cache();
+  // Gives back every buffer, used or not, for good. The device must be idle.
+  void close();
   // Takes the place of the limit given at the start.
   void set_limit(uint64_t limit) { limit_ = limit; }
   void reset_peak() { info_.peak = info_.in_use; }
@@ -54,6 +57,7 @@ class Allocator {
   };
 
   uint64_t budget() const;
+  uint64_t within_limit(uint64_t bytes) const { return limit_ ? std::min(limit_, bytes) : bytes; }
   Address take_from_slabs(uint64_t bytes);
   Address take_cached_buffer(uint64_t bytes);
   Address grow(uint64_t bytes);
@@ -67,6 +71,7 @@ class Allocator {
   Queue& queue_;
   uint32_t ordinal_;
   uint64_t limit_;
+  bool closed_ = false;
   MemoryInfo info_;
   uint64_t recent_peak_ = 0;  // Since the cache was last emptied.
   uint64_t released_ = 0;     // Bytes that the queue may not have destroyed yet.

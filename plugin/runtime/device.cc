@@ -19,9 +19,20 @@ size_t copy_kind() { return all_shaders().size() + VendorKind::kCount; }
 // The bus is some tens of times slower than device memory.
 constexpr double kCopyWorkPerByte = 4;
 
-// Slower than any adapter of its kind, until timings say otherwise.
-double first_guess(const hal::Adapter& adapter) {
-  return adapter.features.software ? 5e-10 : 1e-10;
+std::string describe_loss(const char* reason, hal::Device& device) {
+  std::string text = "was lost";
+  if (auto call = trace::Scope::current(); call && settings().debug) {
+    text += concat(" while it ran ", call->op);
+    if (!call->name.empty() && call->name != call->op) text += concat(" (", call->name, ")");
+  }
+  text += concat(": ", reason, ". ");
+  if (std::string report = device.fault_report(); !report.empty()) {
+    text += concat("The driver reports: ", report, ". ");
+  }
+  return concat(text,
+                "Restart the program from its last checkpoint. If it happens again, update the "
+                "driver, or lower TF_DIRECTML_SUBMIT_BUDGET_MS",
+                settings().debug ? "" : ". TF_DIRECTML_DEBUG=1 names the op that is running");
 }
 
 }  // namespace
@@ -32,9 +43,7 @@ auto Device::guarded(Action action) {
   try {
     if (!lost_) return action();
   } catch (const DeviceLost& reason) {
-    abandon(concat("was lost: ", reason.what(),
-                   ". Restart the program from its last checkpoint. If it happens again, update "
-                   "the driver, or lower TF_DIRECTML_SUBMIT_BUDGET_MS"));
+    if (!lost_) abandon(describe_loss(reason.what(), *device_));
   }
   throw DeviceLost(loss_);
 }
@@ -64,7 +73,7 @@ Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::De
       vendor_(std::make_unique<Vendor>(*device_, adapter_)),
       shader_trust_(all_shaders().size()),
       pipelines_(all_shaders().size()),
-      queue_(*device_, copy_kind() + 1, first_guess(adapter)),
+      queue_(*device_, copy_kind() + 1, adapter.features.software),
       allocator_(*device_, queue_, ordinal, settings().memory_limit_bytes),
       uploads_(*device_, queue_) {}
 
@@ -83,14 +92,26 @@ void Device::abandon(const std::string& fate) {
   });
 }
 
-void Device::close() noexcept {
-  std::scoped_lock lock(pipeline_mutex_, mutex_);
+bool Device::stop() noexcept {
+  std::scoped_lock lock(readback_mutex_, pipeline_mutex_, mutex_);
   try {
     guarded([&] { queue_.wait(queue_.newest()); });
     abandon("is closed, as the process is ending");
+    return true;
   } catch (const std::exception&) {
-    // A lost device has nothing left to wait for.
+    return false;  // A lost device has nothing left to wait for.
   }
+}
+
+bool Device::close() noexcept {
+  if (!stop()) return false;
+  std::scoped_lock lock(readback_mutex_, pipeline_mutex_, mutex_);
+  for (auto& pipeline : pipelines_) pipeline.reset();
+  readback_.reset();
+  uploads_.release();
+  allocator_.close();
+  device_->close();
+  return true;
 }
 
 Address Device::allocate(uint64_t bytes) {
@@ -203,15 +224,19 @@ std::shared_ptr<hal::VendorOperator> Device::compile(const hal::VendorOperation&
 }
 
 bool Device::dispatch(const VendorDispatch& dispatch) {
-  Access accesses[] = {{dispatch.a}, {dispatch.b}, {dispatch.out, true}, {dispatch.scratch, true}};
-  size_t count = dispatch.scratch.begin ? 4 : 3;
-  for (Access& access : accesses) access.region.end = round_up(access.region.end, 4);
   return with_vendor([&](hal::VendorLibrary& library) {
     return locked([&] {
-      hal::Range ranges[4];
-      for (size_t i = 0; i < count; ++i) ranges[i] = allocator_.resolve(accesses[i].region);
-      queue_.begin_command(vendor_kind(dispatch.kind), dispatch.work, {accesses, count});
-      library.dispatch(dispatch.compiled, {ranges[0], ranges[1], ranges[2], ranges[3]});
+      std::vector<Access> accesses;
+      auto bind = [&](Region region, bool writes) {
+        if (!region.begin) return hal::Range{};
+        accesses.push_back({{region.begin, round_up(region.end, 4)}, writes});
+        return allocator_.resolve(accesses.back().region);
+      };
+      hal::VendorBindings bindings{bind(dispatch.a, false), bind(dispatch.b, false),
+                                   bind(dispatch.bias, false), bind(dispatch.out, true),
+                                   bind(dispatch.scratch, true)};
+      queue_.begin_command(vendor_kind(dispatch.kind), dispatch.work, accesses);
+      library.dispatch(dispatch.compiled, bindings);
       ++stats().dispatches;
       ++stats().directml_dispatches;
       queue_.end_command();
@@ -268,11 +293,15 @@ void Device::download_piece(void* target, Address source, uint64_t bytes) {
     return queue_.newest();
   });
   // Other threads go on recording meanwhile.
-  guarded([&] { device_->wait(ticket); });
+  guarded([&] { queue_.block(ticket); });
   locked([&] { queue_.wait(ticket); });
-  if (bytes > 0) std::memcpy(target, readback_->mapped(), bytes);
+  auto read = [&](void* into, uint64_t offset, uint64_t count) {
+    readback_->invalidate(offset, count);
+    std::memcpy(into, readback_->mapped() + offset, count);
+  };
+  if (bytes > 0) read(target, 0, bytes);
   Fault fault = kNoFault;
-  if (fetch_fault) std::memcpy(&fault, readback_->mapped() + kStagingBytes, sizeof fault);
+  if (fetch_fault) read(&fault, kStagingBytes, sizeof fault);
   if (fault != kNoFault) fault_ = fault;
 }
 

@@ -68,8 +68,10 @@ class Device {
 
   // From now on every use raises "GPU:n (adapter) <fate>", unless it has met another fate before.
   void abandon(const std::string& fate);
-  // Finishes the work so far, and abandons the device.
-  void close() noexcept;
+  // Finishes the work so far, and abandons the device. False if it had been abandoned before.
+  bool stop() noexcept;
+  // Stops it and, unless that fails, gives it back to its driver.
+  bool close() noexcept;
 
   void dispatch(const Dispatch& dispatch);
   // Returns once `source` has been read.

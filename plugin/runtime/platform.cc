@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "runtime/settings.h"
 
@@ -14,7 +15,7 @@ Platform& Platform::get() {
 
 Platform::Platform() {
   try {
-    backend_ = hal::load_backend(settings().backend);
+    backend_ = hal::load_backend(settings().backend, settings().debug);
     adapters_ =
         list_adapters(backend_->enumerate(), settings().visible_devices, settings().allow_software);
   } catch (const std::exception& error) {
@@ -42,7 +43,9 @@ Device& Platform::device(int ordinal) {
   const ListedAdapter& chosen = adapter(ordinal);
   std::lock_guard lock(mutex_);
   std::unique_ptr<Device>& device = devices_[ordinal];
-  if (!device) device = std::make_unique<Device>(ordinal, chosen, backend_->open(chosen));
+  if (device) return *device;
+  device = std::make_unique<Device>(ordinal, chosen, backend_->open(chosen));
+  if (!opener_) opener_ = process_id();
   return *device;
 }
 
@@ -53,6 +56,21 @@ std::vector<Device*> Platform::open_devices() {
     if (device) open.push_back(device.get());
   }
   return open;
+}
+
+// A forked child has the devices, but not their driver's threads.
+void Platform::close() {
+  if (opener_ != process_id()) return;
+  Platform& platform = get();
+  std::lock_guard lock(platform.mutex_);
+  bool all_closed = true;
+  for (const auto& device : platform.devices_) all_closed &= !device || device->close();
+  if (all_closed) platform.backend_->close();
+}
+
+void Platform::stop() {
+  if (opener_ != process_id()) return;
+  for (Device* device : get().open_devices()) device->stop();
 }
 
 }  // namespace tfdml

@@ -26,12 +26,18 @@ class Platform {
   Device& device(int ordinal);
   std::vector<Device*> open_devices();
 
+  // For the end of the process. A driver may crash if it is unloaded with work in flight, or with
+  // its devices open; but once C's destructors have begun, closing them is no safer.
+  static void close();
+  static void stop();
+
  private:
   Platform();
 
   std::unique_ptr<hal::Backend> backend_;
   std::vector<ListedAdapter> adapters_;
   std::string problem_;
+  static inline std::atomic<int> opener_ = 0;  // The process that opened the devices.
   std::mutex mutex_;
   std::vector<std::unique_ptr<Device>> devices_;
 };

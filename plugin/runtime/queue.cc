@@ -9,8 +9,7 @@
 namespace tfdml {
 namespace {
 
-constexpr size_t kMostCommands = 512;
-static_assert(kMostCommands < hal::kMaxBatchTimestamps);
+static_assert(hal::kMaxBatchCommands < hal::kMaxBatchTimestamps);
 constexpr size_t kMostRunning = 4;
 // What it costs to launch any command, as work.
 constexpr double kOverheadWork = 1e5;
@@ -20,6 +19,15 @@ constexpr double kIdleSeconds = 2e-3;
 
 // Half the budget, which leaves room for a wrong estimate.
 double planned_seconds() { return settings().submit_budget_ms * 0.5e-3; }
+
+// Seconds for a unit of work: slower than any adapter of its kind, until timings say otherwise.
+double first_guess(bool software) { return software ? 5e-10 : 1e-10; }
+
+// Far past any system's own timeout. A software driver compiles shaders while it runs a batch.
+double patience_seconds(bool software) {
+  if (double chosen = settings().patience_seconds; chosen > 0) return chosen;
+  return (software ? 600 : 120) + 4 * kMostRunning * planned_seconds();
+}
 
 // The ops of a batch have long returned. If it may not have run, no tensor can be trusted.
 template <class Action>
@@ -33,8 +41,11 @@ auto or_lose_device(Action action) {
 
 }  // namespace
 
-Queue::Queue(hal::Device& device, size_t kinds, double seconds_per_unit)
-    : device_(device), overhead_kind_(kinds), costs_(kinds + 1, seconds_per_unit) {}
+Queue::Queue(hal::Device& device, size_t kinds, bool software)
+    : device_(device),
+      software_(software),
+      overhead_kind_(kinds),
+      costs_(kinds + 1, first_guess(software)) {}
 
 double Queue::work_limit(size_t kind) const { return planned_seconds() / costs_.seconds(kind, 1); }
 
@@ -42,7 +53,7 @@ void Queue::begin_command(size_t kind, double work, std::span<const Access> acce
                           size_t parameter_bytes) {
   parameter_bytes = round_up(parameter_bytes, 256);
   double seconds = costs_.seconds(kind, work) + costs_.seconds(overhead_kind_, kOverheadWork);
-  if (open_.seconds + seconds > planned_seconds() || open_.commands == kMostCommands ||
+  if (open_.seconds + seconds > planned_seconds() || open_.commands == hal::kMaxBatchCommands ||
       open_.parameter_bytes + parameter_bytes > hal::kMaxBatchParameterBytes) {
     submit();
   }
@@ -76,6 +87,8 @@ void Queue::open_batch() {
 }
 
 void Queue::end_command() {
+  // A loss then shows within the op that causes it.
+  if (settings().debug) return wait(newest());
   if (open_.commands < kIdleCommands && open_.seconds < kIdleSeconds) return;
   poll();
   if (running_.empty()) submit();
@@ -97,10 +110,19 @@ void Queue::submit() {
 void Queue::wait(hal::Ticket ticket) {
   if (ticket > submitted_) submit();
   if (running_.empty() || ticket < running_.front().ticket) return;
-  or_lose_device([&] { device_.wait(ticket); });
+  block(ticket);
   poll();
   if (!running_.empty() && running_.front().ticket <= ticket) {
     throw DeviceLost("the driver gave up on work that it had been given");
+  }
+}
+
+// In slices, so that the time for which the process is stopped or asleep counts as only one.
+void Queue::block(hal::Ticket ticket) const {
+  double seconds = 0;
+  while (!or_lose_device([&] { return device_.wait(ticket, std::chrono::seconds(1)); })) {
+    if (++seconds < patience_seconds(software_)) continue;
+    throw DeviceLost(concat("it has not finished its work in ", seconds, " seconds"));
   }
 }
 

@@ -16,7 +16,7 @@ namespace tfdml {
 
 class Queue {
  public:
-  Queue(hal::Device& device, size_t kinds, double seconds_per_unit);
+  Queue(hal::Device& device, size_t kinds, bool software);
 
   // The work of one kind that a batch has room for.
   double work_limit(size_t kind) const;
@@ -31,6 +31,8 @@ class Queue {
   hal::Ticket newest() const { return submitted_ + (open_.commands > 0); }
   void submit();
   void wait(hal::Ticket ticket);
+  // Only the waiting, for a batch that has been submitted. Any thread may call it at any time.
+  void block(hal::Ticket ticket) const;
   // Retires the batches that have completed.
   void poll();
   // Of the batches retired so far, by the device's clock.
@@ -53,6 +55,7 @@ class Queue {
   void open_batch();
 
   hal::Device& device_;
+  bool software_;
   size_t overhead_kind_;
   CostModel costs_;
   Hazards hazards_;

@@ -94,6 +94,7 @@ Settings& instance() {
     result->fallback = fallback_policy();
     result->submit_budget_ms = submit_budget();
     result->fusion = fusion();
+    result->debug = flag("TF_DIRECTML_DEBUG", false);
     result->matrix_units = matrix_units(matrix_units_variable());
     result->features = FeatureOverride::parse(features_variable());
     return result;
@@ -108,6 +109,8 @@ const Settings& settings() { return instance(); }
 void override_setting(const std::string& name, const std::string& value) {
   if (name == "submit_budget_ms") {
     instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
+  } else if (name == "patience_seconds") {
+    instance().patience_seconds = parse_positive(value).value_or(0);
   } else if (name == "learn_costs") {
     instance().learns_costs = value != "0";
   } else if (name == "fusion") {

@@ -18,9 +18,11 @@ struct Settings {
   std::string backend;              // Empty for the platform's own.
   uint64_t memory_limit_bytes = 0;  // Zero for none.
   FallbackPolicy fallback = FallbackPolicy::kWarn;
+  bool debug = false;
 
   // Tests and benchmarks change these while running, through override_setting().
   std::atomic<double> submit_budget_ms = 100;
+  std::atomic<double> patience_seconds = 0;  // With a wait for the device. Zero for the usual.
   std::atomic<bool> learns_costs = true;
   std::atomic<bool> fusion = true;
   std::atomic<MatrixUnitPolicy> matrix_units = MatrixUnitPolicy::kAuto;

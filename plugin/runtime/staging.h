@@ -19,6 +19,8 @@ class UploadRing {
   hal::Range take(uint64_t bytes);
   // Keeps the room last taken until the command just recorded has run.
   void hold() { chunks_[current_].busy_until = queue_.newest(); }
+  // The device must be idle.
+  void release() { chunks_ = {}; }
 
  private:
   struct Chunk {

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/settings.h"
+
 namespace tfdml::trace {
 
 // One call of a kernel, or one copy. Times are nanoseconds since 1970.
@@ -32,11 +34,11 @@ void start();
 // The commands of the batches that have retired since start().
 std::vector<Command> stop();
 
-// Lays the commands that this thread records at the door of one call.
+// Names the call that this thread's commands belong to, for a profile or a lost device's error.
 class Scope {
  public:
   Scope(std::string_view name, std::string_view op, int device) {
-    if (is_on.load(std::memory_order_relaxed)) enter(name, op, device);
+    if (is_on.load(std::memory_order_relaxed) || settings().debug) enter(name, op, device);
   }
   Scope(const Scope&) = delete;
   ~Scope() {

@@ -86,6 +86,8 @@ void run_tuned(Device& device, std::vector<int64_t> problem, double work, int ca
   tuner.report(choice, busy > 0 ? busy : elapsed.count(), trials_begun == number);
 }
 
+void discard_timing() { ++trials_begun; }
+
 void set_determinism_probe(bool (*is_required)()) { determinism_probe = is_required; }
 
 }  // namespace tfdml

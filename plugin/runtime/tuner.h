@@ -16,6 +16,9 @@ namespace tfdml {
 void run_tuned(Device& device, std::vector<int64_t> problem, double work, int candidates,
                const std::function<void(int candidate)>& run);
 
+// Says that the candidate now running did more than it usually will, so its time is not to count.
+void discard_timing();
+
 // While this answers true, only first candidates are taken, so results repeat bit for bit.
 void set_determinism_probe(bool (*is_required)());
 

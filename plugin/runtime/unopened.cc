@@ -19,7 +19,7 @@ class Nothing : public hal::Device {
   void timestamp() override {}
   hal::Ticket submit() override { return 0; }
   hal::Ticket completed() override { return 0; }
-  void wait(hal::Ticket) override {}
+  bool wait(hal::Ticket, std::chrono::milliseconds) override { return true; }
   std::vector<uint64_t> retire(hal::Ticket) override { return {}; }
 };
 

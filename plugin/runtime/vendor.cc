@@ -10,6 +10,7 @@ namespace tfdml {
 namespace {
 
 constexpr char kVariable[] = "TF_DIRECTML_PATH";
+constexpr size_t kMostCases = 4096;
 
 // A relative folder would let the working folder decide what code runs.
 std::filesystem::path directml_folder() {
@@ -66,8 +67,21 @@ void Vendor::give_up(const std::string& reason) {
   warn_once(concat(reason, ". The plugin's own shaders do its work"));
 }
 
-bool Vendor::accept(VendorKind kind, Verdict verdict) {
-  if (verdict != Verdict::kWrong) return verdict == Verdict::kRight;
+bool Vendor::trusts(VendorKind kind, const VendorCase& which,
+                    const std::function<Verdict()>& trial) {
+  std::lock_guard lock(trial_mutex_);
+  if (refused_kinds_.contains(kind.index())) return false;
+  if (auto known = trusted_.find(which); known != trusted_.end()) return known->second;
+  Verdict verdict = trial();
+  // A library is within its rights to sum in float16 when allowed to, or to rectify a NaN to zero.
+  const hal::VendorOperation& operation = which.operation;
+  if (verdict == Verdict::kWrong && !operation.half_precision && !operation.biased) refuse(kind);
+  if (trusted_.size() == kMostCases) trusted_.clear();
+  return trusted_[which] = verdict == Verdict::kRight;
+}
+
+void Vendor::refuse(VendorKind kind) {
+  refused_kinds_.insert(kind.index());
   std::lock_guard lock(state_mutex_);
   if (wrong_kinds_.empty()) {
     warn_once(concat("DirectML got a trial ", kind.name(), " wrong on ", adapter_.name,
@@ -75,7 +89,6 @@ bool Vendor::accept(VendorKind kind, Verdict verdict) {
                      "that fails its trial. A newer driver may mend it"));
   }
   wrong_kinds_ += concat(wrong_kinds_.empty() ? "" : ", ", kind.name());
-  return false;
 }
 
 std::string Vendor::state() {

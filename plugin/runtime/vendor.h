@@ -2,17 +2,19 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "hal/vendor.h"
 #include "runtime/address.h"
-#include "runtime/trust.h"
 
 namespace tfdml {
 
-// Operations that are likely to share a kernel, and so are trusted and timed together.
+// Operations that are likely to share a kernel, and so a speed and its faults.
 struct VendorKind {
   enum class Role { kMatmul, kConvolution, kInputGradient, kFilterGradient };
   static constexpr size_t kCount = 32;
@@ -31,8 +33,17 @@ struct VendorKind {
 struct VendorDispatch {
   const std::shared_ptr<hal::VendorOperator>& compiled;
   VendorKind kind;
-  double work = 0;            // Multiply-adds. It cannot be split, so it must fit the budget.
-  Region a, b, out, scratch;  // The scratch may be empty.
+  double work = 0;                  // Multiply-adds. It cannot be split, so it must fit the budget.
+  Region a, b, bias, out, scratch;  // The bias and the scratch may be empty.
+};
+
+// All that decides which of the library's operators a problem reaches.
+struct VendorCase {
+  hal::VendorOperation operation;
+  int halvings = 0;
+  std::array<uint64_t, 3> misalignments = {};
+
+  auto operator<=>(const VendorCase&) const = default;
 };
 
 class Vendor {
@@ -46,23 +57,22 @@ class Vendor {
   std::string state();
 
   enum class Verdict { kRight, kWrong, kUnsupported };
-  // Calls `check` at the first use of a kind.
-  template <class Check>
-  bool trusts(VendorKind kind, Check check) {
-    return trust_.holds(kind.index(), [&] { return accept(kind, check()); });
-  }
+  // Calls `trial` at the first use of a case. Meanwhile other threads wait.
+  bool trusts(VendorKind kind, const VendorCase& which, const std::function<Verdict()>& trial);
 
  private:
   void load();
   void give_up(const std::string& reason);
-  bool accept(VendorKind kind, Verdict verdict);
+  void refuse(VendorKind kind);
 
   hal::Device& device_;
   const hal::Adapter& adapter_;
   std::mutex load_mutex_;
   std::atomic<bool> loaded_ = false;
   std::atomic<hal::VendorLibrary*> library_ = nullptr;
-  Trust trust_{VendorKind::kCount};
+  std::mutex trial_mutex_;
+  std::map<VendorCase, bool> trusted_;
+  std::set<size_t> refused_kinds_;
   std::mutex state_mutex_;
   std::string absence_;      // Why there is no library.
   std::string wrong_kinds_;  // With commas between them.

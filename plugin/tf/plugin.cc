@@ -14,13 +14,6 @@
 #include "tf/kernels.h"
 #include "tf/own_ops.h"
 
-#ifdef _WIN32
-#include <process.h>
-#define getpid _getpid
-#else
-#include <unistd.h>
-#endif
-
 namespace tfdml {
 namespace {
 
@@ -39,21 +32,11 @@ void find_devices() {
   if (state.devices == 0) warn_once("no GPU, so TensorFlow runs on the CPU: " + state.problem);
 }
 
-// The process that opened the devices. A forked child has them, but not their driver's threads.
-int opener = 0;
-
-// A driver may crash if it is unloaded with work in flight.
-void close_devices() {
-  if (getpid() != opener) return;
-  for (Device* device : Platform::get().open_devices()) device->close();
-}
-
-// Python calls tfdml_close() earlier, which is safer. By this point Windows has ended the driver's
-// threads, so there it would wait for ever.
-void close_at_exit() {
-  opener = getpid();
+// In case Python does not call tfdml_close(). By this point Windows has ended the driver's threads,
+// so there it would wait for ever.
+void stop_at_exit() {
 #ifndef _WIN32
-  std::atexit(close_devices);
+  std::atexit(Platform::stop);
 #endif
 }
 
@@ -70,7 +53,7 @@ Device& open_or_stand_in(int ordinal) {
 void create_device(const PlatformInfo*, abi::DeviceRequest* request, TF_Status* status) {
   report_to(status, [&] {
     Device& device = open_or_stand_in(request->ordinal);
-    close_at_exit();
+    stop_at_exit();
     const hal::Adapter& adapter = device.adapter();
     *request->device = {{sizeof(abi::DeviceInfo), nullptr},
                         request->ordinal,
@@ -127,7 +110,7 @@ TFDML_EXPORT void SE_InitPlugin(abi::PlatformRegistration* registration, TF_Stat
   registration->destroy_functions = abi::kDoNothing;
 }
 
-TFDML_EXPORT void tfdml_close() { close_devices(); }
+TFDML_EXPORT void tfdml_close() { Platform::close(); }
 
 TFDML_EXPORT void TF_InitKernel() {
   if (!state.is_registering()) return;

@@ -66,6 +66,20 @@ TEST_CASE("tensors never overlap, and the memory held keeps to its bounds") {
   }
 }
 
+TEST_CASE("where the system pages, a budget that shrinks drops the cache but refuses nothing") {
+  Simulation simulation;
+  Device& device = simulation.device;
+  simulation.gpu.pageable = 200 * kMiB;
+  device.allocate(60 * kMiB);
+  device.free(device.allocate(100 * kMiB));
+  simulation.gpu.budget = 50 * kMiB;
+  device.allocate(20 * kMiB);
+  CHECK(simulation.gpu.held == 80 * kMiB);
+  CHECK_THROWS_AS(device.allocate(130 * kMiB), Error);
+  device.limit_memory(90 * kMiB);
+  CHECK_THROWS_AS(device.allocate(20 * kMiB), Error);
+}
+
 // Like a training step, which keeps its activations until the backward pass.
 void step(Device& device, uint64_t seed) {
   Random random(seed);

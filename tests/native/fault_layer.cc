@@ -1,57 +1,28 @@
-// A Vulkan layer that makes the driver fail, and times submissions. tests/reliability/layer.py
-// steers it.
-#define VK_NO_PROTOTYPES
-#include <vulkan/vk_layer.h>
-
-#include <atomic>
+// A Vulkan layer that makes the driver fail, and times submissions.
 #include <chrono>
+#include <cstdio>
+#include <cstring>
 #include <ctime>
 #include <map>
 #include <mutex>
-#include <string_view>
 #include <thread>
 #include <vector>
 
-#define EXPORT extern "C" __attribute__((visibility("default")))
+#include "layer.h"
 
-using Number = std::atomic<int64_t>;
-
-enum Manner { kAtSubmit, kAtWait, kSilently };
-enum MatrixFault { kSound, kAddsNothing, kDoesNotCompile };
-
-// A countdown strikes at the call that brings it to zero.
-struct Controls {
-  Number submissions_left, manner;
-  Number allocations_left, failures_left, any_call_allocates;
-  Number opening_fails, budget, matrix_fault;
-  Number timing, timed, longest_nanoseconds, most_processor_nanoseconds;
-};
-EXPORT Controls controls;
 Controls controls;
+
+// The objects of one device all start with the same pointer.
+Device& device_of(void* object) {
+  static auto& mutex = *new std::mutex;
+  static auto& devices = *new std::map<void*, Device>;
+  std::lock_guard lock(mutex);
+  return devices[*static_cast<void**>(object)];
+}
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-struct Device {
-  VkDevice handle;
-  PFN_vkGetDeviceProcAddr find;
-  std::atomic<bool> lost = false;
-};
-
-VkInstance instance;
-PFN_vkGetInstanceProcAddr find_next;
-std::mutex devices_mutex;
-auto& devices = *new std::map<void*, Device>;
-
-// The objects of one device all start with the same pointer.
-Device& device_of(void* object) {
-  std::lock_guard lock(devices_mutex);
-  return devices[*static_cast<void**>(object)];
-}
-
-#define NEXT(device, name) reinterpret_cast<PFN_##name>((device).find((device).handle, #name))
-#define NEXT_OF_INSTANCE(name) reinterpret_cast<PFN_##name>(find_next(instance, #name))
 
 bool strikes(Number& countdown) { return countdown > 0 && --countdown == 0; }
 
@@ -98,11 +69,14 @@ VkResult create_device(VkPhysicalDevice adapter, const VkDeviceCreateInfo* info,
   return result;
 }
 
-void memory_properties(VkPhysicalDevice adapter, VkPhysicalDeviceMemoryProperties2* properties) {
-  NEXT_OF_INSTANCE(vkGetPhysicalDeviceMemoryProperties2)(adapter, properties);
-  if (!controls.budget || !properties->pNext) return;
-  auto* budgets = static_cast<VkPhysicalDeviceMemoryBudgetPropertiesEXT*>(properties->pNext);
-  for (VkDeviceSize& budget : budgets->heapBudget) budget = controls.budget;
+void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  if (controls.tells_of_closing) std::puts("the device is destroyed");
+  NEXT(device_of(handle), vkDestroyDevice)(handle, allocator);
+}
+
+void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
+  if (controls.tells_of_closing) std::puts("the instance is destroyed");
+  NEXT_OF_INSTANCE(vkDestroyInstance)(handle, allocator);
 }
 
 // From another thread, so that the plugin runs ahead of the device as far as it would otherwise. A
@@ -136,7 +110,7 @@ VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo* submits
   VkSubmitInfo submit = *submits;
   if (device.lost) {
     if (controls.manner == kAtSubmit) return VK_ERROR_DEVICE_LOST;
-    if (controls.manner == kAtWait) return VK_SUCCESS;
+    if (controls.manner != kSilently) return VK_SUCCESS;
     submit.commandBufferCount = 0;  // Vulkan lets a wait on a lost device succeed.
   }
   if (controls.timing) time_submission(device, submit);
@@ -159,25 +133,48 @@ struct Intercept<VkResult (*)(Object, Arguments...)> {
   }
 };
 
-VkResult as_a_wait(Device& device) {
-  return device.lost && controls.manner != kSilently ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+VkResult as_a_poll(Device& device) {
+  return device.lost && controls.manner <= kAtWait ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
 }
-VkResult as_memory(Device&) {
-  return allocation_fails() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_SUCCESS;
-}
-VkResult as_an_object(Device& device) {
-  return controls.any_call_allocates ? as_memory(device) : VK_SUCCESS;
+VkResult as_an_object(Device&) {
+  return controls.any_call_allocates && allocation_fails() ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                                           : VK_SUCCESS;
 }
 
-// Plays a driver that advertises matrix units falsely.
+VkResult allocate_memory(VkDevice handle, const VkMemoryAllocateInfo* info,
+                         const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+  if (allocation_fails()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return allocate_on_card(handle, info, allocator, memory);
+}
+
+VkResult map_memory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                    VkMemoryMapFlags flags, void** pointer) {
+  if (VkResult failure = as_an_object(device_of(handle))) return failure;
+  return map_on_card(handle, memory, offset, size, flags, pointer);
+}
+
+VkResult fault_info(VkDevice, VkDeviceFaultCountsEXT* counts, VkDeviceFaultInfoEXT* info) {
+  std::strcpy(info->description, "a played fault");
+  info->pAddressInfos[0] = {VK_DEVICE_FAULT_ADDRESS_TYPE_WRITE_INVALID_EXT, 0xbad000, 4096};
+  counts->addressInfoCount = 1;
+  counts->vendorInfoCount = 0;
+  return VK_SUCCESS;
+}
+
+// Plays a driver that advertises matrix units falsely, or has no float controls.
 VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* info,
                               const VkAllocationCallbacks* allocator, VkShaderModule* created) {
   constexpr uint32_t kHeaderWords = 5, kMatrixMultiplyAdd = 4459, kCopyObject = 83;
+  constexpr uint32_t kCapability = 17, kKeepsDenormals = 4464, kKeepsSpecialValues = 4466;
   Device& device = device_of(handle);
   if (VkResult failure = as_an_object(device)) return failure;
   const uint32_t* word = info->pCode + kHeaderWords;
   std::vector<uint32_t> code(info->pCode, word);
   for (; word < info->pCode + info->codeSize / 4; word += *word >> 16) {
+    if (controls.lacks_float_controls && (*word & 0xffff) == kCapability &&
+        (word[1] == kKeepsDenormals || word[1] == kKeepsSpecialValues)) {
+      return VK_ERROR_UNKNOWN;
+    }
     if ((*word & 0xffff) != kMatrixMultiplyAdd || controls.matrix_fault == kSound) {
       code.insert(code.end(), word, word + (*word >> 16));
     } else if (controls.matrix_fault == kAddsNothing) {
@@ -192,10 +189,6 @@ VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* i
   return NEXT(device, vkCreateShaderModule)(handle, &changed, allocator, created);
 }
 
-PFN_vkVoidFunction untyped(auto* function) {
-  return reinterpret_cast<PFN_vkVoidFunction>(function);
-}
-
 #define INTERCEPT(function, verdict) \
   if (name == #function)             \
   return untyped(&Intercept<PFN_##function>::call<+[] { return #function; }, verdict>)
@@ -206,19 +199,21 @@ PFN_vkVoidFunction own_function(std::string_view name) {
   if (name == "vkGetDeviceProcAddr") return untyped(find_of_device);
   if (name == "vkQueueSubmit") return untyped(queue_submit);
   if (name == "vkCreateShaderModule") return untyped(create_shader_module);
-  INTERCEPT(vkWaitSemaphores, as_a_wait);
-  INTERCEPT(vkGetSemaphoreCounterValue, as_a_wait);
-  INTERCEPT(vkAllocateMemory, as_memory);
+  INTERCEPT(vkWaitSemaphores, as_a_poll);
+  INTERCEPT(vkGetSemaphoreCounterValue, as_a_poll);
+  if (name == "vkAllocateMemory") return untyped(allocate_memory);
+  if (name == "vkMapMemory") return untyped(map_memory);
+  if (name == "vkDestroyDevice") return untyped(destroy_device);
+  if (name == "vkGetDeviceFaultInfoEXT") return untyped(fault_info);
   INTERCEPT(vkCreateBuffer, as_an_object);
   INTERCEPT(vkBindBufferMemory, as_an_object);
-  INTERCEPT(vkMapMemory, as_an_object);
   INTERCEPT(vkCreateCommandPool, as_an_object);
   INTERCEPT(vkCreateQueryPool, as_an_object);
   INTERCEPT(vkAllocateCommandBuffers, as_an_object);
   INTERCEPT(vkBeginCommandBuffer, as_an_object);
   INTERCEPT(vkEndCommandBuffer, as_an_object);
   INTERCEPT(vkCreateComputePipelines, as_an_object);
-  return nullptr;
+  return card_function(name);
 }
 
 PFN_vkVoidFunction find_of_device(VkDevice device, const char* text) {
@@ -231,7 +226,7 @@ PFN_vkVoidFunction find_of_instance(VkInstance handle, const char* text) {
   if (name == "vkGetInstanceProcAddr") return untyped(find_of_instance);
   if (name == "vkCreateInstance") return untyped(create_instance);
   if (name == "vkCreateDevice") return untyped(create_device);
-  if (name == "vkGetPhysicalDeviceMemoryProperties2") return untyped(memory_properties);
+  if (name == "vkDestroyInstance") return untyped(destroy_instance);
   if (PFN_vkVoidFunction own = own_function(name)) return own;
   return find_next ? find_next(handle, text) : nullptr;
 }

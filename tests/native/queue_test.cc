@@ -86,5 +86,19 @@ TEST_CASE("staging memory is not reused before its copy has run") {
   for (uint64_t seed = 0; seed < 4; ++seed) threads.emplace_back(exchange_data, seed);
 }
 
+TEST_CASE("a long wait is sat out, and one without end loses the device") {
+  Simulation simulation;
+  Address address = simulation.device.allocate(1);
+  simulation.dispatch(address);
+  simulation.gpu.late_waits = 100;
+  simulation.device.synchronize();
+  simulation.dispatch(address);
+  simulation.gpu.late_waits = 1000;
+  CHECK_THROWS_WITH_AS(simulation.device.synchronize(),
+                       doctest::Contains("has not finished its work in 121 seconds"), DeviceLost);
+  simulation.gpu.late_waits = 0;
+  simulation.gpu.wait(2, {});
+}
+
 }  // namespace
 }  // namespace tfdml

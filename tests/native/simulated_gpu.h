@@ -24,7 +24,9 @@ class SimulatedGpu : public hal::Device {
 
   uint64_t budget = uint64_t{1} << 30;
   uint64_t capacity = UINT64_MAX;  // Past which the driver refuses.
+  uint64_t pageable = 0;
   double seconds_per_group = 0;
+  int late_waits = 0;  // So many run out of time.
 
   uint64_t held = 0;  // Bytes of device memory.
   uint64_t buffers_made = 0;
@@ -34,6 +36,7 @@ class SimulatedGpu : public hal::Device {
 
   uint64_t max_buffer_bytes() const override { return uint64_t{1} << 30; }
   uint64_t memory_budget() override { return budget; }
+  uint64_t pageable_memory() const override { return pageable; }
 
   std::unique_ptr<hal::Buffer> create_buffer(uint64_t bytes, hal::MemoryKind kind) override {
     uint64_t counted = kind == hal::MemoryKind::kDevice ? bytes : 0;
@@ -74,12 +77,14 @@ class SimulatedGpu : public hal::Device {
     std::lock_guard lock(mutex_);
     return completed_;
   }
-  void wait(hal::Ticket ticket) override {
+  bool wait(hal::Ticket ticket, std::chrono::milliseconds) override {
     std::lock_guard lock(mutex_);
+    if (late_waits > 0) return --late_waits, false;
     REQUIRE(ticket <= submitted_);
     for (; completed_ < ticket; ++completed_) {
       for (auto& copy : running_.at(running_.size() - (submitted_ - completed_)).copies) copy();
     }
+    return true;
   }
   std::vector<uint64_t> retire(hal::Ticket ticket) override {
     std::lock_guard lock(mutex_);

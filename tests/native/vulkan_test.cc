@@ -4,6 +4,7 @@
 #include <numeric>
 #include <thread>
 
+#include "hal/vulkan/clock.h"
 #include "primitives/copy.h"
 #include "runtime/platform.h"
 
@@ -33,7 +34,9 @@ class WithoutBarriers : public hal::Device {
   void timestamp() override { real_->timestamp(); }
   hal::Ticket submit() override { return real_->submit(); }
   hal::Ticket completed() override { return real_->completed(); }
-  void wait(hal::Ticket ticket) override { real_->wait(ticket); }
+  bool wait(hal::Ticket ticket, std::chrono::milliseconds patience) override {
+    return real_->wait(ticket, patience);
+  }
   std::vector<uint64_t> retire(hal::Ticket ticket) override { return real_->retire(ticket); }
 
  private:
@@ -60,6 +63,16 @@ TEST_CASE("dependent shaders") { run_dependent_shaders(true); }
 
 // test_native.py runs it alone, and expects the validation layer to object.
 TEST_CASE("dependent shaders without barriers" * doctest::skip()) { run_dependent_shaders(false); }
+
+TEST_CASE("a clock of few bits runs on when its counter comes round") {
+  constexpr uint64_t kTurn = uint64_t{1} << 36;
+  hal::vulkan::Clock clock(36, 2);
+  for (uint64_t ticks : {uint64_t{5}, kTurn - 10, kTurn + 30, 2 * kTurn - 1, 2 * kTurn}) {
+    CHECK(clock.nanoseconds(ticks % kTurn) == 2 * ticks);
+  }
+  CHECK(hal::vulkan::Clock(64, 1).nanoseconds(5 * kTurn) == 5 * kTurn);
+  CHECK(!hal::vulkan::Clock(0, 1).exists());
+}
 
 TEST_CASE("eight threads share a device") {
   Device& device = Platform::get().device(0);

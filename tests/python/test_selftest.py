@@ -1,9 +1,11 @@
 """`tensorflow-directml selftest`. `nox -s release` runs the whole command."""
 
+import json
+
 import pytest
 import tensorflow as tf
 import tensorflow_directml as dml
-from tensorflow_directml._cli import selftest
+from tensorflow_directml._cli import back_ends, main, selftest
 from tensorflow_directml._cli.jobs import trials
 from tensorflow_directml._cli.jobs.cases import CASES, Case
 from tensorflow_directml._cli.outcome import CommandError
@@ -74,3 +76,53 @@ def test_a_crash_is_laid_at_the_trial_that_was_running():
     report = selftest.collect(Crashes())
     assert not report["passed"]
     assert "failed  second  the process crashed" in selftest.render(report)
+
+
+@pytest.mark.parametrize(
+    ("default", "other", "advice"),
+    [
+        ([1, 1], [0.95, 2], "Leave TF_DIRECTML_BACKEND unset."),
+        ([1, 1], [1, 0.4], "For mixed_float16, set TF_DIRECTML_BACKEND=vulkan."),
+        ([1, 1], [], "Leave TF_DIRECTML_BACKEND unset."),
+        ([], [3, 3], "For float32 and mixed_float16, set TF_DIRECTML_BACKEND=vulkan."),
+    ],
+)
+def test_the_other_back_end_is_advised_only_where_it_clearly_wins(default, other, advice):
+    measured = [
+        {
+            "backend": name,
+            "adapter": "a card",
+            "step_seconds": dict(zip(("float32", "mixed_float16"), seconds)),
+            "failure": "" if seconds else "it has no driver",
+        }
+        for name, seconds in (("d3d12", default), ("vulkan", other))
+    ]
+    assert back_ends.render(measured)[-1] == advice
+
+
+@pytest.fixture
+def one_trial(gpu, monkeypatch):
+    class Brief:
+        messages = ()
+
+        def __iter__(self):
+            yield {**next(trials.run()), "trials": ["speed"]}
+            yield {"name": "speed", **trials.attempt(lambda: trials.time_product(tf, "float32"))}
+
+    monkeypatch.setattr(selftest, "Job", lambda *arguments, **options: Brief())
+    monkeypatch.setattr(back_ends, "of_this_system", tuple)
+
+
+def test_the_file_has_the_card_the_driver_the_checks_and_the_times(one_trial, tmp_path):
+    assert main(["selftest", "--output", str(tmp_path / "résultat.json")]) == 0
+    report = json.loads((tmp_path / "résultat.json").read_text("utf-8"))
+    [adapter] = [each for each in dml.adapters() if each.device == 0]
+    assert (report["adapter"], report["driver"]) == (adapter.name, adapter.driver)
+    assert report["features"]["int64"] and "tensorflow-directml" in report["versions"]
+    assert report["results"][0]["gflops"]["plain"] > 0
+
+
+def test_a_file_that_cannot_be_written_loses_no_result(one_trial, tmp_path, capsys):
+    assert main(["selftest", "--output", str(tmp_path / "missing" / "report.json")]) == 1
+    printed = capsys.readouterr()
+    assert "No such file" in printed.err and "GFLOPS" in printed.out

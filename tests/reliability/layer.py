@@ -1,4 +1,4 @@
-"""Steers tests/native/fault_layer.cc, which sits between the plugin and the Vulkan driver."""
+"""Steers the layer of tests/native/layer.h, which sits between the plugin and the Vulkan driver."""
 
 import ctypes
 import json
@@ -7,7 +7,8 @@ import os
 from tests.native.build import built
 
 NAME = "VK_LAYER_TFDML_faults"
-MANNERS = ("at submit", "at wait", "silently")
+MANNERS = ("at submit", "at wait", "silently", "by hanging")
+CARDS = ("itself", "APU", "small BAR", "incoherent cache")
 MATRIX_FAULTS = ("sound", "adds nothing", "does not compile")
 
 
@@ -19,6 +20,9 @@ class Controls(ctypes.Structure):
             *("allocations_left", "failures_left", "any_call_allocates"),
             *("opening_fails", "budget", "matrix_fault"),
             *("timing", "timed", "longest_nanoseconds", "most_processor_nanoseconds"),
+            *("card", "largest_allocation", "lacks_float_controls"),
+            *("reports_faults", "tells_of_closing", "first_driver", "later_driver"),
+            *("own_heap_bytes", "host_heap_bytes", "bar_heap_bytes", "invalidations"),
         )
     ]
 
@@ -32,7 +36,8 @@ def variables(folder, validate):
         "library_path": library,
         "api_version": "1.4.0",
         "implementation_version": "1",
-        "description": "Injects faults",
+        "description": "Injects faults, and plays other cards",
+        "device_extensions": [{"name": "VK_EXT_device_fault", "spec_version": "2"}],
     }
     (folder / "layers").mkdir()
     manifest = {"file_format_version": "1.1.0", "layer": layer}

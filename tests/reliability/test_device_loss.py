@@ -8,6 +8,7 @@ import tensorflow as tf
 import tensorflow_directml
 from tensorflow_directml.compat.table import numbers
 
+from tests.overrides import override
 from tests.reliability import layer
 from tests.reliability.forks import forked, run
 from tests.reliability.sweeps import sweep
@@ -135,3 +136,45 @@ def test_a_variable_that_could_not_be_copied_is_never_read():
         variable.assign_add(earlier)
     layer.controls().failures_left = 0
     assert_raises_the_loss(variable.numpy)
+
+
+@pytest.mark.skipif(not SURVIVES_FAILED_COPIES, reason="this TensorFlow aborts on a failed copy")
+@forked
+def test_a_wait_without_end_becomes_the_error():
+    tensor = tf.tanh(X)
+    layer.lose_device(1, "by hanging")
+    with (
+        override("patience_seconds", 2),
+        pytest.raises(tf.errors.InternalError, match="has not finished its work in 2 seconds"),
+    ):
+        tensor.numpy()
+    train("/CPU:0")
+
+
+def test_debugging_names_the_op_and_gives_the_drivers_report(run_python, tmp_path):
+    code = """
+        from tests import validation
+        from tests.reliability import layer
+        layer.controls().reports_faults = True
+        import tensorflow as tf
+
+        @tf.function(autograph=False)
+        def step(x):
+            return tf.reduce_max(tf.cumsum(tf.matmul(x, x), name="culprit"))
+
+        x = tf.ones((4, 4)) * 2
+        assert step(x) == 64 and validation.is_loaded()
+        layer.lose_device(2)
+        try:
+            step(x)
+        except tf.errors.InternalError as error:
+            print(error.message)
+    """
+    # Validation rightly objects to the played extension, which lavapipe lacks.
+    variables = {
+        **layer.variables(tmp_path, False),
+        "VK_KHRONOS_VALIDATION_LOG_FILENAME": str(tmp_path / "log"),
+    }
+    said = run_python(code, TF_DIRECTML_DEBUG="1", **variables).stdout
+    assert "was lost while it ran Cumsum (culprit)" in said
+    assert "The driver reports: a played fault; an invalid write at 0xbad000." in said

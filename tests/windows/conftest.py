@@ -5,4 +5,4 @@ import sys
 if "tests.windows.passes" not in sys.modules:
     collect_ignore_glob = ["test_*.py"]
 elif not hasattr(ctypes.CDLL("d3d12.dll"), "rig_faults"):
-    collect_ignore = ["test_device_faults.py"]
+    collect_ignore = ["test_device_faults.py", "test_vulkan.py"]

@@ -34,13 +34,21 @@ static void multiply(dml::Device* device, ID3D12Device* d3d12, std::string_view 
   const dml::BufferBinding buffers[] = {
       {resource, mistake == "offset" ? 4u : 0u, mistake == "short" ? 32u : 64u},
       {resource, mistake == "overlap" ? 0u : 1024u, 64},
-      {resource, mistake == "temporary" ? 2064u : 2048u, 1024},
-      {resource, 4096, 1024}};
+      {resource,
+       mistake == "temporary"            ? 2064u
+       : mistake == "temporary on input" ? 0u
+                                         : 2048u,
+       1024},
+      {resource,
+       mistake == "persistent on input"       ? 0u
+       : mistake == "persistent on temporary" ? 2048u
+                                              : 4096u,
+       1024}};
   auto bound = [&](int i) { return dml::Binding{dml::BindingType::kBuffer, &buffers[i]}; };
   const dml::Binding inputs[] = {bound(0), bound(0), {}};
   const dml::Binding out = bound(1), temporary = bound(2), persistent = bound(3);
 
-  Batch batch(d3d12, D3D12_COMMAND_LIST_TYPE_DIRECT, nullptr);
+  Batch batch(d3d12, D3D12_COMMAND_LIST_TYPE_DIRECT);
   auto reset = [&](dml::Dispatchable* dispatchable) {
     const auto [cpu, gpu] = batch.allocate_descriptors(8);
     const dml::BindingTableDescription room = {dispatchable, cpu, gpu, 8};

@@ -13,7 +13,9 @@ import tensorflow_directml
 class Faults(ctypes.Structure):
     """The countdowns of ci/wine/faults.c."""
 
-    _fields_ = [(name, ctypes.c_long) for name in ("submissions", "allocations", "signal_fails")]
+    _fields_ = [
+        (name, ctypes.c_long) for name in ("submissions", "allocations", "signal_fails", "hangs")
+    ]
 
 
 @functools.cache
@@ -27,10 +29,13 @@ def strike(fault, counts):
     assert ctypes.CDLL("d3d12.dll").rig_list_adapters(len(counts)) == 0
     import tensorflow as tf
 
+    from tests.overrides import override
+
     assert len(tf.config.list_logical_devices("GPU")) == len(counts)
     for index, count in enumerate(counts):
         print(f"{fault.__name__} at {count}", flush=True)
-        fault(f"GPU:{index}", count)
+        with override("directml", 1):
+            fault(f"GPU:{index}", count)
 
 
 def lose_device(device, submission):

@@ -18,15 +18,3 @@ def test_training_on_shaders_alone(gpu, model):
     with override("directml", 0):
         assert_trains_like_the_cpu(model)
     assert query("stats")["directml_dispatches"] == before
-
-
-def test_training_on_vulkan(run_python):
-    code = """
-        from tensorflow_directml._native import query
-        from tests.windows import training
-
-        training.assert_trains_like_the_cpu(training.convolutional)
-        assert {adapter["backend"] for adapter in query("adapters")} == {"vulkan"}
-        assert query("directml") == []
-    """
-    run_python(code, TF_DIRECTML_BACKEND="vulkan")

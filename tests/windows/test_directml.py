@@ -12,16 +12,33 @@ from tests.overrides import override
 from tests.windows.helpers import double
 from tests.windows.training import assert_trains_like_the_cpu, convolutional, dense
 
-pytestmark = pytest.mark.usefixtures("gpu")
 COUNTERS = ("matmuls", "convolutions", "transposed_convolutions")
+FORMS = ("biased", "rectified", "in_half_precision")
+
+
+@pytest.fixture(autouse=True)
+def _without_waiting_for_timings(gpu):
+    with override("directml", 1):
+        yield
 
 
 @contextlib.contextmanager
-def counting():
+def behaving(**controls):
+    for name, value in controls.items():
+        setattr(double(), name, value)
+    try:
+        yield
+    finally:
+        for name in controls:
+            setattr(double(), name, 0)
+
+
+@contextlib.contextmanager
+def counting(names=COUNTERS):
     """Afterwards, how many dispatches of each sort the double ran, and how many our shaders did."""
-    counts, ours = {name: getattr(double(), name) for name in COUNTERS}, shader_dispatches()
+    counts, ours = {name: getattr(double(), name) for name in names}, shader_dispatches()
     yield counts
-    counts.update({name: getattr(double(), name) - counts[name] for name in COUNTERS})
+    counts.update({name: getattr(double(), name) - counts[name] for name in names})
     counts["shaders"] = shader_dispatches() - ours
 
 
@@ -62,7 +79,7 @@ OPERATORS = {
 
 
 def test_it_is_reported():
-    assert query("directml")[0] == {"device": 0, "version": "0.2.3", "state": "in use"}
+    assert query("directml")[0] == {"device": 0, "version": "1.99.3", "state": "in use"}
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
@@ -97,15 +114,82 @@ def test_a_smaller_budget_cuts_an_operator_until_shaders_take_it(name):
 
 def test_shaders_take_a_shape_that_it_declines():
     assert_like_the_cpu(tf.matmul, (4, 4), (4, 4))
-    double().decline = True
-    try:
-        with counting() as declined:
-            assert_like_the_cpu(tf.matmul, (17, 211), (211, 4))
-    finally:
-        double().decline = False
+    with behaving(decline=True), counting() as declined:
+        assert_like_the_cpu(tf.matmul, (17, 211), (211, 4))
     with counting() as accepted:
         assert_like_the_cpu(tf.matmul, (17, 212), (212, 4))
-    assert (declined["matmuls"], accepted["matmuls"]) == (0, 1)
+    assert (declined["matmuls"], accepted["matmuls"]) == (0, 2)  # Its trial is the other.
+
+
+def dense_layer(x, weights, bias, activation=tf.nn.relu):
+    return activation(tf.nn.bias_add(tf.matmul(x, weights), bias))
+
+
+def convolutional_layer(x, weights, bias, activation=tf.nn.relu):
+    return activation(tf.nn.bias_add(tf.nn.conv2d(x, weights, **WINDOW), bias))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize(
+    ("activation", "biased", "rectified"),
+    [(tf.identity, 1, 0), (tf.nn.relu, 1, 1), (tf.nn.relu6, 0, 0)],
+)
+@pytest.mark.parametrize(
+    ("layer", "shapes"),
+    [(dense_layer, [(96, 80), (80, 64), (64,)]), (convolutional_layer, [IMAGE, FILTER, (24,)])],
+)
+def test_a_bias_and_a_relu_are_fused(layer, shapes, activation, biased, rectified, dtype):
+    step = tf.function(lambda *inputs: layer(*inputs, activation), autograph=False)
+    with override("submit_budget_ms", 1e4):
+        assert_like_the_cpu(step, *shapes, dtype=dtype)
+        with counting(FORMS) as counts:
+            assert_like_the_cpu(step, *shapes, dtype=dtype)
+    half = int(dtype == "float16")
+    assert counts == dict(zip(FORMS, (biased, rectified, half)), shaders=1 - biased)
+
+
+def test_a_bias_is_cut_with_its_columns():
+    step, pieces = tf.function(dense_layer, autograph=False), []
+    with override("learn_costs", 0):
+        while not pieces or pieces[-1]:
+            with override("submit_budget_ms", 1e4 / 4 ** len(pieces)), counting(FORMS) as counts:
+                assert_like_the_cpu(step, (4, 64), (64, 250), (250,))
+            pieces.append(counts["biased"])
+    assert max(pieces) >= 4
+
+
+def test_a_relu_that_loses_nan_is_not_fused():
+    step = tf.function(dense_layer, autograph=False)
+    x = np.ones((12, 21), "float32")
+    x[3, 0] = np.nan
+    with behaving(rectifies_nan=True), counting() as counts:
+        result = step(x, tf.ones((21, 8)), tf.zeros(8)).numpy()
+    assert np.isnan(result[3]).all() and (result[4] == 21).all()
+    assert counts["matmuls"] == 4  # Two trials fused, one not, and the product.
+
+
+@pytest.mark.parametrize(("depth", "in_half_precision"), [(6, 1), (6000, 0)])
+def test_float16_sums_are_allowed_only_at_a_depth_that_bears_them(depth, in_half_precision):
+    a, b = tf.ones((10, depth), tf.float16), tf.ones((depth, 14), tf.float16)
+    with behaving(sums_in_float16=True), override("submit_budget_ms", 1e4):
+        tf.matmul(a, b)
+        with counting((*COUNTERS, *FORMS)) as counts:
+            assert (tf.matmul(a, b).numpy() == depth).all()
+    assert (counts["matmuls"], counts["in_half_precision"]) == (1, in_half_precision)
+
+
+def test_it_gets_no_work_until_that_has_been_timed():
+    with override("directml", ""):
+        with counting() as small:
+            for _ in range(10):
+                assert_like_the_cpu(tf.matmul, (40, 41), (41, 42))
+        with counting() as first:
+            assert_like_the_cpu(tf.matmul, (408, 408), (408, 408))
+        with counting() as later:
+            for _ in range(30):
+                assert_like_the_cpu(tf.matmul, (408, 408), (408, 408))
+    assert (small["matmuls"], first["matmuls"]) == (0, 0)
+    assert later["matmuls"] > 0
 
 
 def test_the_cache_of_operators_is_bounded():

@@ -5,15 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.windows.helpers import DOUBLE, HELPERS
+from tests.windows.helpers import DOUBLE, HELPERS, copy_of_double
 
 TRAIN = """
     import sys
     from tensorflow_directml._native import query
+    from tests.overrides import override
     from tests.windows import helpers, training
 
     setattr(helpers.double(), sys.argv[1], int(sys.argv[2]))
-    training.assert_trains_like_the_cpu(training.convolutional)
+    with override("directml", 1):
+        training.assert_trains_like_the_cpu(training.convolutional)
     assert helpers.double().misuses == 0
     print(helpers.double().dispatches, query("directml")[0]["state"])
 """
@@ -22,7 +24,7 @@ STATE = """
     from tensorflow_directml._native import query
 
     os.chdir(sys.argv[1])
-    print(query("directml")[0]["version"] == "0.2.3")
+    print(query("directml")[0]["version"] == "1.99.3")
 """
 
 
@@ -31,12 +33,68 @@ def warnings_of(done):
 
 
 def test_wrong_answers(run_python):
-    done = run_python(TRAIN, "answer_wrongly", 1, TF_DIRECTML_PATH=str(HELPERS))
+    done = run_python(TRAIN, "wrong_from", 1, TF_DIRECTML_PATH=str(HELPERS))
     [warning] = warnings_of(done)
     assert "DirectML got a trial float32 convolution wrong" in warning
-    # One trial for each kind, and then nothing.
-    assert done.stdout.startswith("4 in use, but not for")
+    # One trial for each kind, one more for the two that have a bias, and then nothing.
+    assert done.stdout.startswith("6 in use, but not for")
     assert "filter gradient" in done.stdout
+
+
+def test_answers_that_are_wrong_only_at_large_sizes(run_python):
+    code = """
+        import tensorflow as tf
+        from tests.overrides import override
+        from tests.windows import helpers, test_directml
+
+        helpers.double().wrong_from = 200 * 200
+        with override("directml", 1), override("submit_budget_ms", 1e4):
+            for side in (16, 199, 200, 200):
+                test_directml.assert_like_the_cpu(tf.matmul, (side, 8), (8, side))
+                print(helpers.double().dispatches)
+    """
+    done = run_python(code, TF_DIRECTML_PATH=str(HELPERS))
+    [warning] = warnings_of(done)
+    assert "DirectML got a trial float32 matrix product wrong" in warning
+    assert done.stdout.split() == ["2", "4", "5", "5"]
+
+
+@pytest.mark.parametrize(
+    ("version", "takes"),
+    [
+        ((1, 6, 0), "plain grouped"),
+        ((1, 8, 0), "plain"),
+        ((1, 13, 1), "plain grouped padded"),
+        ((10, 0, 19041), "plain grouped"),
+    ],
+)
+def test_a_release_is_kept_from_what_it_is_known_to_get_wrong(run_python, tmp_path, version, takes):
+    code = """
+        import tensorflow as tf
+        from tensorflow_directml._native import query
+        from tests.overrides import override
+
+        def padded():  # Cut along its columns, a product has rows with gaps between them.
+            with override("learn_costs", 0), override("submit_budget_ms", 0.03):
+                return tf.matmul(tf.ones((4, 64)), tf.ones((64, 256))), 64
+
+        def convolution(groups):
+            image, kernel = tf.ones((1, 5, 5, 8)), tf.ones((3, 3, 8 // groups, 4))
+            return tf.nn.conv2d(image, kernel, 1, "VALID"), 72 // groups
+
+        print(query("directml")[0]["version"])
+        cases = {"plain": lambda: convolution(1), "grouped": lambda: convolution(2)}
+        for name, case in {**cases, "padded": padded}.items():
+            before = query("stats")["directml_dispatches"]
+            with override("directml", 1):
+                result, expected = case()
+            assert (result.numpy() == expected).all()
+            if query("stats")["directml_dispatches"] > before:
+                print(name)
+    """
+    done = run_python(code, TF_DIRECTML_PATH=copy_of_double(tmp_path, version))
+    assert done.stdout.split() == [".".join(map(str, version)), *takes.split()]
+    assert warnings_of(done) == []
 
 
 @pytest.mark.parametrize("dispatch", [1, 100], ids=["in its trial", "in training"])

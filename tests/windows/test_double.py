@@ -16,6 +16,9 @@ RULES = {
     "short": "a binding is too small",
     "count": "every input is bound",
     "overlap": "overlaps no other binding",
+    "temporary on input": "overlaps no other binding",
+    "persistent on input": "overlaps no other binding",
+    "persistent on temporary": "what an initializer writes overlaps",
     "uninitialised": "initialised before it runs",
 }
 

@@ -36,7 +36,7 @@ def compile_to_dxil(variants: Sequence[Variant]) -> list[bytes]:
     portable = [variant for variant in variants if not variant.needs.matrix]
     texts = cache.compile_variants(portable, Hlsl())
     sources = [
-        Source(variant.name, text.decode(), _arguments(variant))
+        Source(variant.name, text.decode(), arguments_for(variant))
         for variant, text in zip(portable, texts)
     ]
     code = dict(zip(portable, compile_hlsl(sources)))
@@ -62,7 +62,7 @@ def check_container(variant: Variant, code: bytes, tensors: int) -> None:
             raise CompileError(f"{variant.name} uses a register that its root signature lacks")
 
 
-def _arguments(variant: Variant) -> tuple[str, ...]:
+def arguments_for(variant: Variant) -> tuple[str, ...]:
     types = ("-enable-16bit-types",) if variant.needs.sixteen_bit else ()
     return ("-T", f"cs_{shader_model(variant)}", *DXC, *types, *_strictness(variant))
 

@@ -3,6 +3,7 @@
 
 #include "hal/backends.h"
 #include "hal/d3d12/adapter_choice.h"
+#include "hal/d3d12/debug.h"
 #include "hal/d3d12/device.h"
 #include "hal/d3d12/system.h"
 
@@ -84,6 +85,10 @@ Features read_features(ID3D12Device* device) {
 
 class Backend final : public hal::Backend {
  public:
+  explicit Backend(bool debug) : debug_(debug) {
+    if (debug) enable_debugging();
+  }
+
   std::vector<Adapter> enumerate() override {
     std::vector<ListedAdapter> listed;
     for (const auto& adapter : list()) listed.push_back(inspect(adapter.Get()));
@@ -97,7 +102,7 @@ class Backend final : public hal::Backend {
     ComPtr<ID3D12Device> device;
     check(create_device_(found.Get(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)),
           "D3D12CreateDevice");
-    return make_device(adapter, std::move(found), std::move(device));
+    return make_device(adapter, std::move(found), std::move(device), debug_);
   }
 
  private:
@@ -148,6 +153,7 @@ class Backend final : public hal::Backend {
     return listed;
   }
 
+  bool debug_;
   using CreateFactory = HRESULT(WINAPI*)(REFIID, void**);
   CreateFactory create_factory_ = system_function<CreateFactory>("dxgi.dll", "CreateDXGIFactory1");
   PFN_D3D12_CREATE_DEVICE create_device_ =
@@ -157,6 +163,6 @@ class Backend final : public hal::Backend {
 }  // namespace
 }  // namespace d3d12
 
-std::unique_ptr<Backend> load_d3d12() { return std::make_unique<d3d12::Backend>(); }
+std::unique_ptr<Backend> load_d3d12(bool debug) { return std::make_unique<d3d12::Backend>(debug); }
 
 }  // namespace tfdml::hal

@@ -3,13 +3,18 @@
 #include <algorithm>
 
 namespace tfdml::hal::d3d12 {
+namespace {
 
-Batch::Batch(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE type,
-             ID3D12RootSignature* root_signature)
+constexpr uint64_t kBlockUnit = D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT;
+static_assert(sizeof(Launch) <= kBlockUnit);
+constexpr uint64_t kMostBlockBytes = kMaxBatchParameterBytes + kMaxBatchCommands * kBlockUnit;
+
+}  // namespace
+
+Batch::Batch(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE type)
     : device_(device),
-      root_signature_(root_signature),
       // A root descriptor has no bounds, and a shader may declare more than the last block holds.
-      parameters_(device, kMaxBatchParameterBytes + kMaxParameterBytes, MemoryKind::kUpload),
+      parameters_(device, kMostBlockBytes + kMaxParameterBytes, MemoryKind::kUpload),
       ticks_(device, kMaxBatchTimestamps * sizeof(uint64_t), MemoryKind::kReadback) {
   const D3D12_QUERY_HEAP_DESC queries = {D3D12_QUERY_HEAP_TYPE_TIMESTAMP, kMaxBatchTimestamps, 0};
   check(device->CreateQueryHeap(&queries, IID_PPV_ARGS(&queries_)), "CreateQueryHeap", device);
@@ -19,21 +24,23 @@ Batch::Batch(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE type,
         "CreateCommandList", device);
 }
 
-void Batch::dispatch(ID3D12PipelineState* pipeline, std::span<const Range> bindings,
+void Batch::dispatch(const Pipeline& pipeline, std::span<const Range> bindings,
                      std::span<const std::byte> parameters, const Launch& launch, uint32_t groups) {
+  const D3D12_GPU_VIRTUAL_ADDRESS launch_block = store(std::as_bytes(std::span(&launch, 1)));
   const D3D12_GPU_VIRTUAL_ADDRESS block = store(parameters);
   for (const Range& range : bindings) use(buffer_of(range), D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
   flush_barriers();
 
-  // A new root signature leaves every argument undefined, and a driver may read them all.
-  const size_t slots = pipeline_ ? bindings.size() : kMaxBindings;
-  if (!pipeline_) list_->SetComputeRootSignature(root_signature_);
-  if (pipeline_ != pipeline) list_->SetPipelineState(pipeline);
-  pipeline_ = pipeline;
+  if (!pipeline_ || pipeline_->signature.Get() != pipeline.signature.Get()) {
+    list_->SetComputeRootSignature(pipeline.signature.Get());
+  }
+  if (pipeline_ != &pipeline) list_->SetPipelineState(pipeline.state.Get());
+  pipeline_ = &pipeline;
 
-  list_->SetComputeRoot32BitConstants(kRootLaunch, sizeof launch / 4, &launch, 0);
+  list_->SetComputeRootConstantBufferView(kRootLaunch, launch_block);
   list_->SetComputeRootConstantBufferView(kRootParameters, block);
-  for (UINT slot = 0; slot < slots; ++slot) {
+  // A driver may read every argument, even one that this dispatch has no use for.
+  for (UINT slot = 0; slot < pipeline.tensors; ++slot) {
     const Range& range = bindings[slot < bindings.size() ? slot : 0];
     list_->SetComputeRootUnorderedAccessView(kRootFirstTensor + slot,
                                              buffer_of(range).address() + range.offset);
@@ -145,13 +152,12 @@ void Batch::flush_barriers() {
 }
 
 D3D12_GPU_VIRTUAL_ADDRESS Batch::store(std::span<const std::byte> parameters) {
-  constexpr uint64_t kUnit = D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT;
   const uint64_t offset = parameter_bytes_;
-  if (offset + parameters.size() > kMaxBatchParameterBytes) {
+  if (offset + parameters.size() > kMostBlockBytes) {
     throw Error(ErrorCode::kInternal, "too many shader parameters in one batch");
   }
   std::ranges::copy(parameters, parameters_.mapped() + offset);
-  parameter_bytes_ += (parameters.size() + kUnit - 1) / kUnit * kUnit;
+  parameter_bytes_ += (parameters.size() + kBlockUnit - 1) / kBlockUnit * kBlockUnit;
   return parameters_.address() + offset;
 }
 

@@ -7,18 +7,16 @@
 #include <vector>
 
 #include "hal/d3d12/buffer.h"
+#include "hal/d3d12/pipeline.h"
 
 namespace tfdml::hal::d3d12 {
-
-// The parameters of the root signature that all our shaders share.
-enum RootParameter : UINT { kRootLaunch, kRootParameters, kRootFirstTensor };
 
 class Batch {
  public:
   // Starts open.
-  Batch(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE type, ID3D12RootSignature* root_signature);
+  Batch(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE type);
 
-  void dispatch(ID3D12PipelineState* pipeline, std::span<const Range> bindings,
+  void dispatch(const Pipeline& pipeline, std::span<const Range> bindings,
                 std::span<const std::byte> parameters, const Launch& launch, uint32_t groups);
   void copy(const Range& from, const Range& to);
   void barrier();
@@ -46,10 +44,9 @@ class Batch {
   D3D12_GPU_VIRTUAL_ADDRESS store(std::span<const std::byte> parameters);
 
   ID3D12Device* device_;
-  ID3D12RootSignature* root_signature_;
   ComPtr<ID3D12CommandAllocator> allocator_;
   ComPtr<ID3D12GraphicsCommandList> list_;
-  ID3D12PipelineState* pipeline_ = nullptr;  // Null while the root signature is not ours.
+  const Pipeline* pipeline_ = nullptr;  // Null while the list's is not ours.
 
   // Every buffer decays to the common state when a list ends, and so is absent from this map.
   std::unordered_map<const Buffer*, D3D12_RESOURCE_STATES> states_;

@@ -4,51 +4,42 @@
 #include <deque>
 
 #include "hal/d3d12/batch.h"
+#include "hal/d3d12/debug.h"
 #include "hal/d3d12/directml.h"
 
 namespace tfdml::hal::d3d12 {
 namespace {
 
-struct Pipeline final : hal::Pipeline {
-  ComPtr<ID3D12PipelineState> state;
-};
+// One for each thread that waits. None is closed before the device, since a fence sets its event
+// even after the wait has given up.
+class Events {
+ public:
+  using Loan = std::shared_ptr<void>;
 
-ComPtr<ID3D12RootSignature> create_root_signature(ID3D12Device* device) {
-  constexpr UINT kLaunchWords = sizeof(Launch) / 4;
-  static_assert(kLaunchWords + 2 * (1 + kMaxBindings) <= D3D12_MAX_ROOT_COST);
-  D3D12_ROOT_PARAMETER parameters[kRootFirstTensor + kMaxBindings] = {};
-  parameters[kRootLaunch].ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS;
-  parameters[kRootLaunch].Constants.Num32BitValues = kLaunchWords;
-  parameters[kRootParameters].ParameterType = D3D12_ROOT_PARAMETER_TYPE_CBV;
-  parameters[kRootParameters].Descriptor.ShaderRegister = 1;
-  for (UINT i = 0; i < kMaxBindings; ++i) {
-    parameters[kRootFirstTensor + i].ParameterType = D3D12_ROOT_PARAMETER_TYPE_UAV;
-    parameters[kRootFirstTensor + i].Descriptor.ShaderRegister = i;
+  Loan borrow() {
+    std::lock_guard lock(mutex_);
+    for (const Loan& event : events_) {
+      if (event.use_count() == 1 && ResetEvent(event.get())) return event;
+    }
+    const HANDLE event = CreateEventW(nullptr, TRUE, FALSE, nullptr);
+    if (!event) check(E_OUTOFMEMORY, "CreateEvent");
+    return events_.emplace_back(event, CloseHandle);
   }
-  D3D12_ROOT_SIGNATURE_DESC description = {};
-  description.NumParameters = static_cast<UINT>(std::size(parameters));
-  description.pParameters = parameters;
 
-  // Version 1.0 promises nothing about the data behind a descriptor, and tensors do change.
-  const auto serialize = system_function<PFN_D3D12_SERIALIZE_ROOT_SIGNATURE>(
-      "d3d12.dll", "D3D12SerializeRootSignature");
-  ComPtr<ID3DBlob> blob;
-  check(serialize(&description, D3D_ROOT_SIGNATURE_VERSION_1_0, &blob, nullptr),
-        "D3D12SerializeRootSignature");
-  ComPtr<ID3D12RootSignature> signature;
-  check(device->CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(),
-                                    IID_PPV_ARGS(&signature)),
-        "CreateRootSignature", device);
-  return signature;
-}
+ private:
+  std::mutex mutex_;
+  std::vector<Loan> events_;
+};
 
 class Device final : public hal::Device {
  public:
-  Device(const Adapter& adapter, ComPtr<IDXGIAdapter3> dxgi_adapter, ComPtr<ID3D12Device> device)
-      : memory_bytes_(adapter.memory_bytes),
+  Device(const Adapter& adapter, ComPtr<IDXGIAdapter3> dxgi_adapter, ComPtr<ID3D12Device> device,
+         bool debug)
+      : debug_(debug),
+        memory_bytes_(adapter.memory_bytes),
         adapter_(std::move(dxgi_adapter)),
         device_(std::move(device)),
-        root_signature_(create_root_signature(device_.Get())) {
+        compiler_(device_.Get()) {
     // AMD's compute queue runs beside the desktop's drawing, where its direct queue holds it up.
     if (adapter.features.vendor == Vendor::kAmd) type_ = D3D12_COMMAND_LIST_TYPE_COMPUTE;
     const D3D12_COMMAND_QUEUE_DESC queue = {type_, D3D12_COMMAND_QUEUE_PRIORITY_NORMAL,
@@ -57,8 +48,6 @@ class Device final : public hal::Device {
     call(device_->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence_)), "CreateFence");
     if (FAILED(queue_->GetTimestampFrequency(&ticks_per_second_))) ticks_per_second_ = 0;
   }
-
-  ~Device() override { fence_->SetEventOnCompletion(submitted_, nullptr); }
 
   // Past 2 GiB, drivers disagree on what a 32-bit byte address means.
   uint64_t max_buffer_bytes() const override { return uint64_t{1} << 31; }
@@ -69,29 +58,21 @@ class Device final : public hal::Device {
     adapter_->QueryVideoMemoryInfo(0, DXGI_MEMORY_SEGMENT_GROUP_LOCAL, &info);
     return info.Budget ? info.Budget : memory_bytes_;
   }
+  uint64_t pageable_memory() const override { return memory_bytes_; }
 
   std::unique_ptr<hal::Buffer> create_buffer(uint64_t bytes, MemoryKind kind) override {
     return std::make_unique<Buffer>(device_.Get(), bytes, kind);
   }
 
   std::unique_ptr<hal::Pipeline> create_pipeline(const Shader& shader) override {
-    if (shader.dxil.empty()) {
-      throw Error(ErrorCode::kInternal, "this build has no DXIL for the shader ", shader.name);
-    }
-    D3D12_COMPUTE_PIPELINE_STATE_DESC description = {};
-    description.pRootSignature = root_signature_.Get();
-    description.CS = {shader.dxil.data(), shader.dxil.size_bytes()};
-    auto pipeline = std::make_unique<Pipeline>();
-    call(device_->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline->state)),
-         concat("compiling the shader ", shader.name).c_str());
-    return pipeline;
+    return compiler_.compile(shader);
   }
 
   void dispatch(const hal::Pipeline& pipeline, std::span<const Range> bindings,
                 std::span<const std::byte> parameters, const Launch& launch,
                 uint32_t groups) override {
-    open_batch().dispatch(static_cast<const Pipeline&>(pipeline).state.Get(), bindings, parameters,
-                          launch, groups);
+    open_batch().dispatch(static_cast<const Pipeline&>(pipeline), bindings, parameters, launch,
+                          groups);
   }
 
   void copy(const Range& from, const Range& to) override { open_batch().copy(from, to); }
@@ -111,6 +92,7 @@ class Device final : public hal::Device {
       throw DeviceLost(error.what());  // The commands are gone, and later ones depend on them.
     }
     queue_->ExecuteCommandLists(1, &list);
+    if (debug_) print_debug_messages(device_.Get());
     in_flight_.push_back(std::move(open_));
     call(queue_->Signal(fence_.Get(), submitted_ + 1), "Signal");
     return ++submitted_;
@@ -123,11 +105,14 @@ class Device final : public hal::Device {
     return value;
   }
 
-  void wait(Ticket ticket) override {
-    if (completed() >= ticket) return;
-    call(fence_->SetEventOnCompletion(ticket, nullptr), "waiting for the GPU");  // Blocks.
-    completed();
+  bool wait(Ticket ticket, std::chrono::milliseconds patience) override {
+    if (completed() >= ticket) return true;
+    const Events::Loan event = events_.borrow();
+    call(fence_->SetEventOnCompletion(ticket, event.get()), "waiting for the GPU");
+    WaitForSingleObject(event.get(), static_cast<DWORD>(patience.count()));
+    const bool has_completed = completed() >= ticket;
     throw_if_removed(device_.Get());
+    return has_completed;
   }
 
   std::vector<uint64_t> retire(Ticket) override {
@@ -144,6 +129,12 @@ class Device final : public hal::Device {
     return nanoseconds;
   }
 
+  std::string fault_report() override {
+    if (!debug_) return {};
+    print_debug_messages(device_.Get());
+    return describe_fault(device_.Get());
+  }
+
   VendorLibrary* load_vendor_library(const std::filesystem::path& folder) override {
     directml_ = load_directml(folder, device_.Get(), [this]() -> Batch& { return open_batch(); });
     return directml_.get();
@@ -155,7 +146,7 @@ class Device final : public hal::Device {
   Batch& open_batch() {
     if (open_) return *open_;
     if (idle_.empty()) {
-      open_ = std::make_unique<Batch>(device_.Get(), type_, root_signature_.Get());
+      open_ = std::make_unique<Batch>(device_.Get(), type_);
     } else {
       open_ = std::move(idle_.back());
       idle_.pop_back();
@@ -163,12 +154,14 @@ class Device final : public hal::Device {
     return *open_;
   }
 
+  bool debug_;
   uint64_t memory_bytes_;
   ComPtr<IDXGIAdapter3> adapter_;
   ComPtr<ID3D12Device> device_;
-  ComPtr<ID3D12RootSignature> root_signature_;
+  Compiler compiler_;
   D3D12_COMMAND_LIST_TYPE type_ = D3D12_COMMAND_LIST_TYPE_DIRECT;
   ComPtr<ID3D12CommandQueue> queue_;
+  Events events_;
   ComPtr<ID3D12Fence> fence_;
   UINT64 ticks_per_second_ = 0;
   Ticket submitted_ = 0;
@@ -182,8 +175,8 @@ class Device final : public hal::Device {
 }  // namespace
 
 std::unique_ptr<hal::Device> make_device(const Adapter& adapter, ComPtr<IDXGIAdapter3> dxgi_adapter,
-                                         ComPtr<ID3D12Device> device) {
-  return std::make_unique<Device>(adapter, std::move(dxgi_adapter), std::move(device));
+                                         ComPtr<ID3D12Device> device, bool debug) {
+  return std::make_unique<Device>(adapter, std::move(dxgi_adapter), std::move(device), debug);
 }
 
 }  // namespace tfdml::hal::d3d12

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "hal/d3d12/directml_faults.h"
 #include "hal/d3d12/directml_operator.h"
 
 namespace tfdml::hal::d3d12 {
@@ -76,29 +77,35 @@ class OperatorCache {
 // A range as DirectML takes it. The temporary outlives the call that it is written in.
 class Bound {
  public:
-  explicit Bound(const Range& range)
-      : buffer_{buffer_of(range).resource(), range.offset, range.bytes} {}
+  explicit Bound(const Range& range) {
+    if (!range.buffer) return;  // An absent tensor still has its place.
+    buffer_ = {buffer_of(range).resource(), range.offset, range.bytes};
+    binding_ = {dml::BindingType::kBuffer, &buffer_};
+  }
   Bound(const Bound&) = delete;
   const dml::Binding* get() const { return &binding_; }
 
  private:
-  dml::BufferBinding buffer_;
-  dml::Binding binding_ = {dml::BindingType::kBuffer, &buffer_};
+  dml::BufferBinding buffer_ = {};
+  dml::Binding binding_;
 };
 
 class DirectML final : public VendorLibrary {
  public:
   DirectML(HMODULE library, dml::CreateDevice create, ID3D12Device* d3d12,
            std::function<Batch&()> open_batch)
-      : library_(library), d3d12_(d3d12), open_batch_(std::move(open_batch)) {
+      : version_(version_of(library)), d3d12_(d3d12), open_batch_(std::move(open_batch)) {
     call(create(d3d12, 0, dml::Device::kId, receive(device_)));
     call(device_->CreateCommandRecorder(dml::CommandRecorder::kId, receive(recorder_)));
     call(device_->CreateBindingTable(nullptr, dml::BindingTable::kId, receive(table_)));
   }
 
-  std::string version() const override { return version_of(library_); }
+  std::string version() const override {
+    return version_ == Version{} ? "" : concat(version_[0], '.', version_[1], '.', version_[2]);
+  }
 
   std::shared_ptr<VendorOperator> compile(const VendorOperation& operation) override {
+    if (is_known_to_fail(version_, operation)) return nullptr;
     if (auto cached = cache_.find(operation)) return *cached;
     std::shared_ptr<Operator> built = build(operation);
     call(device_->GetDeviceRemovedReason());
@@ -114,12 +121,16 @@ class DirectML final : public VendorLibrary {
     if (op.initializer) initialize(batch, op, bindings.scratch);
 
     reset_table(batch, op.compiled.Get(), op.to_run, bindings.scratch);
-    const Bound a(bindings.a), b(bindings.b);
-    const dml::Binding inputs[] = {*a.get(), *b.get(), {}};  // An absent bias still has its place.
+    const Bound a(bindings.a), b(bindings.b), bias(bindings.bias);
+    const dml::Binding inputs[] = {*a.get(), *b.get(), *bias.get()};
     table_->BindInputs(3, inputs);
     table_->BindOutputs(1, Bound(bindings.out).get());
     if (op.persistent) table_->BindPersistentResource(Bound(op.persistent_range()).get());
-    const Range used[] = {bindings.a, bindings.b, bindings.out, op.persistent_range(),
+    const Range used[] = {bindings.a,
+                          bindings.b,
+                          bindings.bias,
+                          bindings.out,
+                          op.persistent_range(),
                           op.to_run.temporary_bytes ? bindings.scratch : Range{}};
     record(batch, op.compiled.Get(), used);
   }
@@ -175,7 +186,7 @@ class DirectML final : public VendorLibrary {
     call(device_->GetDeviceRemovedReason());
   }
 
-  HMODULE library_;
+  Version version_;
   ID3D12Device* d3d12_;
   std::function<Batch&()> open_batch_;
   ComPtr<dml::Device> device_;

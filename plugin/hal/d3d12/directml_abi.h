@@ -9,7 +9,7 @@
 namespace tfdml::hal::d3d12::dml {
 
 enum class DataType : UINT { kFloat32 = 1, kFloat16 = 2 };
-enum class OperatorType : UINT { kConvolution = 53, kGemm = 54 };
+enum class OperatorType : UINT { kRelu = 44, kConvolution = 53, kGemm = 54 };
 enum class Direction : UINT { kForward, kBackward };
 enum class BindingType : UINT { kNone, kBuffer };
 
@@ -31,6 +31,11 @@ struct Tensor {
 struct OperatorDescription {
   OperatorType type;
   const void* details;
+};
+
+// Fused into another operator, it has no tensors.
+struct Relu {
+  const Tensor *input = nullptr, *out = nullptr;
 };
 
 struct Gemm {
@@ -136,6 +141,7 @@ struct Device : Object {
 };
 
 inline constexpr UINT kFeatureDataTypeSupport = 0;
+inline constexpr UINT kAllowHalfPrecision = 1;  // A flag of CompileOperator.
 
 using CreateDevice = HRESULT(WINAPI*)(ID3D12Device*, UINT flags, REFIID, void**);
 

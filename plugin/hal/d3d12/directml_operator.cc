@@ -54,12 +54,24 @@ bool supports(dml::Device* device, dml::DataType type) {
   return supported;
 }
 
-// Without DML_EXECUTION_FLAG_ALLOW_HALF_PRECISION_COMPUTATION, float16 is summed in float32.
-ComPtr<dml::CompiledOperator> compile(dml::Device* device, dml::OperatorDescription description) {
+// A product takes it broadcast to the result's shape, and a convolution as {1, channels, 1, 1}.
+VendorTensor bias_of(const VendorOperation& operation) {
+  const bool product = operation.kind == VendorOperation::Kind::kMatmul;
+  const uint32_t channel_axis = product ? 3 : 1;
+  VendorTensor bias;
+  for (uint32_t axis = 0; axis < operation.rank; ++axis) {
+    bias.sizes[axis] = product || axis == channel_axis ? operation.out.sizes[axis] : 1;
+    bias.strides[axis] = axis < channel_axis ? (product ? 0 : operation.out.sizes[1]) : 1;
+  }
+  return bias;
+}
+
+ComPtr<dml::CompiledOperator> compile(dml::Device* device, dml::OperatorDescription description,
+                                      UINT flags) {
   ComPtr<dml::Operator> created;
   ComPtr<dml::CompiledOperator> compiled;
   if (FAILED(device->CreateOperator(&description, dml::Operator::kId, receive(created))) ||
-      FAILED(device->CompileOperator(created.Get(), 0, dml::CompiledOperator::kId,
+      FAILED(device->CompileOperator(created.Get(), flags, dml::CompiledOperator::kId,
                                      receive(compiled)))) {
     return nullptr;
   }
@@ -72,19 +84,29 @@ ComPtr<dml::CompiledOperator> compile_operator(dml::Device* device,
                                                const VendorOperation& operation) {
   if (!supports(device, type_of(operation))) return nullptr;
   Description a(operation, operation.a), b(operation, operation.b), out(operation, operation.out);
+  const Description bias(operation, bias_of(operation));
+  const dml::Relu relu;
+  const dml::OperatorDescription rectifier = {dml::OperatorType::kRelu, &relu};
+  const dml::Tensor* addend = operation.biased ? bias.get() : nullptr;
+  const dml::OperatorDescription* activation = operation.rectified ? &rectifier : nullptr;
+  const UINT flags = operation.half_precision ? dml::kAllowHalfPrecision : 0;
 
   if (operation.kind == VendorOperation::Kind::kMatmul) {
     const dml::Gemm gemm = {.a = a.get(),
                             .b = b.get(),
+                            .c = addend,
                             .out = out.get(),
                             .transpose_a = a.store_by_rows(),
-                            .transpose_b = b.store_by_rows()};
-    return compile(device, {dml::OperatorType::kGemm, &gemm});
+                            .transpose_b = b.store_by_rows(),
+                            .beta = addend ? 1.0f : 0.0f,
+                            .activation = activation};
+    return compile(device, {dml::OperatorType::kGemm, &gemm}, flags);
   }
   const bool forward = operation.kind == VendorOperation::Kind::kConvolution;
   const dml::Convolution convolution = {
       .input = a.get(),
       .filter = b.get(),
+      .bias = addend,
       .out = out.get(),
       .direction = forward ? dml::Direction::kForward : dml::Direction::kBackward,
       .spatial_rank = operation.rank - 2,
@@ -93,8 +115,9 @@ ComPtr<dml::CompiledOperator> compile_operator(dml::Device* device,
       .start_padding = operation.padding_before.data(),
       .end_padding = operation.padding_after.data(),
       .output_padding = operation.unreached.data(),
-      .groups = operation.groups};
-  return compile(device, {dml::OperatorType::kConvolution, &convolution});
+      .groups = operation.groups,
+      .activation = activation};
+  return compile(device, {dml::OperatorType::kConvolution, &convolution}, flags);
 }
 
 }  // namespace tfdml::hal::d3d12

@@ -63,7 +63,7 @@ std::filesystem::path system_folder() {
   return folder;
 }
 
-std::string version_of(HMODULE library) {
+std::array<int, 3> version_of(HMODULE library) {
   // The start of a VS_VERSIONINFO, which no header declares.
   struct VersionInfo {
     WORD header[3];
@@ -74,8 +74,8 @@ std::string version_of(HMODULE library) {
   if (!resource || SizeofResource(library, resource) < sizeof(VersionInfo)) return {};
   const auto* info = static_cast<VersionInfo*>(LockResource(LoadResource(library, resource)));
   if (!info || info->fixed.dwSignature != VS_FFI_SIGNATURE) return {};
-  return concat(HIWORD(info->fixed.dwFileVersionMS), '.', LOWORD(info->fixed.dwFileVersionMS), '.',
-                HIWORD(info->fixed.dwFileVersionLS));
+  return {HIWORD(info->fixed.dwFileVersionMS), LOWORD(info->fixed.dwFileVersionMS),
+          HIWORD(info->fixed.dwFileVersionLS)};
 }
 
 }  // namespace tfdml::hal::d3d12

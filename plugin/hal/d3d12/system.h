@@ -7,6 +7,7 @@
 #include <dxgi1_6.h>
 #include <wrl/client.h>
 
+#include <array>
 #include <filesystem>
 #include <string>
 
@@ -27,8 +28,8 @@ void throw_if_removed(ID3D12Device* device);
 // and are never unloaded. Null if there is none.
 HMODULE load_library(const std::filesystem::path& file);
 std::filesystem::path system_folder();
-// Such as "1.13.1". Empty if the library states none.
-std::string version_of(HMODULE library);
+// Zeros if the library states none.
+std::array<int, 3> version_of(HMODULE library);
 
 template <class Function>
 Function find_function(HMODULE library, const char* name) {

@@ -16,7 +16,7 @@ void check(VkResult result, const char* action);
 bool has_extension(VkPhysicalDevice adapter, const char* name);
 // The family of the queue to use, or -1.
 int compute_queue_family(VkPhysicalDevice adapter);
-std::unique_ptr<Device> open_device(VkPhysicalDevice adapter, const Features& features);
+std::unique_ptr<Device> open_device(VkPhysicalDevice adapter, const Features& features, bool debug);
 
 // Owns an object of a device. `destroy` is the loader's pointer to the function that frees it.
 template <class Handle, auto& destroy>
@@ -25,8 +25,10 @@ class Owned {
   explicit Owned(VkDevice device) : device_(device) {}
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (handle_) destroy(device_, handle_, nullptr);
+  ~Owned() { reset(); }
+
+  void reset() {
+    if (handle_) destroy(device_, std::exchange(handle_, VK_NULL_HANDLE), nullptr);
   }
 
   // Calls one of the vkCreate functions.

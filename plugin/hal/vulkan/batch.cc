@@ -21,14 +21,12 @@ void publish_writes(VkCommandBuffer commands, VkPipelineStageFlags stages, VkAcc
 
 }  // namespace
 
-Batch::Batch(VkDevice device, const VkPhysicalDeviceMemoryProperties& memory, uint32_t queue_family)
+Batch::Batch(VkDevice device, Heaps& heaps, uint32_t queue_family)
     : device_(device),
       pool_(device),
       queries_(device),
-      // Every thread reads the parameters, so they are best on the device's side of the bus.
-      parameters_(device, memory, kMaxBatchParameterBytes + sizeof kReceipt,
-                  VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-                  {kMappable, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}) {
+      parameters_(device, heaps, kMaxBatchParameterBytes + sizeof kReceipt,
+                  MemoryUse::kParameters) {
   pool_.create(vkCreateCommandPool,
                VkCommandPoolCreateInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                        VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, queue_family},

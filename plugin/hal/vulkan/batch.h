@@ -7,7 +7,7 @@ namespace tfdml::hal::vulkan {
 // A command buffer, with the storage that its commands use. It is reused once it has run.
 class Batch {
  public:
-  Batch(VkDevice device, const VkPhysicalDeviceMemoryProperties& memory, uint32_t queue_family);
+  Batch(VkDevice device, Heaps& heaps, uint32_t queue_family);
 
   void begin();
   void end();

@@ -1,70 +1,60 @@
 #include "hal/vulkan/buffer.h"
 
-#include <algorithm>
-#include <bit>
-
 #include "base/error.h"
 
 namespace tfdml::hal::vulkan {
 
-MemoryNeeds needs_of(MemoryKind kind) {
-  constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-  if (kind == MemoryKind::kDevice) return {kLocal, 0, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT};
-  if (kind == MemoryKind::kUpload) return {kMappable, 0, kLocal};
-  return {kMappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 0};
-}
-
-std::vector<uint32_t> memory_types(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
-                                   const MemoryNeeds& needs) {
-  // Other flags mark memory that needs a feature which the device is not opened with.
-  constexpr VkMemoryPropertyFlags kOrdinary =
-      kMappable | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-  std::vector<uint32_t> types;
-  for (uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
-    VkMemoryPropertyFlags flags = memory.memoryTypes[i].propertyFlags;
-    if ((allowed >> i & 1) && (flags & needs.required) == needs.required && !(flags & ~kOrdinary)) {
-      types.push_back(i);
+Memory::Memory(VkDevice device, Heaps& heaps, const VkMemoryRequirements& requirements,
+               MemoryUse use)
+    : heaps_(heaps), handle_(device), bytes_(requirements.size) {
+  std::vector<uint32_t> types = heaps.types_for(use, requirements.memoryTypeBits);
+  if (types.empty()) throw Error(ErrorCode::kInternal, "the adapter has no suitable memory type");
+  for (uint32_t type : types) {
+    if (!heaps.take(type, bytes_)) continue;
+    try {
+      VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, bytes_, type};
+      handle_.create(vkAllocateMemory, info, "allocating a buffer");
+      type_ = type;
+      return;
+    } catch (const Error& error) {
+      heaps.give_back(type, bytes_);
+      if (error.code() != ErrorCode::kResourceExhausted) throw;
     }
   }
-  std::ranges::stable_sort(types, {}, [&](uint32_t i) {
-    VkMemoryPropertyFlags flags = memory.memoryTypes[i].propertyFlags;
-    return std::popcount(flags & needs.avoided) - std::popcount(flags & needs.preferred);
-  });
-  return types;
+  check(VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocating a buffer");
 }
 
-VulkanBuffer::VulkanBuffer(VkDevice device, const VkPhysicalDeviceMemoryProperties& memory,
-                           uint64_t bytes, VkBufferUsageFlags usage, const MemoryNeeds& needs)
-    : memory_(device), buffer_(device) {
+VulkanBuffer::VulkanBuffer(VkDevice device, Heaps& heaps, uint64_t bytes, MemoryUse use)
+    : device_(device), buffer_(device) {
+  VkBufferUsageFlags usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  if (use == MemoryUse::kTensors) usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+  if (use == MemoryUse::kParameters) usage |= VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
   VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes, .usage = usage};
   buffer_.create(vkCreateBuffer, info, "creating a buffer");
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device, buffer_, &requirements);
+  memory_ = std::make_unique<Memory>(device, heaps, requirements, use);
+  check(vkBindBufferMemory(device, buffer_, memory_->handle(), 0), "binding a buffer");
+  if (use == MemoryUse::kTensors) return;
 
-  std::vector<uint32_t> types = memory_types(memory, requirements.memoryTypeBits, needs);
-  if (types.empty()) throw Error(ErrorCode::kInternal, "the adapter has no suitable memory type");
-  for (uint32_t type : types) {
-    try {
-      VkMemoryAllocateInfo allocation{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr,
-                                      requirements.size, type};
-      memory_.create(vkAllocateMemory, allocation, "allocating a buffer");
-      break;
-    } catch (const Error& error) {
-      if (type == types.back() || error.code() != ErrorCode::kResourceExhausted) throw;
-    }
+  void* pointer = nullptr;
+  check(vkMapMemory(device, memory_->handle(), 0, VK_WHOLE_SIZE, 0, &pointer), "mapping a buffer");
+  // lavapipe reports success when it is out of memory, and hands over mmap's failure value.
+  if (reinterpret_cast<intptr_t>(pointer) == -1) {
+    check(VK_ERROR_MEMORY_MAP_FAILED, "mapping a buffer");
   }
-  check(vkBindBufferMemory(device, buffer_, memory_, 0), "binding a buffer");
+  mapped_ = static_cast<std::byte*>(pointer);
+}
 
-  if (needs.required & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) {
-    void* pointer = nullptr;
-    check(vkMapMemory(device, memory_, 0, VK_WHOLE_SIZE, 0, &pointer), "mapping a buffer");
-    // lavapipe reports success when it is out of memory, and hands over mmap's failure value.
-    if (reinterpret_cast<intptr_t>(pointer) == -1) {
-      check(VK_ERROR_MEMORY_MAP_FAILED, "mapping a buffer");
-    }
-    mapped_ = static_cast<std::byte*>(pointer);
-  }
+void VulkanBuffer::invalidate(uint64_t offset, uint64_t bytes) const {
+  if (memory_->is_coherent()) return;
+  constexpr uint64_t kAtom = 256;  // The largest nonCoherentAtomSize that Vulkan allows.
+  uint64_t begin = offset / kAtom * kAtom;
+  uint64_t end = std::min((offset + bytes + kAtom - 1) / kAtom * kAtom, memory_->bytes());
+  VkMappedMemoryRange range{VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, memory_->handle(),
+                            begin, end - begin};
+  check(vkInvalidateMappedMemoryRanges(device_, 1, &range), "reading a result");
 }
 
 }  // namespace tfdml::hal::vulkan

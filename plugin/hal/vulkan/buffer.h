@@ -1,34 +1,37 @@
 #pragma once
 
-#include "hal/vulkan/api.h"
+#include "hal/vulkan/heaps.h"
 
 namespace tfdml::hal::vulkan {
 
-// The flags that memory must have, and those that it had better have or lack.
-struct MemoryNeeds {
-  VkMemoryPropertyFlags required = 0;
-  VkMemoryPropertyFlags preferred = 0;
-  VkMemoryPropertyFlags avoided = 0;
+// One allocation, from the best type of memory that has room.
+class Memory {
+ public:
+  Memory(VkDevice device, Heaps& heaps, const VkMemoryRequirements& requirements, MemoryUse use);
+  ~Memory() { heaps_.give_back(type_, bytes_); }
+
+  VkDeviceMemory handle() const { return handle_; }
+  uint64_t bytes() const { return bytes_; }
+  bool is_coherent() const { return heaps_.is_coherent(type_); }
+
+ private:
+  Heaps& heaps_;
+  Owned<VkDeviceMemory, vkFreeMemory> handle_;
+  uint64_t bytes_;
+  uint32_t type_ = 0;
 };
-
-inline constexpr VkMemoryPropertyFlags kMappable =
-    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-
-MemoryNeeds needs_of(MemoryKind kind);
-// The types among `allowed` that meet the needs, best first.
-std::vector<uint32_t> memory_types(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
-                                   const MemoryNeeds& needs);
 
 class VulkanBuffer : public Buffer {
  public:
-  VulkanBuffer(VkDevice device, const VkPhysicalDeviceMemoryProperties& memory, uint64_t bytes,
-               VkBufferUsageFlags usage, const MemoryNeeds& needs);
+  VulkanBuffer(VkDevice device, Heaps& heaps, uint64_t bytes, MemoryUse use);
 
   std::byte* mapped() const override { return mapped_; }
+  void invalidate(uint64_t offset, uint64_t bytes) const override;
   VkBuffer handle() const { return buffer_; }
 
  private:
-  Owned<VkDeviceMemory, vkFreeMemory> memory_;
+  VkDevice device_;
+  std::unique_ptr<Memory> memory_;
   Owned<VkBuffer, vkDestroyBuffer> buffer_;
   std::byte* mapped_ = nullptr;
 };

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "hal/vulkan/batch.h"
+#include "hal/vulkan/clock.h"
+#include "hal/vulkan/debug.h"
 #include "hal/vulkan/features.h"
 #include "hal/vulkan/pipeline.h"
 
@@ -23,23 +25,37 @@ VkBuffer handle_of(const Range& range) {
   return static_cast<const VulkanBuffer*>(range.buffer)->handle();
 }
 
+Clock clock_of(VkPhysicalDevice adapter, uint32_t queue_family) {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(adapter, &properties);
+  uint32_t count = queue_family + 1;
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(adapter, &count, families.data());
+  return {families.back().timestampValidBits, properties.limits.timestampPeriod};
+}
+
+uint64_t largest_buffer(VkPhysicalDevice adapter, const Features& features) {
+  VkPhysicalDeviceVulkan11Properties v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+  VkPhysicalDeviceProperties2 chain{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
+  vkGetPhysicalDeviceProperties2(adapter, &chain);
+  // lavapipe states 128 MiB but addresses with 32 bits like any other.
+  uint64_t range = features.software ? UINT32_MAX : chain.properties.limits.maxStorageBufferRange;
+  return std::min<uint64_t>(range, v11.maxMemoryAllocationSize);
+}
+
 class VulkanDevice : public Device {
  public:
-  VulkanDevice(VkPhysicalDevice adapter, const Features& features)
-      : adapter_(adapter),
-        queue_family_(compute_queue_family(adapter)),
-        device_(create_device(adapter, features, queue_family_)),
+  VulkanDevice(VkPhysicalDevice adapter, const Features& features, bool debug)
+      : queue_family_(compute_queue_family(adapter)),
+        reports_faults_(debug && has_extension(adapter, kFaultExtension)),
+        device_(create_device(adapter, features, queue_family_, reports_faults_)),
         compiler_(adapter, device(), features),
         set_layout_(device()),
         layout_(device()),
         timeline_(device()),
-        has_budget_(has_extension(adapter, "VK_EXT_memory_budget")) {
-    vkGetPhysicalDeviceProperties(adapter, &properties_);
-    vkGetPhysicalDeviceMemoryProperties(adapter, &memory_);
-    std::vector<VkQueueFamilyProperties> families(queue_family_ + 1);
-    auto count = static_cast<uint32_t>(families.size());
-    vkGetPhysicalDeviceQueueFamilyProperties(adapter, &count, families.data());
-    has_clock_ = families.back().timestampValidBits > 0;
+        heaps_(adapter),
+        max_buffer_bytes_(largest_buffer(adapter, features)),
+        clock_(clock_of(adapter, queue_family_)) {
     vkGetDeviceQueue(device(), queue_family_, 0, &queue_);
     push_descriptors_ = reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(
         vkGetDeviceProcAddr(device(), "vkCmdPushDescriptorSetKHR"));
@@ -51,30 +67,18 @@ class VulkanDevice : public Device {
                      "creating a semaphore");
     create_layout();
   }
-  ~VulkanDevice() override { vkDeviceWaitIdle(device()); }
 
-  uint64_t max_buffer_bytes() const override {
-    // lavapipe states 128 MiB but addresses with 32 bits like any other.
-    bool software = properties_.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    return software ? uint64_t{1} << 31 : properties_.limits.maxStorageBufferRange;
-  }
-
-  uint64_t memory_budget() override {
-    uint32_t type = memory_types(memory_, ~0u, needs_of(MemoryKind::kDevice)).at(0);
-    uint32_t heap = memory_.memoryTypes[type].heapIndex;
-    if (!has_budget_) return memory_.memoryHeaps[heap].size / 10 * 9;
-    VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
-    VkPhysicalDeviceMemoryProperties2 chain{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
-                                            &budget};
-    vkGetPhysicalDeviceMemoryProperties2(adapter_, &chain);
-    return budget.heapBudget[heap];
-  }
+  uint64_t max_buffer_bytes() const override { return max_buffer_bytes_; }
+  uint64_t memory_budget() override { return heaps_.budget(); }
+#ifdef _WIN32
+  uint64_t pageable_memory() const override { return heaps_.size(); }
+#endif
 
   std::unique_ptr<Buffer> create_buffer(uint64_t bytes, MemoryKind kind) override {
-    VkBufferUsageFlags usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-    if (kind == MemoryKind::kDevice) usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
-    return std::make_unique<VulkanBuffer>(device(), memory_, bytes, usage, needs_of(kind));
+    MemoryUse use = kind == MemoryKind::kDevice   ? MemoryUse::kTensors
+                    : kind == MemoryKind::kUpload ? MemoryUse::kUploads
+                                                  : MemoryUse::kReadbacks;
+    return std::make_unique<VulkanBuffer>(device(), heaps_, bytes, use);
   }
 
   std::unique_ptr<Pipeline> create_pipeline(const Shader& shader) override {
@@ -117,7 +121,7 @@ class VulkanDevice : public Device {
 
   void timestamp() override {
     Batch& batch = open_batch();
-    if (has_clock_) batch.timestamp();
+    if (clock_.exists()) batch.timestamp();
   }
 
   Ticket submit() override {
@@ -142,13 +146,13 @@ class VulkanDevice : public Device {
     return ticket;
   }
 
-  void wait(Ticket ticket) override {
+  bool wait(Ticket ticket, std::chrono::milliseconds patience) override {
     VkSemaphore timeline = timeline_;
     VkSemaphoreWaitInfo info{
         VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &timeline, &ticket};
-    VkResult result = VK_TIMEOUT;
-    while (result == VK_TIMEOUT) result = vkWaitSemaphores(device(), &info, UINT64_MAX);
+    VkResult result = vkWaitSemaphores(device(), &info, std::chrono::nanoseconds(patience).count());
     check(result, "waiting for the device");
+    return result == VK_SUCCESS;
   }
 
   std::vector<uint64_t> retire(Ticket) override {
@@ -157,9 +161,26 @@ class VulkanDevice : public Device {
     if (!spare_.back()->has_run())
       throw DeviceLost("the driver dropped work that it had been given");
     std::vector<uint64_t> times = spare_.back()->read_timestamps();
-    double period = properties_.limits.timestampPeriod;
-    for (uint64_t& time : times) time = static_cast<uint64_t>(static_cast<double>(time) * period);
+    for (uint64_t& time : times) time = clock_.nanoseconds(time);
     return times;
+  }
+
+  std::string fault_report() override {
+    // Only a device that the driver itself calls lost may be asked.
+    uint64_t ignored = 0;
+    bool lost = reports_faults_ &&
+                vkGetSemaphoreCounterValue(device(), timeline_, &ignored) == VK_ERROR_DEVICE_LOST;
+    return lost ? describe_fault(device()) : "";
+  }
+
+  void close() override {
+    vkDeviceWaitIdle(device());
+    open_.reset();
+    spare_.clear();
+    timeline_.reset();
+    layout_.reset();
+    set_layout_.reset();
+    device_.reset();
   }
 
  private:
@@ -184,7 +205,7 @@ class VulkanDevice : public Device {
   Batch& open_batch() {
     if (!open_) {
       if (spare_.empty()) {
-        spare_.push_back(std::make_unique<Batch>(device(), memory_, queue_family_));
+        spare_.push_back(std::make_unique<Batch>(device(), heaps_, queue_family_));
       }
       spare_.back()->begin();
       open_ = std::move(spare_.back());
@@ -193,17 +214,16 @@ class VulkanDevice : public Device {
     return *open_;
   }
 
-  VkPhysicalDevice adapter_;
   uint32_t queue_family_;
+  bool reports_faults_;
   std::unique_ptr<VkDevice_T, DestroyDevice> device_;
   Compiler compiler_;
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout, vkDestroyPipelineLayout> layout_;
   Owned<VkSemaphore, vkDestroySemaphore> timeline_;
-  bool has_budget_;
-  bool has_clock_ = false;
-  VkPhysicalDeviceProperties properties_;
-  VkPhysicalDeviceMemoryProperties memory_;
+  Heaps heaps_;
+  uint64_t max_buffer_bytes_;
+  Clock clock_;
   VkQueue queue_ = VK_NULL_HANDLE;
   PFN_vkCmdPushDescriptorSetKHR push_descriptors_ = nullptr;
 
@@ -215,8 +235,9 @@ class VulkanDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_device(VkPhysicalDevice adapter, const Features& features) {
-  return std::make_unique<VulkanDevice>(adapter, features);
+std::unique_ptr<Device> open_device(VkPhysicalDevice adapter, const Features& features,
+                                    bool debug) {
+  return std::make_unique<VulkanDevice>(adapter, features, debug);
 }
 
 }  // namespace tfdml::hal::vulkan

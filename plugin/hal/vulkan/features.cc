@@ -1,5 +1,7 @@
 #include "hal/vulkan/features.h"
 
+#include "hal/vulkan/debug.h"
+
 namespace tfdml::hal::vulkan {
 namespace {
 
@@ -102,7 +104,8 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
   return features;
 }
 
-VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint32_t queue_family) {
+VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint32_t queue_family,
+                       bool reports_faults) {
   bool matrices = !features.matrix_shapes.empty();
   bool bfloat16 = std::ranges::any_of(features.matrix_shapes, &MatrixShape::bfloat16);
   FeatureChain wants(features.subgroups, matrices, bfloat16);
@@ -119,6 +122,12 @@ VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint3
   std::vector<const char*> extensions{"VK_KHR_push_descriptor"};
   if (matrices) extensions.push_back(kMatrixExtension);
   if (bfloat16) extensions.push_back(kBfloat16Extension);
+  VkPhysicalDeviceFaultFeaturesEXT faults{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT,
+                                          nullptr, true};
+  if (reports_faults) {
+    wants.link(faults);
+    extensions.push_back(kFaultExtension);
+  }
   float priority = 0.5f;
   VkDeviceQueueCreateInfo queue{
       VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, queue_family, 1, &priority};

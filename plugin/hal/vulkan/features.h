@@ -7,6 +7,7 @@ namespace tfdml::hal::vulkan {
 
 // The adapter has Vulkan 1.2 or later.
 Features read_features(VkInstance instance, VkPhysicalDevice adapter);
-VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint32_t queue_family);
+VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint32_t queue_family,
+                       bool reports_faults);
 
 }  // namespace tfdml::hal::vulkan

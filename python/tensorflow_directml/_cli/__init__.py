@@ -27,6 +27,11 @@ def _parser() -> argparse.ArgumentParser:
         parsers[name] = commands.add_parser(name, help=summary, description=summary)
         parsers[name].add_argument("--json", action="store_true", help="print the result as JSON")
         parsers[name].set_defaults(run=module.run)
+    parsers["selftest"].add_argument(
+        "--output",
+        metavar="FILE",
+        help="also write the result there as JSON, to send with a report",
+    )
     parsers["ops"].add_argument("name", nargs="?", metavar="NAME", help="an op, or part of a name")
     parsers["check"].add_argument(
         "model", metavar="MODEL", help="a .keras or .h5 file, a SavedModel or a frozen .pb"

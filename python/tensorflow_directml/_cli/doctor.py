@@ -32,13 +32,11 @@ def run(options: argparse.Namespace) -> Outcome:
 
 def examine() -> dict[str, Any]:
     library, tensorflow = _probe("library"), _probe("tensorflow")
-    versions = {name: version for name in _PACKAGES if (version := installed_version(name))}
-    problems = diagnosis.problems(versions, library, tensorflow, os.environ)
+    problems = diagnosis.problems(_package_versions(), library, tensorflow, os.environ)
     computed = tensorflow.get("computed", False)
     return {
         "usable": computed and not tensorflow["failure"],
-        "system": platform.platform(),
-        "versions": {"python": platform.python_version(), **versions},
+        **installation(),
         "adapters": library.get("adapters", []),
         "directml": library.get("directml", []),
         "matrix_units": library.get("matrix_units", []),
@@ -46,6 +44,15 @@ def examine() -> dict[str, Any]:
         "environment": diagnosis.relevant_variables(os.environ),
         "problems": [{"problem": each.cause, "cure": each.cure} for each in problems],
     }
+
+
+def installation() -> dict[str, Any]:
+    versions = {"python": platform.python_version(), **_package_versions()}
+    return {"system": platform.platform(), "versions": versions}
+
+
+def _package_versions() -> dict[str, str]:
+    return {name: version for name in _PACKAGES if (version := installed_version(name))}
 
 
 def _probe(name: str) -> dict[str, Any]:

@@ -53,9 +53,12 @@ void BindingTable::BindInputs(UINT count, const DML_BINDING_DESC* bindings) {
   shared_->perform([&] {
     if (initializer_) return demand(count == 0, "an initializer takes only tensors it is to own");
     demand(compiled_ && count == 3, "every input is bound, the optional one too");
-    demand(bindings[2].Type == DML_BINDING_TYPE_NONE, "an absent tensor is bound to nothing");
     bind_tensor(Gpu::kA, &bindings[0]);
     bind_tensor(Gpu::kB, &bindings[1]);
+    if (compiled_->operation.plan.biased) return bind_tensor(Gpu::kBias, &bindings[2]);
+    demand(bindings[2].Type == DML_BINDING_TYPE_NONE, "an absent tensor is bound to nothing");
+    bound_[Gpu::kBias] = bound_[Gpu::kB];
+    shared_->gpu.write_descriptor(description_.CPUDescriptorHandle, Gpu::kBias, bound_[Gpu::kB]);
   });
 }
 
@@ -90,7 +93,9 @@ void BindingTable::record(ID3D12GraphicsCommandList* list, IDMLDispatchable* dis
   demand(bound_[Gpu::kTemporary].Buffer && bound_[Gpu::kPersistent].Buffer,
          "the temporary and persistent resources are bound");
   if (compiled_) return execute(list);
-  for (UINT unused : {Gpu::kA, Gpu::kB, Gpu::kOut}) {
+  demand(!overlap(bound_[Gpu::kTemporary], bound_[Gpu::kPersistent]),
+         "what an initializer writes overlaps no other binding");
+  for (UINT unused : {Gpu::kA, Gpu::kB, Gpu::kOut, Gpu::kBias}) {
     shared_->gpu.write_descriptor(description_.CPUDescriptorHandle, unused,
                                   bound_[Gpu::kTemporary]);
   }
@@ -104,7 +109,7 @@ void BindingTable::execute(ID3D12GraphicsCommandList* list) {
          "the persistent resource is the one that was initialised");
   for (UINT slot = 0; slot < Gpu::kSlots; ++slot) {
     demand(bound_[slot].Buffer, "every tensor is bound");
-    for (UINT written : {Gpu::kOut, Gpu::kTemporary}) {
+    for (UINT written : {Gpu::kOut, Gpu::kTemporary, Gpu::kPersistent}) {
       demand(slot == written || !overlap(bound_[slot], bound_[written]),
              "what an operator writes overlaps no other binding");
     }
@@ -118,6 +123,9 @@ void BindingTable::execute(ID3D12GraphicsCommandList* list) {
   ++(operation.plan.kind == Plan::kGemm      ? controls.matmuls
      : operation.plan.kind == Plan::kForward ? controls.convolutions
                                              : controls.transposed_convolutions);
+  controls.biased += operation.plan.biased;
+  controls.rectified += operation.plan.rectified;
+  controls.in_half_precision += operation.half_precision;
   if (operation.elements() > controls.largest_output)
     controls.largest_output = operation.elements();
 }

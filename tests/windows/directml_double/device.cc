@@ -37,8 +37,11 @@ class Device final : public Object<IDMLDevice> {
   HRESULT CompileOperator(IDMLOperator* op, DML_EXECUTION_FLAGS flags, REFIID id,
                           void** result) override {
     return shared_->attempt([&] {
-      demand(op && flags == DML_EXECUTION_FLAG_NONE, "the double has no execution flags");
-      const Operation& operation = static_cast<Operator*>(op)->operation;
+      constexpr auto kHalf = DML_EXECUTION_FLAG_ALLOW_HALF_PRECISION_COMPUTATION;
+      demand(op && (flags == DML_EXECUTION_FLAG_NONE || flags == kHalf),
+             "the double has one execution flag");
+      Operation operation = static_cast<Operator*>(op)->operation;
+      operation.half_precision = flags == kHalf;
       return (new CompiledOperator(shared_, operation))->hand_over(id, result);
     });
   }

@@ -47,14 +47,18 @@ inline void demand(bool condition, const char* rule) {
   if (!condition) throw Misuse(rule);
 }
 
-// What tests read and write, as tests/windows/double.py lays it out.
+// What tests read and write, as tests/windows/helpers.py lays it out.
 struct Controls {
   std::atomic<long long> matmuls, convolutions, transposed_convolutions;  // Dispatches.
   std::atomic<long long> compilations, live_operators;
   std::atomic<long long> largest_output;  // In elements.
   std::atomic<long long> misuses;
+  std::atomic<long long> biased, rectified, in_half_precision;  // Among the dispatches.
 
-  std::atomic<long long> answer_wrongly;
+  std::atomic<long long>
+      wrong_from;  // The least output, in elements, that is wrong. Zero for none.
+  std::atomic<long long> sums_in_float16;  // Where it is allowed to.
+  std::atomic<long long> rectifies_nan;
   std::atomic<long long> decline;
   std::atomic<long long> dispatches_until_removal;  // Zero for never.
 };

@@ -1,6 +1,7 @@
 #include "gpu.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace {
 
@@ -10,15 +11,16 @@ const unsigned char kShader[] = {
 
 enum Pass : UINT { kInitialize, kCompute, kSpoil, kWrite };
 
+enum Habit : UINT { kErrs = 1, kSumsInFloat16 = 2, kRectifiesNan = 4 };
+
 struct Constants {
   Pass pass;
   UINT first_thread = 0;
-  float error = 0;
-  UINT unused = 0;
-  Plan plan = {};
-  UINT padding = 0;
+  UINT habits = 0;
+  UINT first_word = 0;
+  UINT plan_words[4] = {};
 };
-static_assert(sizeof(Constants) == 4 * (4 + 44));
+static_assert(sizeof(Plan) % sizeof(Constants::plan_words) == 0);
 
 void run(ID3D12GraphicsCommandList* list, Constants constants, UINT threads) {
   constexpr UINT kMostThreads = 64 * D3D12_CS_DISPATCH_MAX_THREAD_GROUPS_PER_DIMENSION;
@@ -72,13 +74,23 @@ void Gpu::bind(ID3D12GraphicsCommandList* list, D3D12_GPU_DESCRIPTOR_HANDLE tabl
 void Gpu::initialize(ID3D12GraphicsCommandList* list, D3D12_GPU_DESCRIPTOR_HANDLE table,
                      const Operation& operation) const {
   bind(list, table);
-  run(list, {.pass = kInitialize, .plan = operation.plan}, 64);
+  // Root constants may hold no array, so the plan goes a vector at a time.
+  for (UINT word = 0; word < sizeof(Plan) / 4; word += 4) {
+    Constants constants = {.pass = kInitialize, .first_word = word};
+    std::memcpy(constants.plan_words, reinterpret_cast<const char*>(&operation.plan) + 4 * word,
+                16);
+    run(list, constants, 1);
+  }
 }
 
 void Gpu::execute(ID3D12GraphicsCommandList* list, D3D12_GPU_DESCRIPTOR_HANDLE table,
                   const Operation& operation) const {
   bind(list, table);
-  run(list, {.pass = kCompute, .error = controls.answer_wrongly ? 1.0f : 0}, operation.elements());
+  UINT habits = 0;
+  if (controls.wrong_from && operation.elements() >= controls.wrong_from) habits |= kErrs;
+  if (controls.sums_in_float16 && operation.half_precision) habits |= kSumsInFloat16;
+  if (controls.rectifies_nan) habits |= kRectifiesNan;
+  run(list, {.pass = kCompute, .habits = habits}, operation.elements());
   run(list, {.pass = kSpoil}, operation.plan.out_words);
   D3D12_RESOURCE_BARRIER barrier = {};
   barrier.Type = D3D12_RESOURCE_BARRIER_TYPE_UAV;

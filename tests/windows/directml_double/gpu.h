@@ -6,7 +6,7 @@
 class Gpu {
  public:
   // The descriptors that a binding table holds.
-  enum Slot : UINT { kA, kB, kOut, kTemporary, kPersistent, kSlots };
+  enum Slot : UINT { kA, kB, kOut, kBias, kTemporary, kPersistent, kSlots };
 
   explicit Gpu(ID3D12Device* device);
 

@@ -3,17 +3,19 @@
 cbuffer Constants : register(b0) {
   uint pass_index;
   uint first_thread;
-  float error;
-  uint unused;
-  uint4 plan_words[11];
+  uint habits;
+  uint first_word;
+  uint4 plan_words;
 };
 RWByteAddressBuffer a : register(u0);
 RWByteAddressBuffer b : register(u1);
 RWByteAddressBuffer result : register(u2);
-RWByteAddressBuffer temporary : register(u3);
-RWByteAddressBuffer persistent : register(u4);  // The Plan, once the operator is initialised.
+RWByteAddressBuffer bias : register(u3);
+RWByteAddressBuffer temporary : register(u4);
+RWByteAddressBuffer persistent : register(u5);  // The Plan, once the operator is initialised.
 
 enum Pass { kInitialize, kCompute, kSpoil, kWrite };
+enum Habit { kErrs = 1, kSumsInFloat16 = 2, kRectifiesNan = 4 };
 enum Kind { kGemm, kForward, kBackward };
 // Words of the Plan.
 enum Field {
@@ -27,7 +29,9 @@ enum Field {
   kDilations = 36,
   kStartPadding = 39,
   kOutWords = 42,
-  kWords = 44
+  kBiased = 43,
+  kRectified = 44,
+  kBias = 45
 };
 
 int plan(int word) { return persistent.Load(4 * word); }
@@ -72,13 +76,18 @@ uint nearest_half(float value) {
   return there < here || (there == here && bits % 2 == 1) ? bits + 1 : bits;
 }
 
+float add(float sum, float term) {
+  return habits & kSumsInFloat16 ? f16tof32(nearest_half(sum + term)) : sum + term;
+}
+
 float multiply(Index at) {
   Layout left = layout_at(kA), right = layout_at(kB);
   bool float16 = plan(kFloat16);
   float sum = 0;
   for (int k = 0; k < left.size.place.z; ++k) {
-    sum += load(a, left.offset(at.batch, at.channel, int3(0, at.place.y, k)), float16) *
-           load(b, right.offset(at.batch, at.channel, int3(0, k, at.place.z)), float16);
+    float x = load(a, left.offset(at.batch, at.channel, int3(0, at.place.y, k)), float16);
+    float y = load(b, right.offset(at.batch, at.channel, int3(0, k, at.place.z)), float16);
+    sum = add(sum, x * y);
   }
   return sum;
 }
@@ -101,8 +110,8 @@ float convolve(Index at, bool forward) {
     for (int i = 0; i < inputs; ++i) {
       int weight = forward ? filter.offset(at.channel, i, tap)
                            : filter.offset(first_input + i, at.channel % outputs, tap);
-      sum += load(a, input.offset(at.batch, first_input + i, place), float16) *
-             load(b, weight, float16);
+      float x = load(a, input.offset(at.batch, first_input + i, place), float16);
+      sum = add(sum, x * load(b, weight, float16));
     }
   }
   return sum;
@@ -112,7 +121,7 @@ float convolve(Index at, bool forward) {
 void main(uint3 id : SV_DispatchThreadID) {
   int thread = first_thread + id.x;
   if (pass_index == kInitialize) {
-    if (thread < kWords) persistent.Store(4 * thread, plan_words[thread / 4][thread % 4]);
+    if (thread == 0) persistent.Store4(4 * first_word, plan_words);
     return;
   }
   // DirectML may write anywhere within an output's TotalTensorSizeInBytes.
@@ -127,7 +136,12 @@ void main(uint3 id : SV_DispatchThreadID) {
   if (at.batch >= layout.size.batch) return;
   if (pass_index == kCompute) {
     float sum = plan(kKind) == kGemm ? multiply(at) : convolve(at, plan(kKind) == kForward);
-    temporary.Store(4 * thread, asuint(thread == 1 ? sum + error : sum));
+    if (plan(kBiased)) {
+      sum += load(bias, layout_at(kBias).offset(at.batch, at.channel, at.place), plan(kFloat16));
+    }
+    bool is_nan = (asuint(sum) & 0x7fffffff) > 0x7f800000;
+    if (plan(kRectified) && (is_nan ? (habits & kRectifiesNan) != 0 : sum < 0)) sum = 0;
+    temporary.Store(4 * thread, asuint(thread == 1 && habits & kErrs ? sum + 1 : sum));
     return;
   }
 

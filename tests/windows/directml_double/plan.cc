@@ -60,6 +60,25 @@ Operation parse_tensors(const DML_TENSOR_DESC* a, const DML_TENSOR_DESC* b,
   return operation;
 }
 
+void parse_epilogue(Operation& operation, const DML_TENSOR_DESC* bias,
+                    const DML_OPERATOR_DESC* activation, UINT rank) {
+  Plan& plan = operation.plan;
+  if ((plan.biased = bias != nullptr)) {
+    const DML_BUFFER_TENSOR_DESC& buffer = buffer_of(bias);
+    plan.bias = parse_tensor(buffer);
+    demand(buffer.DimensionCount == rank, "a tensor has the wrong DimensionCount");
+    demand((buffer.DataType == DML_TENSOR_DATA_TYPE_FLOAT16) == plan.float16,
+           "the tensors have one DataType");
+    operation.tensor_bytes[3] = buffer.TotalTensorSizeInBytes;
+    operation.alignments[3] = DML_MINIMUM_BUFFER_TENSOR_ALIGNMENT;
+  }
+  if ((plan.rectified = activation != nullptr)) {
+    demand(activation->Type == DML_OPERATOR_ACTIVATION_RELU, "the double fuses only RELU");
+    const auto& relu = *static_cast<const DML_ACTIVATION_RELU_OPERATOR_DESC*>(activation->Desc);
+    demand(!relu.InputTensor && !relu.OutputTensor, "a fused activation has no tensors");
+  }
+}
+
 void transform(Plan::Tensor& matrix, DML_MATRIX_TRANSFORM how) {
   if (how == DML_MATRIX_TRANSFORM_NONE) return;
   demand(how == DML_MATRIX_TRANSFORM_TRANSPOSE, "unknown DML_MATRIX_TRANSFORM");
@@ -68,7 +87,7 @@ void transform(Plan::Tensor& matrix, DML_MATRIX_TRANSFORM how) {
 }
 
 Operation parse_gemm(const DML_GEMM_OPERATOR_DESC& gemm) {
-  demand(!gemm.CTensor && !gemm.FusedActivation && gemm.Alpha == 1, "the double only multiplies");
+  demand(gemm.Alpha == 1 && (!gemm.CTensor || gemm.Beta == 1), "the double does not scale");
   Operation operation = parse_tensors(gemm.ATensor, gemm.BTensor, gemm.OutputTensor, 4);
   Plan& plan = operation.plan;
   plan.kind = Plan::kGemm;
@@ -78,11 +97,13 @@ Operation parse_gemm(const DML_GEMM_OPERATOR_DESC& gemm) {
   demand(a[0] == out[0] && b[0] == out[0] && a[1] == out[1] && b[1] == out[1],
          "BatchCount and ChannelCount agree");
   demand(a[3] == out[3] && a[4] == b[3] && b[4] == out[4], "{M, K} x {K, N} gives {M, N}");
+  parse_epilogue(operation, gemm.CTensor, gemm.FusedActivation, 4);
+  demand(!plan.biased || std::ranges::equal(plan.bias.sizes, plan.out.sizes),
+         "CTensor has the output's Sizes");
   return operation;
 }
 
 Operation parse_convolution(const DML_CONVOLUTION_OPERATOR_DESC& c) {
-  demand(!c.BiasTensor && !c.FusedActivation, "the double has no bias or activation");
   demand(c.Mode == DML_CONVOLUTION_MODE_CROSS_CORRELATION, "the double only cross-correlates");
   const bool forward = c.Direction == DML_CONVOLUTION_DIRECTION_FORWARD;
   demand(forward || c.Direction == DML_CONVOLUTION_DIRECTION_BACKWARD, "unknown Direction");
@@ -93,6 +114,12 @@ Operation parse_convolution(const DML_CONVOLUTION_OPERATOR_DESC& c) {
   Plan& plan = operation.plan;
   plan.kind = forward ? Plan::kForward : Plan::kBackward;
   plan.groups = c.GroupCount;
+  parse_epilogue(operation, c.BiasTensor, c.FusedActivation, c.DimensionCount + 2);
+  for (int axis = 0; plan.biased && axis < 5; ++axis) {
+    demand(plan.bias.sizes[axis] == (axis == 1 ? plan.out.sizes[1] : 1),
+           "BiasTensor is {1, OutputChannelCount, 1, 1}");
+    if (axis != 1) plan.bias.strides[axis] = 0;
+  }
 
   // Going backward undoes the shapes of going forward.
   const UINT* image = forward ? plan.a.sizes : plan.out.sizes;

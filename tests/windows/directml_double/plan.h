@@ -14,12 +14,16 @@ struct Plan {
   Tensor a, b, out;
   UINT strides[3], dilations[3], start_padding[3];
   UINT out_words;
+  UINT biased, rectified;
+  Tensor bias;  // Broadcast to the shape of `out`.
+  UINT unused;
 };
 
 struct Operation {
   Plan plan;
-  UINT64 tensor_bytes[3];  // Of a, b and out.
-  UINT alignments[3];
+  UINT64 tensor_bytes[4];  // Of a, b, out and the bias.
+  UINT alignments[4];
+  bool half_precision;
 
   UINT elements() const {
     const UINT* sizes = plan.out.sizes;

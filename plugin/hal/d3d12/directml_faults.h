@@ -1,0 +1,15 @@
+// What releases of DirectML are reported to get wrong. Windows' own copy is often years old.
+#pragma once
+
+#include <array>
+
+#include "hal/vendor.h"
+
+namespace tfdml::hal::d3d12 {
+
+// The first three numbers of the file's version, or zeros if it states none.
+using Version = std::array<int, 3>;
+
+bool is_known_to_fail(const Version& version, const VendorOperation& operation);
+
+}  // namespace tfdml::hal::d3d12
