@@ -8,6 +8,7 @@ import textwrap
 import pytest
 
 from tests import validation
+from tests.defects import DEFECT
 
 # Both are read when TensorFlow loads. Without oneDNN the reference kernels, and their error
 # messages, are the same on every processor.
@@ -36,12 +37,20 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item not in long]
 
 
+def defects():
+    from tensorflow_directml import _native
+
+    return _native.query("defects") if "tensorflow" in sys.modules else 0
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
+    before = defects()
     try:
         return (yield)
     finally:
         validation.assert_silent()
+        assert defects() == before, "the plugin reported a defect of its own, on stderr"
 
 
 @pytest.fixture(scope="session")
@@ -83,6 +92,7 @@ def run_python():
             timeout=900,
         )
         assert done.returncode == 0, done.stdout + done.stderr
+        assert DEFECT not in done.stderr, done.stderr
         validation.assert_silent()
         return done
 

@@ -39,3 +39,15 @@ def test_two_runs_give_the_same_bits(run_python):
     # How work is cut into submissions follows measured times, so it must not change a result.
     second = digest(TF_DIRECTML_SUBMIT_BUDGET_MS="1")
     assert first == second
+
+
+def test_a_draw_without_a_seed_is_refused_as_on_the_cpu(run_python):
+    run_python(
+        """
+        import pytest, tensorflow as tf
+        tf.config.experimental.enable_op_determinism()
+        for dtype in (tf.float32, tf.float64):
+            with pytest.raises(tf.errors.InvalidArgumentError, match="must have a seed"):
+                tf.raw_ops.RandomUniform(shape=[2], dtype=dtype)
+        """
+    )

@@ -6,6 +6,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <pthread.h>
 #include <unistd.h>
 #endif
 
@@ -27,6 +28,7 @@ std::string read_variable(const char* name) {
 }
 
 int process_id() { return static_cast<int>(GetCurrentProcessId()); }
+void after_fork_in_child(void (*)()) {}
 
 #else
 
@@ -36,6 +38,7 @@ std::string read_variable(const char* name) {
 }
 
 int process_id() { return getpid(); }
+void after_fork_in_child(void (*action)()) { pthread_atfork(nullptr, nullptr, action); }
 
 #endif
 

@@ -8,5 +8,6 @@ namespace tfdml {
 std::string read_variable(const char* name);
 
 int process_id();
+void after_fork_in_child(void (*action)());
 
 }  // namespace tfdml

@@ -1,10 +1,16 @@
 #include "base/log.h"
 
+#include <atomic>
 #include <cstdio>
 #include <mutex>
 #include <set>
 
 namespace tfdml {
+namespace {
+
+std::atomic<int> defects = 0;
+
+}  // namespace
 
 void warn_once(const std::string& message) {
   constexpr size_t kMostMessages = 4096;
@@ -16,5 +22,12 @@ void warn_once(const std::string& message) {
   std::fprintf(stderr, "tensorflow-directml: %s\n", message.c_str());
   std::fflush(stderr);
 }
+
+void report_defect(const std::string& message) {
+  ++defects;
+  warn_once(message + ". This is a fault in the plugin: please report it");
+}
+
+int defect_count() { return defects; }
 
 }  // namespace tfdml

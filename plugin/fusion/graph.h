@@ -31,6 +31,7 @@ struct GraphNode {
   bool is_removed = false;
   // TensorFlow asks for it by name: for its outputs, or only to have it run.
   bool is_fetched = false, must_run = false;
+  bool is_pinned = false;  // It must not come to wait for anything more.
 
   int data_inputs() const;
   bool is_one_of(std::initializer_list<std::string_view> ops) const {

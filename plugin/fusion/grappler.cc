@@ -1,6 +1,6 @@
 // The plugin's say in how TensorFlow optimises graphs.
 #include <algorithm>
-#include <array>
+#include <optional>
 
 #include "base/log.h"
 #include "fusion/passes.h"
@@ -59,15 +59,18 @@ bool is_about_to_run(const fusion::Graph& graph) {
       graph.nodes, [](const fusion::GraphNode& node) { return node.device.starts_with("/job:"); });
 }
 
-// Such an op can be what another waits for, with no edge to show it.
-bool has_hidden_edges(const fusion::GraphNode& node) {
-  return std::ranges::any_of(std::array{"Enqueue", "Stage", "Send", "Barrier"},
-                             [&](const char* part) { return node.op.find(part) != node.op.npos; });
+// Null for a graph that is not ours to change, or that TensorFlow itself will refuse.
+std::optional<fusion::Graph> read_graph(std::string_view bytes) {
+  try {
+    fusion::Graph graph(bytes);
+    graph.sorted();
+    if (is_about_to_run(graph)) return graph;
+  } catch (const Declined&) {
+  }
+  return std::nullopt;
 }
 
-std::string fuse(std::string_view bytes, const void* item) {
-  fusion::Graph graph(bytes);
-  require(is_about_to_run(graph) && std::ranges::none_of(graph.nodes, has_hidden_edges));
+std::string fuse(fusion::Graph& graph, const void* item) {
   // A session may feed any node that it keeps; a function has only its arguments.
   bool is_function = std::ranges::count(graph.nodes, "_Arg", &fusion::GraphNode::op) > 0;
   std::set<std::string> kept = node_names(item, "NodesToPreserveList");
@@ -77,7 +80,7 @@ std::string fuse(std::string_view bytes, const void* item) {
     node.is_fetched = fetched.contains(node.name);
   }
   fusion::keep_counters_on_host(graph);
-  fusion::free_products_from_arrays(graph);
+  fusion::pin_before_hidden_edges(graph);
   fusion::merge_duplicates(graph);
   fusion::fuse_epilogues(graph);
   fusion::fuse_elementwise(graph);
@@ -89,11 +92,18 @@ void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output
               TF_Status* status) {
   report_to(status, [&] {
     std::string_view graph = bytes_of(*input);
-    std::string fused;
+    std::string edited;
     try {
-      if (can_fuse && settings().fusion) graph = fused = fuse(graph, item);
-    } catch (const Error&) {
-      // The graph runs as it is.
+      if (std::optional<fusion::Graph> editable = read_graph(graph)) {
+        bool changed = fusion::settle_before_host_effects(*editable);
+        if (can_fuse && settings().fusion) {
+          graph = edited = fuse(*editable, item);
+        } else if (changed) {
+          graph = edited = editable->encode();
+        }
+      }
+    } catch (const std::exception& error) {
+      report_defect(concat("a graph runs unfused, as a pass over it failed (", error.what(), ")"));
     }
     char* copy = new char[graph.size()];
     graph.copy(copy, graph.size());

@@ -5,13 +5,18 @@
 
 namespace tfdml::fusion {
 
+// The GPU can hold back only its own work. So an op with an effect on the host, if it is ordered
+// after a check of numerics and takes no value from it, is made to wait for that check's verdict.
+// False if there is no such op. This is the one pass that TF_DIRECTML_FUSION=0 leaves on.
+bool settle_before_host_effects(Graph& graph);
+
 // TensorFlow would send a loop's condition, and the indices that its gradient saves, through the
 // GPU and back at every turn. This places them on the CPU.
 void keep_counters_on_host(Graph& graph);
 
-// TensorFlow 1's TensorArray lives on the CPU, and takes with it the op that is first written to
-// it. This returns a product or convolution to the GPU that has its weights.
-void free_products_from_arrays(Graph& graph);
+// Ops on queues and the like can wait for each other, with no edge to show it. Fusing what leads up
+// to one with what follows another would be a deadlock, so this keeps the former as it is.
+void pin_before_hidden_edges(Graph& graph);
 
 // Keras works out an optimizer's step size afresh for each variable, from reads that TensorFlow
 // never merges. This merges them, and what is computed from them.

@@ -56,7 +56,7 @@ std::optional<float> scalar_constant(const GraphNode& node) {
 bool is_fusible(const GraphNode& node) {
   const Attributes& attributes = node.attributes;
   const std::string& op = node.op;
-  if (!node.is_on_gpu() || (node.is_fetched && !is_update(node))) return false;
+  if (!node.is_on_gpu() || node.is_pinned || (node.is_fetched && !is_update(node))) return false;
   if (op == "Cast") {
     return is_held(dtype_of(node)) && is_held(attributes.dtype("DstT")) &&
            !attributes.flag("Truncate");

@@ -1,4 +1,6 @@
 // Assignments to the whole of a variable.
+#include <unordered_set>
+
 #include "ops/kernel.h"
 #include "tf/variables.h"
 
@@ -7,8 +9,41 @@ TFDML_IMPORT(TF_AssignRefVariable, void(Call, int, int, int, bool, bool, CopyTen
 }
 
 namespace tfdml::ops {
+namespace {
+
+// The handles that a node has assigned to. Asking whether another's variable exists fails the op.
+class KnownVariables {
+ public:
+  bool note(Address handle) {
+    std::lock_guard lock(mutex_);
+    if (handles_.size() == kMost) handles_.clear();
+    return !handles_.insert(handle).second;
+  }
+
+ private:
+  static constexpr size_t kMost = 1 << 14;
+
+  std::mutex mutex_;
+  std::unordered_set<Address> handles_;
+};
+
+Region on_device(const View& value) {
+  return is_device_address(value.address) ? value.region() : Region{};
+}
+
+// A copy can be held back by the device, where giving the variable a new buffer cannot.
+bool try_copy_to_variable(Context& context, const View& value) {
+  if (size_of(value.dtype) == 0) return false;
+  Variables variables(context, 1, VariableUse::kWhole);
+  if (variables[0].shape != value.shape || variables[0].dtype != value.dtype) return false;
+  copy(context.device, context.input(1), variables[0]);
+  return true;
+}
+
+}  // namespace
 
 void assign_reference(Context& context) {
+  context.device.clear_doubt(on_device(context.given(1)));
   call(api::TF_AssignRefVariable, context.handle, 0, 0, 1, context.attributes.flag("use_locking"),
        context.attributes.flag("validate_shape"), copy_tensor);
 }
@@ -23,6 +58,13 @@ void select_reference(Context& context) {
 }
 
 void assign_variable(Context& context) {
+  const View& value = context.given(1);
+  auto& known = *context.node.state([] { return std::make_shared<KnownVariables>(); });
+  bool exists = known.note(context.given(0).address);
+  if (context.device.is_in_doubt(on_device(value))) {
+    if (exists && try_copy_to_variable(context, value)) return;
+    context.device.clear_doubt(on_device(value));
+  }
   call(api::TF_AssignVariable, context.handle, 0, 1, context.attributes.flag("validate_shape"),
        copy_tensor);
 }

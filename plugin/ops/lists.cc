@@ -3,6 +3,7 @@
 #include "runtime/stats.h"
 #include "tf/host_check.h"
 #include "tf/host_ops.h"
+#include "tf/variants.h"
 
 namespace tfdml::api {
 TFDML_IMPORT(TF_AddNVariant,
@@ -18,9 +19,7 @@ void add(Device& device, const View& a, const View& b, const View& sum) {
   if (a.shape != b.shape || a.dtype != b.dtype) {
     throw Error(ErrorCode::kInvalidArgument, "cannot add items that differ in shape or dtype");
   }
-  if (size_of(a.dtype) == 0) {
-    throw Error(ErrorCode::kUnimplemented, "this TensorFlow cannot add nested lists on the GPU");
-  }
+  if (size_of(a.dtype) == 0) throw Error(ErrorCode::kInvalidArgument, "cannot add such items");
   if (is_shader_float(a.dtype) || a.dtype == DType::kInt64 || a.dtype == DType::kInt32) {
     return map(device, "Increase", {a, b}, sum);
   }
@@ -50,10 +49,12 @@ HostValue handle_of_input(Context& context, int index) {
 }  // namespace
 
 void add_variants(Context& context) {
+  if (kind_of_variants(context) >= VariantKind::kNested) return run_variants_on_host(context);
   call(api::TF_AddNVariant, context.handle, on_items<add, TF_Tensor*, TF_Tensor*, TF_Tensor*>);
 }
 
 void zero_variant(Context& context) {
+  if (kind_of_variants(context) == VariantKind::kOther) return run_variants_on_host(context);
   call(api::TF_ZerosLikeVariant, context.handle, on_items<zero, TF_Tensor*, TF_Tensor*>);
 }
 

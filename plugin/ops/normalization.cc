@@ -139,6 +139,7 @@ void fused_batch_norm_gradient(Context& context) {
   View total = sums.select(0, 0), products = sums.select(0, 1);
   map(context.device, "ScaleAndOffsetGrad", "float32", {total, products, variance},
       {batch.new_channels(1), batch.new_channels(2)}, options);
+  if (x.empty()) fill(context.device, batch.new_channels(1));  // Its variance is NaN.
   if (context.attributes.flag("is_training")) {
     map(context.device, "NormalizeGrad", {dy, x, mean, variance, scale, total, products},
         batch.new_images(0), options);

@@ -27,6 +27,11 @@ struct Pool {
     require(product(window.size) <= kMostWindowTaps);
     View image = layout.image(View::dense(0, context.output_dtype(0), input_shape));
     output_shape = layout.place(window, image, image.shape[4]);
+    if (context.attributes.text("padding") == "EXPLICIT") {
+      const Dims& amounts = context.attributes.integers("explicit_paddings");
+      const Dims& sizes = context.attributes.integers("ksize");
+      for (size_t i = 0; i < amounts.size(); ++i) require(amounts[i] < sizes[i / 2]);
+    }
     // Every window must hold a pixel.
     Dims pooled = layout.image(View::dense(0, image.dtype, output_shape)).shape;
     for (int i = 0; i < 3; ++i) {

@@ -38,7 +38,7 @@ struct InterpreterParameters {
   Spread spread;
   uint length;
   Divisor sizes[kMaxWalkRank];
-  InterpreterOperand operands[kMaxBindings];
+  InterpreterOperand operands[kMaxTensors];
   EncodedInstruction program[kLongestProgram];
 };
 

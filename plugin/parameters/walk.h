@@ -19,8 +19,8 @@ struct Spread {
 struct Walk {
   Spread spread;
   Divisor sizes[kMaxWalkRank];  // Innermost first.
-  int4 strides[kMaxWalkRank][kMaxBindings / 4];
-  int4 steps[kMaxBindings / 4];  // From one of a thread's items to the next.
+  int4 strides[kMaxWalkRank][kMaxTensors / 4];
+  int4 steps[kMaxTensors / 4];  // From one of a thread's items to the next.
 };
 
 struct MapParameters {

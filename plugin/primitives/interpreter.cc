@@ -56,7 +56,7 @@ void interpret(Device& device, std::span<const Instruction> program, std::vector
   }
   std::ranges::transform(program, parameters.program, encode);
   // A slot that the program does not use is given the first output.
-  std::vector<Binding> bindings(kMaxBindings, writes(views[input_count]));
+  std::vector<Binding> bindings(kMaxTensors, writes(views[input_count]));
   for (size_t i = 0; i < views.size(); ++i) {
     size_t slot = i < input_count ? i : kInputSlots + i - input_count;
     bindings[slot] = i < input_count ? reads(views[i]) : writes(views[i]);

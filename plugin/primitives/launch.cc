@@ -42,9 +42,7 @@ const hal::Shader& shader(std::initializer_list<std::string_view> words) {
   std::string name = joined(words);
   if (const hal::Shader* found = find_shader(name)) return *found;
   if (!exists_for_other_dtypes(name)) {
-    warn_once(
-        concat("there is no shader called ", name,
-               ", so its op runs on the CPU. This is a fault in the plugin: please report it"));
+    report_defect(concat("there is no shader called ", name, ", so its op runs on the CPU"));
   }
   throw Declined();
 }

@@ -9,7 +9,6 @@
 namespace tfdml {
 namespace {
 
-using Verdict = Vendor::Verdict;
 
 enum class Data {
   kMixedSigns,
@@ -36,7 +35,7 @@ struct Twin {
   View view;
 };
 
-Verdict compare_on(Data data, Device& device, const Operands& real, const Contenders& contenders,
+Vendor::Verdict compare_on(Data data, Device& device, const Operands& real, const Contenders& contenders,
                    const VendorForm& form) {
   float lowest = data == Data::kPositive ? 0 : -1;
   // Keeps the results within float16's range at any depth.
@@ -53,12 +52,12 @@ Verdict compare_on(Data data, Device& device, const Operands& real, const Conten
     if (data == Data::kWithNan) fill(device, bias->view.slice(0, 0, 1), {UINT32_MAX});
   }
   if (!launch_on_vendor(device, *form.of(operands, contenders), form.halvings)) {
-    return Verdict::kUnsupported;
+    return Vendor::Verdict::kUnsupported;
   }
   operands.out = ours.view;
   contenders.by_shaders(operands);
   float tolerance = real.out.dtype == DType::kFloat16 ? 4e-3f : 1e-3f;
-  return agree(device, theirs.storage, ours.storage, tolerance) ? Verdict::kRight : Verdict::kWrong;
+  return agree(device, theirs.storage, ours.storage, tolerance) ? Vendor::Verdict::kRight : Vendor::Verdict::kWrong;
 }
 
 }  // namespace
@@ -71,19 +70,19 @@ std::optional<VendorProblem> VendorForm::of(const Operands& operands,
   return problem;
 }
 
-Verdict try_vendor(Device& device, const Operands& operands, const Contenders& contenders,
+Vendor::Verdict try_vendor(Device& device, const Operands& operands, const Contenders& contenders,
                    const VendorForm& form) try {
   std::vector<Data> rounds{Data::kMixedSigns};
   if (form.half_precision) rounds.push_back(Data::kPositive);
   if (form.fused && operands.epilogue.floor == 0) rounds.push_back(Data::kWithNan);
   for (Data data : rounds) {
-    Verdict verdict = compare_on(data, device, operands, contenders, form);
-    if (verdict != Verdict::kRight) return verdict;
+    Vendor::Verdict verdict = compare_on(data, device, operands, contenders, form);
+    if (verdict != Vendor::Verdict::kRight) return verdict;
   }
-  return Verdict::kRight;
+  return Vendor::Verdict::kRight;
 } catch (const Error& error) {
   if (error.code() != ErrorCode::kResourceExhausted) throw;
-  return Verdict::kUnsupported;
+  return Vendor::Verdict::kUnsupported;
 }
 
 }  // namespace tfdml

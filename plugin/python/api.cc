@@ -1,4 +1,5 @@
 // What the Python package calls, through ctypes. None of it needs TensorFlow to be loaded.
+#include <cmath>
 #include <string_view>
 
 #include "base/json.h"
@@ -150,6 +151,7 @@ Json answer(std::string_view topic) {
   if (topic == "memory") return memory();
   if (topic == "directml") return directml();
   if (topic == "matrix_units") return matrix_units();
+  if (topic == "defects") return defect_count();
   if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();
   throw Error(ErrorCode::kInvalidArgument, "there is no topic ", topic);
@@ -164,19 +166,52 @@ void warn_on_failure(Action action) {
   }
 }
 
-}  // namespace
-
-// JSON, valid until the thread's next query.
-TFDML_EXPORT const char* tfdml_query(const char* topic) {
+// Valid until the thread's next reply.
+const char* reply(std::string answer) {
   // A plain pointer, as mingw runs the destructors of thread-locals after freeing them.
   thread_local std::string* text = nullptr;
   if (!text) text = new std::string;
+  return (*text = std::move(answer)).c_str();
+}
+
+}  // namespace
+
+// JSON.
+TFDML_EXPORT const char* tfdml_query(const char* topic) {
   try {
-    *text = topic == std::string_view("ops") ? op_list() : answer(topic).text();
+    return reply(topic == std::string_view("ops") ? op_list() : answer(topic).text());
   } catch (const std::exception& error) {
-    *text = Json::object({{"error", error.what()}}).text();
+    return reply(Json::object({{"error", error.what()}}).text());
   }
-  return text->c_str();
+}
+
+// These four are for compat/late_errors.py. runtime/verdicts.h explains them.
+TFDML_EXPORT void tfdml_enter_call() { enter_call(); }
+
+TFDML_EXPORT void tfdml_leave_call() {
+  leave_call();
+  warn_on_failure([] {
+    for (Device* device : Platform::get().open_devices()) device->end_steps();
+  });
+}
+
+// Null if there is none.
+TFDML_EXPORT const char* tfdml_take_error() {
+  const char* message = nullptr;
+  warn_on_failure([&] {
+    for (Device* device : Platform::get().open_devices()) {
+      if (auto error = message ? std::nullopt : device->take_error(this_caller(), false)) {
+        message = reply(*error);
+      }
+    }
+  });
+  return message;
+}
+
+TFDML_EXPORT void tfdml_forgive() {
+  warn_on_failure([] {
+    for (Device* device : Platform::get().open_devices()) device->forgive();
+  });
 }
 
 TFDML_EXPORT void tfdml_empty_cache() {
@@ -187,7 +222,7 @@ TFDML_EXPORT void tfdml_empty_cache() {
 
 TFDML_EXPORT void tfdml_limit_memory(int ordinal, double bytes) {
   warn_on_failure([&] {
-    Platform::get().device(ordinal).limit_memory(static_cast<uint64_t>(bytes < 1e18 ? bytes : 0));
+    Platform::get().device(ordinal).limit_memory(static_cast<uint64_t>(bytes < 1e18 ? std::ceil(bytes) : 0));
   });
 }
 

@@ -16,6 +16,7 @@ constexpr uint64_t kLargeBytes = 8 * kMiB;
 constexpr uint64_t kBufferUnit = 64 * 1024;
 
 std::string megabytes(uint64_t bytes) {
+  if (bytes > 0 && bytes < kMiB / 10) return concat(bytes, " bytes");
   return concat(std::fixed, std::setprecision(1), static_cast<double>(bytes) / kMiB, " MB");
 }
 
@@ -57,15 +58,15 @@ Address Allocator::allocate(uint64_t bytes) {
   return address;
 }
 
-void Allocator::free(Address address) {
+uint64_t Allocator::free(Address address) {
   auto entry = live_.extract(address);
-  if (!entry) return;
+  if (!entry) return 0;
   uint64_t bytes = entry.mapped();
   Block& block = blocks_[buffer_of(address)];
   block.used -= bytes;
   block.last_use = info_.allocations;
   info_.in_use -= bytes;
-  if (!block.is_slab) return;
+  if (!block.is_slab) return bytes;
 
   if (auto after = gaps_.find(address + bytes); after != gaps_.end()) {
     bytes += after->second;
@@ -80,6 +81,7 @@ void Allocator::free(Address address) {
     }
   }
   add_gap(address, bytes);
+  return entry.mapped();
 }
 
 void Allocator::empty_cache() {
@@ -162,7 +164,8 @@ Address Allocator::grow(uint64_t bytes) {
   throw Error(ErrorCode::kResourceExhausted, "GPU:", ordinal_, " has no room for ",
               megabytes(bytes), " more: ", megabytes(info_.in_use), " are in use and ",
               megabytes(info_.reserved), " reserved, of a budget of ", megabytes(allowed),
-              ". Try a smaller batch");
+              limit_ && allowed < least + kBufferUnit ? ". Raise the memory limit"
+                                                      : ". Try a smaller batch");
 }
 
 Address Allocator::add_block(uint64_t bytes, bool is_slab) {

@@ -33,7 +33,8 @@ class Allocator {
 
   // Aligned to hal::kBindingAlignment. Throws kResourceExhausted, with the sizes.
   Address allocate(uint64_t bytes);
-  void free(Address address);
+  // Returns how many bytes it had.
+  uint64_t free(Address address);
   // Gives every unused buffer back to the driver.
   void empty_cache();
   // Gives back every buffer, used or not, for good. The device must be idle.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "base/error.h"
@@ -37,23 +38,6 @@ std::string describe_loss(const char* reason, hal::Device& device) {
 
 }  // namespace
 
-// Makes the loss of the device stick, so that nothing it left behind is ever used.
-template <class Action>
-auto Device::guarded(Action action) {
-  try {
-    if (!lost_) return action();
-  } catch (const DeviceLost& reason) {
-    if (!lost_) abandon(describe_loss(reason.what(), *device_));
-  }
-  throw DeviceLost(loss_);
-}
-
-template <class Action>
-auto Device::locked(Action action) {
-  std::lock_guard lock(mutex_);
-  return guarded(action);
-}
-
 // For what takes memory from the driver, past the allocator. mutex_ is held.
 template <class Action>
 auto Device::with_room(Action action) {
@@ -85,11 +69,24 @@ hal::Features Device::features() const {
   return change.applied_to(adapter_.features);
 }
 
+void Device::lose(const DeviceLost& reason) {
+  if (!lost_) abandon(describe_loss(reason.what(), *device_));
+}
+
 void Device::abandon(const std::string& fate) {
   std::call_once(loss_once_, [&] {
     loss_ = concat("GPU:", ordinal_, " (", adapter_.name, ") ", fate);
     lost_ = true;
   });
+}
+
+// The threads that held these locks were not copied.
+void Device::disown() {
+  for (std::mutex* mutex : {&readback_mutex_, &pipeline_mutex_, &mutex_}) new (mutex) std::mutex;
+  disowned_ = true;
+  abandon(
+      "belongs to the parent process, and cannot be used after a fork. Give the child NumPy arrays, "
+      "or start it with multiprocessing's \"spawn\" method");
 }
 
 bool Device::stop() noexcept {
@@ -119,8 +116,9 @@ Address Device::allocate(uint64_t bytes) {
 }
 
 void Device::free(Address address) noexcept {
+  if (disowned_) return;
   std::lock_guard lock(mutex_);
-  allocator_.free(address);
+  verdicts_.forget({address, address + allocator_.free(address)});
 }
 
 void Device::empty_cache() {
@@ -128,6 +126,7 @@ void Device::empty_cache() {
 }
 
 MemoryInfo Device::memory_info() {
+  if (disowned_) return {};
   std::lock_guard lock(mutex_);
   return allocator_.info();
 }
@@ -160,44 +159,67 @@ const hal::Pipeline& Device::pipeline(const hal::Shader& shader) {
 
 void Device::dispatch(const Dispatch& dispatch) {
   if (dispatch.groups == 0) return;
-  size_t count = dispatch.bindings.size() + (dispatch.fault != kNoFault);
-  require(count <= kMaxBindings && dispatch.groups <= INT32_MAX);
+  size_t count = dispatch.bindings.size();
+  require(count <= kMaxTensors && dispatch.groups <= INT32_MAX);
   const hal::Shader* form = runnable_form(dispatch.shader, features());
   require(form);
   const hal::Pipeline& compiled = pipeline(*form);
-  locked([&] {
-    Launch launch{.fault_code = dispatch.fault};
-    Access accesses[kMaxBindings];
-    hal::Range ranges[kMaxBindings];
-    for (size_t i = 0; i < count; ++i) {
-      Binding binding = i < dispatch.bindings.size()
-                            ? dispatch.bindings[i]
-                            : Binding{fault_word(), {{fault_word(), fault_word() + 4}, true}};
-      Region region = binding.access.region;
-      region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
-      accesses[i] = {region, binding.access.writes};
-      ranges[i] = allocator_.resolve(region);
-      launch.offsets[i / 4][i % 4] = static_cast<uint32_t>(binding.first - region.begin);
-    }
-    may_have_faulted_ |= dispatch.fault != kNoFault;
+  Access all_accesses[kMaxTensors];
+  std::ranges::transform(dispatch.bindings, all_accesses, &Binding::access);
+  std::span<const Access> accesses(all_accesses, count);
+  std::optional<Work> alone;
+  Work& work = Work::current() ? *Work::current() : alone.emplace();
+  bool updates = work.writes_variable(accesses), can_hold_back = form->tensors > count;
+  auto attempt = [&] {
+    if (verdicts_.is_full()) return false;
+    if (updates && !can_hold_back && verdicts_.is_in_doubt(work, accesses)) return false;
+    Verdict* verdict = weigh(work, accesses, dispatch.fault != kNoFault);
+    if (verdict) verdict->guards_update |= updates;
+    verdicts_.mark(work, accesses);
+    record(*form, compiled, dispatch, verdict, verdict && updates);
+    return true;
+  };
+  while (!locked(attempt)) settle();
+}
 
-    size_t kind = index_of(*form);
-    double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
-    while (launch.first_group < dispatch.groups) {
-      double fitting = std::clamp<double>(queue_.work_limit(kind) / group_work, 1, hal::kMaxGroups);
-      // Equal pieces, so that the last is not too small to fill the device.
-      auto left = static_cast<uint32_t>(dispatch.groups - launch.first_group);
-      uint32_t pieces = (left - 1) / static_cast<uint32_t>(fitting) + 1;
-      uint32_t groups = (left - 1) / pieces + 1;
-      queue_.begin_command(kind, groups * group_work, {accesses, count},
-                           dispatch.parameters.size());
-      device_->dispatch(compiled, {ranges, count}, dispatch.parameters, launch, groups);
-      ++stats().dispatches;
-      stats().matrix_dispatches += form->needs.matrix.rows > 0;
-      queue_.end_command();
-      launch.first_group += groups;
-    }
-  });
+void Device::record(const hal::Shader& form, const hal::Pipeline& compiled,
+                    const Dispatch& dispatch, const Verdict* verdict, bool is_guarded) {
+  Launch launch{.fault_code = dispatch.fault, .is_guarded = is_guarded};
+  Access accesses[kMaxBindings];
+  hal::Range ranges[kMaxBindings];
+  size_t count = 0;
+  auto bind = [&](const Binding& binding) {
+    Region region = binding.access.region;
+    region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
+    accesses[count] = {region, binding.access.writes};
+    ranges[count++] = allocator_.resolve(region);
+    return static_cast<uint32_t>(binding.first - region.begin);
+  };
+  for (size_t i = 0; i < dispatch.bindings.size(); ++i) {
+    launch.offsets[i / 4][i % 4] = bind(dispatch.bindings[i]);
+  }
+  if (form.tensors > count) {
+    // Something must be bound even where the shader will not look.
+    bool checks = dispatch.fault != kNoFault;
+    launch.verdict_offset =
+        bind(checks || is_guarded ? word_of(verdict->slot, checks) : dispatch.bindings[0]);
+  }
+
+  size_t kind = index_of(form);
+  double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
+  while (launch.first_group < dispatch.groups) {
+    double fitting = std::clamp<double>(queue_.work_limit(kind) / group_work, 1, hal::kMaxGroups);
+    // Equal pieces, so that the last is not too small to fill the device.
+    auto left = static_cast<uint32_t>(dispatch.groups - launch.first_group);
+    uint32_t pieces = (left - 1) / static_cast<uint32_t>(fitting) + 1;
+    uint32_t groups = (left - 1) / pieces + 1;
+    queue_.begin_command(kind, groups * group_work, {accesses, count}, dispatch.parameters.size());
+    device_->dispatch(compiled, {ranges, count}, dispatch.parameters, launch, groups);
+    ++stats().dispatches;
+    stats().matrix_dispatches += form.needs.matrix.rows > 0;
+    queue_.end_command();
+    launch.first_group += groups;
+  }
 }
 
 hal::VendorLibrary* Device::vendor_library() {
@@ -225,7 +247,10 @@ std::shared_ptr<hal::VendorOperator> Device::compile(const hal::VendorOperation&
 
 bool Device::dispatch(const VendorDispatch& dispatch) {
   return with_vendor([&](hal::VendorLibrary& library) {
-    return locked([&] {
+    std::optional<Work> alone;
+    Work& work = Work::current() ? *Work::current() : alone.emplace();
+    auto attempt = [&] {
+      if (verdicts_.is_full()) return false;
       std::vector<Access> accesses;
       auto bind = [&](Region region, bool writes) {
         if (!region.begin) return hal::Range{};
@@ -235,13 +260,17 @@ bool Device::dispatch(const VendorDispatch& dispatch) {
       hal::VendorBindings bindings{bind(dispatch.a, false), bind(dispatch.b, false),
                                    bind(dispatch.bias, false), bind(dispatch.out, true),
                                    bind(dispatch.scratch, true)};
+      weigh(work, accesses, false);
+      verdicts_.mark(work, accesses);
       queue_.begin_command(vendor_kind(dispatch.kind), dispatch.work, accesses);
       library.dispatch(dispatch.compiled, bindings);
       ++stats().dispatches;
       ++stats().directml_dispatches;
       queue_.end_command();
       return true;
-    });
+    };
+    while (!locked(attempt)) settle();
+    return true;
   });
 }
 
@@ -273,36 +302,38 @@ void Device::record_download(Address source, uint64_t bytes, uint64_t offset) {
   device_->copy(from, {readback_.get(), offset, bytes});
 }
 
-// The fault word rides along, after the data.
+// The verdicts ride along, after the data.
 void Device::download_piece(void* target, Address source, uint64_t bytes) {
+  Fault words[Verdicts::kSlots];
   std::lock_guard lock(readback_mutex_);
-  bool fetch_fault = false;
+  Verdicts::Fetch fetch;
   hal::Ticket ticket = locked([&] {
-    fetch_fault = may_have_faulted_;
-    if (!readback_ && (bytes > 0 || fetch_fault)) {
-      readback_ = with_room(
-          [&] { return device_->create_buffer(kStagingBytes + 256, hal::MemoryKind::kReadback); });
+    if (!readback_ && (bytes > 0 || verdicts_.any_pending())) {
+      readback_ = with_room([&] {
+        return device_->create_buffer(kStagingBytes + sizeof words, hal::MemoryKind::kReadback);
+      });
     }
     if (bytes > 0) record_download(source, bytes, 0);
-    if (fetch_fault) {
-      record_download(fault_word_, sizeof(Fault), kStagingBytes);
-      record_upload(fault_word_, &kNoFault, sizeof(Fault));
-      may_have_faulted_ = false;
-    }
+    fetch = verdicts_.begin_fetch();
+    if (!fetch.empty()) record_download(verdict_words_, sizeof words, kStagingBytes);
     queue_.submit();
     return queue_.newest();
   });
   // Other threads go on recording meanwhile.
   guarded([&] { queue_.block(ticket); });
-  locked([&] { queue_.wait(ticket); });
   auto read = [&](void* into, uint64_t offset, uint64_t count) {
     readback_->invalidate(offset, count);
     std::memcpy(into, readback_->mapped() + offset, count);
   };
+  locked([&] {
+    queue_.wait(ticket);
+    if (!fetch.empty()) {
+      read(words, kStagingBytes, sizeof words);
+      verdicts_.end_fetch(fetch, words);
+    }
+    verdicts_.raise_if_spoiled({source, source + bytes});
+  });
   if (bytes > 0) read(target, 0, bytes);
-  Fault fault = kNoFault;
-  if (fetch_fault) read(&fault, kStagingBytes, sizeof fault);
-  if (fault != kNoFault) fault_ = fault;
 }
 
 void Device::download(void* target, Address source, uint64_t bytes) {
@@ -320,37 +351,8 @@ double Device::busy_seconds() {
   return queue_.busy_seconds();
 }
 
-Address Device::fault_word() {
-  if (!fault_word_) {
-    Address word = allocator_.allocate(sizeof(Fault));
-    record_upload(word, &kNoFault, sizeof(Fault));
-    fault_word_ = word;
-  }
-  return fault_word_;
-}
-
-Fault Device::declare_fault(const std::string& message) {
-  std::lock_guard lock(mutex_);
-  auto index = std::ranges::find(fault_messages_, message) - fault_messages_.begin();
-  if (index == std::ssize(fault_messages_)) fault_messages_.push_back(message);
-  return static_cast<Fault>(index + 1);
-}
-
-bool Device::take_fault(Fault fault) {
-  ++stats().readbacks;
-  synchronize();
-  return fault_.compare_exchange_strong(fault, kNoFault);
-}
-
-void Device::check() {
+void Device::raise_if_lost() const {
   if (lost_) throw DeviceLost(loss_);
-  if (fault_ == kNoFault) return;
-  std::lock_guard lock(mutex_);
-  if (Fault fault = fault_.exchange(kNoFault)) {
-    throw Error(ErrorCode::kInvalidArgument, fault_messages_.at(fault - 1),
-                ". The GPU reports this late, so the op named here may not be the one at fault; "
-                "tf.config.run_functions_eagerly(True) stops at it");
-  }
 }
 
 }  // namespace tfdml

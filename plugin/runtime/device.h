@@ -8,11 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "hal/device.h"
 #include "runtime/allocator.h"
 #include "runtime/queue.h"
 #include "runtime/staging.h"
 #include "runtime/trust.h"
+#include "runtime/verdicts.h"
 
 namespace tfdml {
 
@@ -29,10 +31,6 @@ struct Binding {
   Address first = 0;  // Of the element that the shader calls 0.
   Access access;
 };
-
-// Names a kind of invalid data, such as an index out of range, that only a shader can see.
-using Fault = uint32_t;
-inline constexpr Fault kNoFault = 0;
 
 struct Dispatch {
   const hal::Shader& shader;  // Or a plainer form of it, if the device cannot run this one.
@@ -68,6 +66,8 @@ class Device {
 
   // From now on every use raises "GPU:n (adapter) <fate>", unless it has met another fate before.
   void abandon(const std::string& fate);
+  // In a forked child, which has the device but neither its driver's threads nor a right to it.
+  void disown();
   // Finishes the work so far, and abandons the device. False if it had been abandoned before.
   bool stop() noexcept;
   // Stops it and, unless that fails, gives it back to its driver.
@@ -76,7 +76,7 @@ class Device {
   void dispatch(const Dispatch& dispatch);
   // Returns once `source` has been read.
   void upload(Address target, const void* source, uint64_t bytes);
-  // Returns once `target` has been written.
+  // Returns once `target` has been written. Throws if a fault has spoiled the source.
   void download(void* target, Address source, uint64_t bytes);
   void synchronize();
   // How long the finished work took by the device's own clock. Zero if it has none.
@@ -90,25 +90,46 @@ class Device {
   std::shared_ptr<hal::VendorOperator> compile(const hal::VendorOperation& operation);
   bool dispatch(const VendorDispatch& dispatch);
 
+  void raise_if_lost() const;
+
+  // Verdicts explains these. The caller, where none is named, is this thread.
   Fault declare_fault(const std::string& message);
-  // Waits for the work so far, and says whether it met this fault. If so, check() will not raise
-  // it.
-  bool take_fault(Fault fault);
-  // Throws if the device is lost or, once, for a fault that a download has brought to light.
-  void check();
+  bool is_in_doubt(Region region);
+  // Waits for the verdicts so far. It counts as a readback.
+  void settle();
+  // Waits if the current work or this region is in doubt, and throws if that was a fault.
+  void clear_doubt(Region region = {});
+  void end_steps();
+  std::optional<std::string> take_error(Caller caller, bool any);
+  void forgive();
 
  private:
+  // Makes the loss of the device stick, so that nothing it left behind is ever used.
   template <class Action>
-  auto locked(Action action);
+  auto guarded(Action action) {
+    try {
+      if (!lost_) return action();
+    } catch (const DeviceLost& reason) {
+      lose(reason);
+    }
+    throw DeviceLost(loss_);
+  }
   template <class Action>
-  auto guarded(Action action);
+  auto locked(Action action) {
+    std::lock_guard lock(mutex_);
+    return guarded(action);
+  }
+  void lose(const DeviceLost& reason);
   template <class Action>
   auto with_vendor(Action action);
   const hal::Pipeline& pipeline(const hal::Shader& shader);
   void record_upload(Address target, const void* source, uint64_t bytes);
   void record_download(Address source, uint64_t bytes, uint64_t offset);
   void download_piece(void* target, Address source, uint64_t bytes);
-  Address fault_word();
+  void record(const hal::Shader& form, const hal::Pipeline& compiled, const Dispatch& dispatch,
+              const Verdict* verdict, bool is_guarded);
+  Verdict* weigh(Work& work, std::span<const Access> accesses, bool checks);
+  Binding word_of(uint32_t slot, bool writes) const;
   template <class Action>
   auto with_room(Action action);
 
@@ -129,14 +150,14 @@ class Device {
   Queue queue_;
   Allocator allocator_;
   UploadRing uploads_;
-  Address fault_word_ = 0;
-  bool may_have_faulted_ = false;
-  std::vector<std::string> fault_messages_;
-  std::atomic<Fault> fault_ = kNoFault;
+  Verdicts verdicts_;
+  Address verdict_words_ = 0;
+  std::pair<const hal::Shader*, const hal::Pipeline*> inherit_fault_;
 
   std::once_flag loss_once_;
   std::string loss_;
   std::atomic<bool> lost_ = false;
+  bool disowned_ = false;
 };
 
 }  // namespace tfdml

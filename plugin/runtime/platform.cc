@@ -1,12 +1,28 @@
 #include "runtime/platform.h"
 
 #include <algorithm>
+#include <new>
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "runtime/settings.h"
 
 namespace tfdml {
+namespace {
+
+void report_unraised_errors(Device& device) {
+  try {
+    device.synchronize();
+    while (auto error = device.take_error(kNobody, true)) {
+      warn_once(concat("the program has ended before this error could be raised: ", *error));
+    }
+  } catch (const std::exception&) {
+    // A lost device has no verdicts to give.
+  }
+}
+
+}  // namespace
 
 Platform& Platform::get() {
   static Platform& platform = *new Platform;
@@ -45,7 +61,10 @@ Device& Platform::device(int ordinal) {
   std::unique_ptr<Device>& device = devices_[ordinal];
   if (device) return *device;
   device = std::make_unique<Device>(ordinal, chosen, backend_->open(chosen));
-  if (!opener_) opener_ = process_id();
+  if (!opener_) {
+    opener_ = process_id();
+    after_fork_in_child(disown);
+  }
   return *device;
 }
 
@@ -58,10 +77,17 @@ std::vector<Device*> Platform::open_devices() {
   return open;
 }
 
+void Platform::disown() {
+  Platform& platform = get();
+  new (&platform.mutex_) std::mutex;
+  for (Device* device : platform.open_devices()) device->disown();
+}
+
 // A forked child has the devices, but not their driver's threads.
 void Platform::close() {
   if (opener_ != process_id()) return;
   Platform& platform = get();
+  for (Device* device : platform.open_devices()) report_unraised_errors(*device);
   std::lock_guard lock(platform.mutex_);
   bool all_closed = true;
   for (const auto& device : platform.devices_) all_closed &= !device || device->close();

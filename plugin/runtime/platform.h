@@ -33,6 +33,7 @@ class Platform {
 
  private:
   Platform();
+  static void disown();
 
   std::unique_ptr<hal::Backend> backend_;
   std::vector<ListedAdapter> adapters_;

@@ -67,7 +67,7 @@ thread_local uint64_t trials_begun = 0;
 void run_tuned(Device& device, std::vector<int64_t> problem, double work, int candidates,
                const std::function<void(int candidate)>& run) {
   if (candidates == 1 || work < kLeastWork) return run(0);
-  if (auto is_required = determinism_probe.load(); is_required && is_required()) return run(0);
+  if (is_determinism_required()) return run(0);
   static Tuner& tuner = *new Tuner;
   problem.insert(problem.end(), {device.ordinal(), candidates});
   Choice choice = tuner.next(std::move(problem), candidates);
@@ -89,5 +89,10 @@ void run_tuned(Device& device, std::vector<int64_t> problem, double work, int ca
 void discard_timing() { ++trials_begun; }
 
 void set_determinism_probe(bool (*is_required)()) { determinism_probe = is_required; }
+
+bool is_determinism_required() {
+  auto is_required = determinism_probe.load();
+  return is_required && is_required();
+}
 
 }  // namespace tfdml

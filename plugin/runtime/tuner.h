@@ -21,5 +21,6 @@ void discard_timing();
 
 // While this answers true, only first candidates are taken, so results repeat bit for bit.
 void set_determinism_probe(bool (*is_required)());
+bool is_determinism_required();
 
 }  // namespace tfdml

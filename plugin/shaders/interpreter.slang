@@ -59,11 +59,13 @@ struct Position {
 
 #define EACH_VALUE EACH_ITEM [ForceUnroll] for (int i = 0; i < 4; i++)
 
-// These two take a format of 16 bits.
-[ForceInline] void round_to(Format format, float4 values[items], out uint4 bits[items]) {
+// These two take a format of 16 bits. A driver may drop its own conversion to float16 where one
+// back follows, so a value that stays in the shader is rounded by hand.
+[ForceInline] void round_to(Format format, bool by_hand, float4 values[items],
+                            out uint4 bits[items]) {
   bits = {};
   if (format == Format::kFloat16) {
-    EACH_VALUE bits[t][i] = Float16.encode(values[t][i]).x;
+    EACH_VALUE bits[t][i] = by_hand ? to_half_bits(values[t][i]) : Float16.encode(values[t][i]).x;
   } else {
     EACH_VALUE bits[t][i] = Bfloat16.encode(values[t][i]).x;
   }
@@ -103,7 +105,7 @@ struct Position {
   uint4 bits[items];
   EACH_ITEM bits[t] = asuint(values[t]);
   if (size == 2) {
-    round_to(format, values, bits);
+    round_to(format, false, values, bits);
     EACH_ITEM bits[t].xy = bits[t].xz | bits[t].yw << 16;
   } else if (size == 1) {
     EACH_ITEM {
@@ -118,7 +120,7 @@ struct Position {
 [numthreads(256, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, 256);
-  if (thread >= p.spread.threads) return;
+  if (thread >= p.spread.threads || is_held_back()) return;
   Items own = Items(p.spread, thread);
   Position at = {own.quad, {}, 0, 0};
   EACH_ITEM at.is_inside[t] = own.position + t * p.spread.period < own.end;
@@ -152,7 +154,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     OPERATE
     if (rounding != Format::kFloat32) {
       uint4 bits[items];
-      round_to(rounding, a, bits);
+      round_to(rounding, true, a, bits);
       widen(rounding, bits, a);
     }
     if (keep < kRegisters) {

@@ -5,7 +5,7 @@
 PARAMETERS(InversionParameters);
 TENSOR(0, Float32, input)
 TENSOR(1, Float32, output)
-FAULTS(2)
+VERDICT(2)
 
 [shader("compute")]
 [numthreads(64, 1, 1)]

@@ -6,7 +6,7 @@
 PARAMETERS(LocateParameters);
 TENSOR(0, Index, indices)
 TENSOR(1, Int32, rows)
-FAULTS(2)
+VERDICT(2)
 
 int row_of(int entry) {
   int row = 0;

@@ -1,6 +1,7 @@
 // An elementwise formula over broadcast views. The generator defines V, the tensors, and these:
 // OPERANDS (their number), LOAD_ALL, APPLY (the formula, for `lane`) and STORE_ALL. For a formula
-// that is exact in float16 it also defines APPLY_TO_HALVES, which does all three.
+// that is exact in float16 it also defines APPLY_TO_HALVES, which does all three, and for
+// one that can write to a variable, UPDATES.
 
 import convert;
 
@@ -56,6 +57,9 @@ int64_t floor_modulo(int64_t x, int64_t y) { return x - floor_divide(x, y) * y; 
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, 256);
   if (thread >= p.walk.spread.threads) return;
+#ifdef UPDATES
+  if (is_held_back()) return;
+#endif
   Items own = Items(p.walk.spread, thread);
   int offsets[OPERANDS] = {};
   uint rest = own.position;

@@ -1,6 +1,7 @@
 #include "tf/attributes.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "tf/proto.h"
 
 namespace tfdml {
@@ -21,8 +22,9 @@ void Attributes::set(std::string_view name, std::string_view encoded) {
 
 const Attributes::Value& Attributes::find(std::string_view name) const {
   auto found = values_.find(name);
-  require(found != values_.end());
-  return found->second;
+  if (found != values_.end()) return found->second;
+  report_defect(concat("an op has no attribute called ", name));
+  throw Declined();
 }
 
 int64_t Attributes::integer(std::string_view name) const {

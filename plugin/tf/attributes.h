@@ -22,7 +22,7 @@ enum AttributeField : uint32_t {
   kTensorField = 8,
 };
 
-// The getters decline a name that is missing, or of another type.
+// The getters decline a value of another type. A name that is missing is a defect.
 class Attributes {
  public:
   struct Value {

@@ -101,6 +101,7 @@ TFDML_IMPORT(TF_OpKernelConstruction_GetName, TF_StringView(Construction));
 TFDML_IMPORT(TF_OpKernelConstruction_Failure, void(Construction, TF_Status*));
 
 TFDML_IMPORT(TF_GetStream, void*(Call, TF_Status*));
+TFDML_IMPORT(TF_GetStepId, int64_t(Call));
 TFDML_IMPORT(TF_NumInputs, int(Call));
 TFDML_IMPORT(TF_NumOutputs, int(Call));
 TFDML_IMPORT(TF_GetInput, void(Call, int, TF_Tensor**, TF_Status*));

@@ -1,7 +1,8 @@
 #include "tf/context.h"
 
 #include <cstring>
-#include <utility>
+
+#include "tf/host_check.h"
 
 namespace tfdml {
 namespace {
@@ -12,6 +13,15 @@ constexpr Address kTensorAlignment = 64;
 // TensorFlow aborts on a shape beyond these.
 void require_possible(const Dims& shape) {
   require(shape.size() < 254 && product(shape) < int64_t{1} << 56);
+}
+
+std::optional<int64_t> step_of(TF_OpKernelContext* handle) {
+  return survives_failed_copies() ? std::optional(api::TF_GetStepId(handle)) : std::nullopt;
+}
+
+// A fault is raised late only where that can be done, and it is known who is to be told.
+Caller owner_of(const Node& node) {
+  return node.is_eager || !survives_failed_copies() ? kNobody : sole_caller();
 }
 
 }  // namespace
@@ -25,6 +35,7 @@ Context::Context(Node& own_node, TF_OpKernelContext* own_call)
       attributes(node.attributes),
       handle(own_call),
       device(device_of(handle)),
+      work(step_of(handle), owner_of(node)),
       inputs_(api::TF_NumInputs(handle)),
       outputs_(api::TF_NumOutputs(handle)) {}
 
@@ -164,12 +175,13 @@ void Context::output_values(int index, const Dims& shape, const void* values) {
 }
 
 Fault Context::fault(const std::string& message) {
-  return fault_ = device.declare_fault(concat(op(), ": ", message));
+  return device.declare_fault(concat(op(), ": ", message));
 }
 
 void Context::settle_fault() {
-  Fault fault = std::exchange(fault_, kNoFault);
-  if (fault != kNoFault && node.is_eager) require(!device.take_fault(fault));
+  if (!work.awaits_checks()) return;
+  device.settle();
+  require(!work.take_awaited_fault());
 }
 
 void Context::finish() {

@@ -30,6 +30,7 @@ class Context {
   const Attributes& attributes;
   TF_OpKernelContext* const handle;
   Device& device;
+  Work work;
 
   const std::string& op() const { return node.definition.name; }
   int input_count() const { return static_cast<int>(inputs_.size()); }
@@ -67,7 +68,7 @@ class Context {
   void output_values(int index, const Dims& shape, const void* values);
 
   // For a shader that checks its data. Once it is recorded, an eager op waits, and declines if
-  // there was a fault. In a graph the error comes with the next value read from the device.
+  // there was a fault. A graph goes on, as runtime/verdicts.h explains.
   Fault fault(const std::string& message);
   // Lets a kernel have that verdict early, before it overwrites anything.
   void settle_fault();
@@ -85,7 +86,6 @@ class Context {
   bool try_alias(int index, int source, const View& view, const Dims& shape);
 
   std::vector<Slot> inputs_, outputs_;
-  Fault fault_ = kNoFault;
 };
 
 }  // namespace tfdml

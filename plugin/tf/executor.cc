@@ -65,7 +65,6 @@ void download(Info info, void* target, const Memory* source, uint64_t bytes, TF_
   transfer(status, [&] {
     trace::Scope scope("", "MemcpyDToH", info->ordinal);
     device_in(info).download(target, address_in(source), bytes);
-    if (survives_failed_copies()) device_in(info).check();
   });
 }
 

@@ -25,7 +25,9 @@ bool is_shape_arithmetic(Context& context) {
   return context.output_count() > 0 && context.output_dtype(0) == DType::kInt32;
 }
 
-void account(Context& context) {
+}  // namespace
+
+void count_fallback(Context& context) {
   FallbackPolicy policy = settings().fallback;
   if (policy != FallbackPolicy::kAllow && !is_shape_arithmetic(context)) {
     std::string fact = concat(context.op(), " has no GPU kernel for these inputs");
@@ -38,13 +40,14 @@ void account(Context& context) {
   stats().count_fallback(context.op());
 }
 
-}  // namespace
-
 void run_on_host(Context& context) {
   Device& device = context.device;
   int variable_count = count_variables(context.node.definition);
   std::optional<Variables> variables;
-  if (variable_count > 0) variables.emplace(context, variable_count, VariableUse::kWhole);
+  if (variable_count > 0) {
+    device.clear_doubt();
+    variables.emplace(context, variable_count, VariableUse::kWhole);
+  }
 
   std::vector<HostValue> inputs;
   for (int i = 0; i < variable_count; ++i) {
@@ -57,11 +60,10 @@ void run_on_host(Context& context) {
                          ? download_value(device, given)
                          : to_host_value(context.input_tensor(i).get()));
   }
-  device.check();
 
   // Invalid input raises here, and so is not counted.
   std::vector<HostValue> outputs = run_as_host_op(context.node, inputs, context.output_count());
-  account(context);
+  count_fallback(context);
 
   for (int i = 0; i < std::ssize(outputs); ++i) {
     Tensor result = tensor_of(outputs[i]);

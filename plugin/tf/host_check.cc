@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "tf/c_api.h"
+#include "tf/own_ops.h"
 #include "tf/registry.h"
 
 namespace tfdml {
@@ -14,15 +15,17 @@ int minor_version() {
   return version.starts_with("2.") ? std::atoi(version.c_str() + 2) : 1000;
 }
 
-bool has_own_gpu_kernels() {
-  return std::ranges::any_of(registered_kernels("MatMul"),
+bool has_gpu_kernel(const char* op) {
+  return std::ranges::any_of(registered_kernels(op),
                              [](const RegisteredKernel& kernel) { return kernel.device == "GPU"; });
 }
 
 }  // namespace
 
+bool has_other_copy() { return has_gpu_kernel(kFusedConvolution); }
+
 std::string host_problem() {
-  if (has_own_gpu_kernels()) {
+  if (has_gpu_kernel("MatMul")) {
     return "this build of TensorFlow (the CUDA one) has GPU kernels of its own. Replace it: "
            "pip uninstall -y tensorflow && pip install --force-reinstall \"tensorflow-cpu>=2.22\"";
   }

@@ -5,6 +5,8 @@
 
 namespace tfdml {
 
+// Whether another file of this library has given it a GPU already.
+bool has_other_copy();
 // Why the plugin cannot work in it, and the cure. Empty if it can.
 std::string host_problem();
 

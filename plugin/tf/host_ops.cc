@@ -1,6 +1,6 @@
 #include "tf/host_ops.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "tf/proto.h"
 
@@ -11,12 +11,7 @@ namespace {
 constexpr const char* kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 TFE_Context* host_context() {
-  static TFE_Context* context = [] {
-    Owned<TFE_ContextOptions, api::TFE_DeleteContextOptions> options(api::TFE_NewContextOptions());
-    std::string no_gpus = proto::bytes(1, proto::bytes(1, "GPU") + proto::integer(2, 0));
-    call(api::TFE_ContextOptionsSetConfig, options.get(), no_gpus.data(), no_gpus.size());
-    return call(api::TFE_NewContext, options.get());
-  }();
+  static TFE_Context* context = new_eager_context(config_without_gpus());
   return context;
 }
 
@@ -35,13 +30,24 @@ Attributes of_dtype(DType dtype) {
 
 }  // namespace
 
+std::string config_without_gpus() {
+  return proto::bytes(1, proto::bytes(1, "GPU") + proto::integer(2, 0));
+}
+
+TFE_Context* new_eager_context(const std::string& config) {
+  Owned<TFE_ContextOptions, api::TFE_DeleteContextOptions> options(api::TFE_NewContextOptions());
+  call(api::TFE_ContextOptionsSetConfig, options.get(), config.data(), config.size());
+  return call(api::TFE_NewContext, options.get());
+}
+
 HostValue to_host_value(const TF_Tensor* on_host) {
   return HostValue(call(api::TFE_NewTensorHandle, on_host));
 }
 
 HostValue new_host_value(DType dtype, const Dims& shape, const void* values) {
   Tensor tensor = new_host_tensor(dtype, shape);
-  std::memcpy(api::TF_TensorData(tensor.get()), values, product(shape) * size_of(dtype));
+  std::copy_n(static_cast<const char*>(values), product(shape) * size_of(dtype),
+ static_cast<char*>(api::TF_TensorData(tensor.get())));
   return to_host_value(tensor.get());
 }
 
@@ -53,6 +59,22 @@ HostValue download_value(Device& device, const View& dense) {
 
 Tensor tensor_of(const HostValue& value) {
   return Tensor(call(api::TFE_TensorHandleResolve, value.get()));
+}
+
+HostValue another_handle(const HostValue& value) { return to_host_value(tensor_of(value).get()); }
+
+HostValue new_host_vector(const Dims& values, DType dtype) {
+  std::vector<int32_t> short_values(values.begin(), values.end());
+  const void* data = dtype == DType::kInt32 ? static_cast<const void*>(short_values.data()) : values.data();
+  return new_host_value(dtype, {std::ssize(values)}, data);
+}
+
+Dims integers_of(const HostValue& value) {
+  Tensor tensor = tensor_of(value);
+  View view = view_of(tensor.get());
+  auto read = [&](const auto* first) { return Dims(first, first + view.elements()); };
+  return view.dtype == DType::kInt32 ? read(static_cast<int32_t*>(pointer_to(view)))
+                                     : read(static_cast<int64_t*>(pointer_to(view)));
 }
 
 std::vector<HostValue> run_host_op(const std::string& name, const Attributes& attributes,

@@ -11,12 +11,20 @@
 
 namespace tfdml {
 
+// A ConfigProto.
+std::string config_without_gpus();
+TFE_Context* new_eager_context(const std::string& config);
+
 using HostValue = Owned<TFE_TensorHandle, api::TFE_DeleteTensorHandle>;
 
 HostValue to_host_value(const TF_Tensor* on_host);
 HostValue download_value(Device& device, const View& dense);
 HostValue new_host_value(DType dtype, const Dims& shape, const void* values);
 Tensor tensor_of(const HostValue& value);
+HostValue another_handle(const HostValue& value);
+HostValue new_host_vector(const Dims& values, DType dtype = DType::kInt32);
+// Of an int32 or int64 tensor.
+Dims integers_of(const HostValue& value);
 
 std::vector<HostValue> run_host_op(const std::string& op, const Attributes& attributes,
                                    std::span<const HostValue> inputs, int output_count);

@@ -1,5 +1,6 @@
 #include "tf/host_twins.h"
 
+#include "tf/host_images.h"
 #include "tf/own_ops.h"
 #include "tf/random_stream.h"
 
@@ -25,14 +26,8 @@ Attributes attributes_for(const OpDefinition& twin, const Attributes& own) {
 
 // Zero for a shape that the op will reject.
 int64_t sample_count(const HostValue& shape) {
-  Tensor tensor = tensor_of(shape);
-  View sizes = view_of(tensor.get());
   uint64_t count = 1;
-  for (int64_t i = 0; i < sizes.elements(); ++i) {
-    int64_t size = sizes.dtype == DType::kInt32 ? static_cast<int32_t*>(pointer_to(sizes))[i]
-                                                : static_cast<int64_t*>(pointer_to(sizes))[i];
-    count *= std::max<int64_t>(size, 0);
-  }
+  for (int64_t size : integers_of(shape)) count *= std::max<int64_t>(size, 0);
   return static_cast<int64_t>(count);
 }
 
@@ -41,12 +36,12 @@ std::vector<HostValue> draw(Node& node, const OpDefinition& twin,
   const int32_t philox = 1;
   PhiloxWords state = reserve_samples(node, sample_count(given[0]));
   std::vector<HostValue> inputs;
-  inputs.push_back(to_host_value(tensor_of(given[0]).get()));
+  inputs.push_back(another_handle(given[0]));
   inputs.push_back(new_host_value(DType::kUint64, {1}, &state.key));
   inputs.push_back(new_host_value(DType::kUint64, {2}, state.counter));
   inputs.push_back(new_host_value(DType::kInt32, {}, &philox));
   for (const HostValue& bound : given.subspan(1)) {
-    inputs.push_back(to_host_value(tensor_of(bound).get()));
+    inputs.push_back(another_handle(bound));
   }
   return run_host_op(twin.name, attributes_for(twin, node.attributes), inputs, 1);
 }
@@ -55,11 +50,12 @@ std::vector<HostValue> draw(Node& node, const OpDefinition& twin,
 std::vector<HostValue> convolve_in_steps(const Attributes& attributes,
                                          std::span<const HostValue> given) {
   auto run = [&](const std::string& op, std::span<const HostValue> inputs) {
-    return run_host_op(op, attributes_for(op_definitions().at(op), attributes), inputs, 1);
+    const OpDefinition& step = op_definitions().at(op);
+    return run_in_cpu_layout(step, attributes_for(step, attributes), inputs, 1);
   };
   std::vector<HostValue> values = run("Conv2D", given.first(2));
   for (const HostValue& bias : given.subspan(2)) {
-    values.push_back(to_host_value(tensor_of(bias).get()));
+    values.push_back(another_handle(bias));
   }
   for (const std::string& op : attributes.all().at("fused_ops").texts) values = run(op, values);
   return values;
@@ -95,7 +91,7 @@ std::vector<HostValue> run_as_host_op(Node& node, std::span<const HostValue> inp
       // The op itself words the error as the program would get it on the CPU.
     }
   }
-  return run_host_op(op.name, node.attributes, inputs, output_count);
+  return run_in_cpu_layout(op, node.attributes, inputs, output_count);
 }
 
 }  // namespace tfdml

@@ -57,7 +57,7 @@ bool run_on_device(Context& context) {
 void compute(void* node, TF_OpKernelContext* handle) {
   try {
     Context context(*static_cast<Node*>(node), handle);
-    context.device.check();
+    context.device.raise_if_lost();
     trace::Scope scope(context.node.name, context.op(), context.device.ordinal());
     RefusalWatch watch;
     try {
@@ -126,8 +126,11 @@ void register_kernel_table() {
   // For tf.test.experimental.sync_devices(), whose own kernel does not wait for a plugin's device.
   if (auto found = op_definitions().find("SyncDevice"); found != op_definitions().end()) {
     auto wait = [](Context& context) {
+      context.device.clear_doubt();
       context.device.synchronize();
-      context.device.check();
+      if (auto error = context.device.take_error(this_caller(), true)) {
+        throw Error(ErrorCode::kInvalidArgument, *error);
+      }
     };
     register_kernel(found->second, wait, std::vector<TypeChoice>(1), {});
   }

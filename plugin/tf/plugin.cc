@@ -23,6 +23,12 @@ PluginState& state = *new PluginState;
 
 void find_devices() {
   try {
+    if (has_other_copy()) {
+      state.problem =
+          "a second copy of the plugin's library was loaded, and is ignored. Keep only the one "
+          "that was installed in site-packages/tensorflow-plugins";
+      return warn_once(state.problem);
+    }
     state.problem = host_problem();
     if (state.problem.empty()) state.problem = Platform::get().problem();
     if (state.problem.empty()) state.devices = Platform::get().device_count();
@@ -94,7 +100,12 @@ const PluginState& plugin_state() { return state; }
 // TensorFlow aborts on a name that it has seen before, or that has a digit in it.
 const char* PluginState::device_type() const {
   if (is_registering()) return "GPU";
-  return (new std::string("DML_UNUSED_" + std::string(loads, 'X')))->c_str();
+  // Its address tells this name from those of other loads and other copies.
+  auto* name = new std::string("DML_UNUSED_");
+  for (auto rest = reinterpret_cast<uintptr_t>(name); rest; rest /= 26) {
+    *name += static_cast<char>('A' + rest % 26);
+  }
+  return name->c_str();
 }
 
 TFDML_EXPORT void SE_InitPlugin(abi::PlatformRegistration* registration, TF_Status*) {

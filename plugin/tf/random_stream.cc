@@ -4,6 +4,8 @@
 #include <memory>
 #include <random>
 
+#include "runtime/tuner.h"
+
 namespace tfdml {
 namespace {
 
@@ -11,6 +13,7 @@ constexpr uint64_t kBlocksPerSample = 256;
 
 struct Stream {
   uint64_t seed, seed2;
+  bool is_forbidden = false;
   std::atomic<uint64_t> position = 0;
 };
 
@@ -19,6 +22,7 @@ std::shared_ptr<Stream> open_stream(const Attributes& attributes) {
   stream->seed = attributes.integer("seed");
   stream->seed2 = attributes.integer("seed2");
   if (stream->seed == 0 && stream->seed2 == 0) {
+    stream->is_forbidden = is_determinism_required();
     std::random_device entropy;
     std::uniform_int_distribution<uint64_t> any;
     stream->seed = any(entropy);
@@ -31,6 +35,7 @@ std::shared_ptr<Stream> open_stream(const Attributes& attributes) {
 
 PhiloxWords reserve_samples(Node& node, int64_t count) {
   Stream& stream = *node.state([&] { return open_stream(node.attributes); });
+  require(!stream.is_forbidden);
   return {{stream.position.fetch_add(count * kBlocksPerSample), stream.seed2}, stream.seed};
 }
 

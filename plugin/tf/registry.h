@@ -25,6 +25,7 @@ struct OpDefinition {
   std::vector<Argument> inputs, outputs;
   std::vector<Attribute> attributes;
   bool is_stateful;
+  int removed_in = 0;  // The first version of graphs that may not have it, if there is one.
 };
 
 // Read once. The definitions last as long as the process.

@@ -22,6 +22,7 @@ void return_reference(Context& context, int index) {
 void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noexcept {
   Tensor source(from), target(to);
   Device* device = nullptr;
+  Work apart;  // The copy is the variable, whatever becomes of the step.
   try {
     device = &device_of(handle);
     copy(*device, view_of(from), view_of(to));
@@ -54,7 +55,7 @@ Variables::Variables(Context& context, int count, VariableUse use) {
   call(api::TF_MaybeLockVariableInputMutexesInOrder, context.handle, true, sparse, inputs.data(),
        inputs.size(), copy_tensor, &lock);
   lock_.reset(lock);
-  for (int input : inputs) views_.push_back(value_of(input, true));
+  for (int input : inputs) context.work.protect(views_.emplace_back(value_of(input, true)).region());
   const auto& outputs = context.node.definition.outputs;
   if (!outputs.empty() && outputs[0].is_reference) return_reference(context, 0);
 }

@@ -34,7 +34,7 @@ def run(function, inputs, initial_values, fusion):
         tensors = [tf.identity(value) for value in inputs]
         traced = tf.function(lambda *given: function(variables, *given), autograph=False)
         before = tensorflow_directml.stats().dispatches
-        results = [np.asarray(each) for each in tf.nest.flatten(traced(*tensors))]
+        results = [np.asarray(each.numpy()) for each in tf.nest.flatten(traced(*tensors))]
         dispatches = tensorflow_directml.stats().dispatches - before
         return Run(results + [variable.numpy() for variable in variables], dispatches)
 

@@ -210,6 +210,37 @@ def test_a_product_that_is_written_to_an_old_tensor_array_stays_on_the_gpu():
     np.testing.assert_allclose(result, x @ (2 * weights), atol=1e-5)
 
 
+def test_a_tensor_array_moves_nothing_that_the_program_has_placed():
+    with tf.Graph().as_default():
+        with tf.device("/GPU:0"):
+            weights = tf.compat.v1.placeholder_with_default(tf.eye(2), None) * 2
+        with tf.device("/CPU:0"):
+            product = tf.matmul(weights, weights)
+        handle, flow = tf.raw_ops.TensorArrayV3(size=1, dtype=tf.float32)
+        flow = tf.raw_ops.TensorArrayWriteV3(handle=handle, index=0, value=product, flow_in=flow)
+        options = tf.compat.v1.RunOptions(output_partition_graphs=True)
+        metadata = tf.compat.v1.RunMetadata()
+        with tf.compat.v1.Session() as session:
+            session.run(flow, {weights.op.inputs[0]: np.eye(2)}, options, metadata)
+    nodes = [node for graph in metadata.partition_graphs for node in graph.node]
+    assert [node.device[-5:] for node in nodes if "MatMul" in node.op] == ["CPU:0"]
+
+
+def test_a_graph_with_a_queue_is_fused_without_a_deadlock():
+    with tf.Graph().as_default():
+        x = tf.compat.v1.placeholder(tf.float32, [2])
+        queue = tf.queue.FIFOQueue(1, tf.float32, shapes=[[2]])
+        sent = tf.abs(x) * 2
+        # Fused with what follows the queue, `sent` would wait for itself.
+        enqueue, result = queue.enqueue(sent), tf.square(queue.dequeue() + sent) - 1
+        options = tf.compat.v1.RunOptions(output_partition_graphs=True, timeout_in_ms=60_000)
+        metadata = tf.compat.v1.RunMetadata()
+        with tf.compat.v1.Session() as session:
+            got, _ = session.run([tf.identity(result), enqueue], {x: [1, -2]}, options, metadata)
+    assert got.tolist() == [15, 63]
+    assert "_DmlFused" in [node.op for graph in metadata.partition_graphs for node in graph.node]
+
+
 def test_saved_and_frozen_graphs_hold_no_fused_op(tmp_path):
     with tf.device("/GPU:0"):
         module = tf.Module()

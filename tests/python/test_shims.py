@@ -68,6 +68,19 @@ def test_tensorflow_imported_first_and_the_library_found_twice(run_python, tmp_p
     assert messages(done) == [NOTICE]
 
 
+def test_further_copies_of_the_library_are_named_as_such(run_python, tmp_path):
+    code = """
+    import shutil, sys, tensorflow as tf
+    from tensorflow.python.framework import load_library
+    for name in ("second", "third"):
+        path = shutil.copy(sys.argv[1], f"{sys.argv[2]}/{name}{sys.argv[1][-4:]}")
+        load_library.load_pluggable_device_library(path)
+    assert "GPU" in (tf.ones(2) * 2).device
+    """
+    said = messages(run_python(code, _native.library_path(), tmp_path))
+    assert len(said) == 2 and all("a second copy" in line for line in said), said
+
+
 def test_tf_keras(run_python):
     start = """
     import tf_keras as keras

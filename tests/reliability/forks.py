@@ -17,6 +17,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.defects import DEFECT
 from tests.native.build import ROOT
 from tests.reliability import layer
 from tests.runtime.drivers import lavapipes
@@ -32,6 +33,7 @@ class Outcome:
 
     def result(self):
         assert self.code == 0, f"exit code {self.code}\n{self.output}"
+        assert DEFECT not in self.output, self.output
         return self.value
 
 
@@ -88,6 +90,9 @@ def _be_the_child(stem, module, name, arguments):
     os.dup2(log, 1)
     os.dup2(log, 2)
     signal.alarm(PATIENCE_SECONDS)
+    # A forked child gets no GPU unless it asks. lavapipe is safe here, where a card may not be.
+    config = sys.modules["tensorflow"].config
+    config.set_visible_devices(config.list_physical_devices("GPU"), "GPU")
     function = inspect.unwrap(getattr(importlib.import_module(module), name))
     stem.write_bytes(pickle.dumps(function(*arguments)))
     sys.exit()

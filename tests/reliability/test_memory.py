@@ -91,6 +91,31 @@ def test_the_variable_sets_the_budget(run_python):
     run_python(code, TF_DIRECTML_MEMORY_LIMIT_MB="48")
 
 
+def test_a_limit_too_small_to_use_is_still_a_limit(run_python):
+    code = """
+        import pytest, tensorflow as tf
+        advice = "no room for [1-9][0-9]* bytes.*Raise the memory limit"
+        with pytest.raises(tf.errors.ResourceExhaustedError, match=advice):
+            tf.ones(2) * 2
+        """
+    run_python(code, TF_DIRECTML_MEMORY_LIMIT_MB="1e-9")
+
+
+@pytest.mark.parametrize("package", ["keras", "tf_keras"])
+def test_a_training_set_stays_on_the_host(run_python, package):
+    code = f"""
+        import numpy as np, tensorflow as tf, tensorflow_directml, {package} as keras
+        model = keras.Sequential([keras.Input([1024]), keras.layers.Dense(1)])
+        model.compile("sgd", "mse")
+        for rows in (np.zeros((2048, 1024), "f"), np.zeros((16384, 1024), "f")):
+            model.fit(rows, rows[:, 0], batch_size=8, steps_per_epoch=2, verbose=0)
+        assert tensorflow_directml.memory_info()[0].peak < 2**20
+        assert tf.constant(rows).numpy().shape == rows.shape
+        assert "GPU" in tf.constant(rows[:2048]).device
+        """
+    run_python(code, TF_DIRECTML_MEMORY_LIMIT_MB="48")
+
+
 @forked
 def test_tensorflows_limit_and_statistics():
     tf.config.set_visible_devices(tf.config.list_physical_devices("GPU")[1], "GPU")

@@ -27,7 +27,8 @@ def test_an_apu_has_more_than_its_firmware_sets_aside():
     kept = [megabytes(40) for _ in range(6)]
     assert [float(each[-1, -1]) for each in kept] == [1] * 6
     assert memory().budget == (48 + 512 + 64) * MB
-    assert 40 * MB <= card.own_heap_bytes <= 48 * MB
+    assert 0 < card.own_heap_bytes <= 48 * MB
+    assert card.host_heap_bytes >= 4 * 40 * MB
     train("/GPU:0")
 
 

@@ -8,7 +8,7 @@ INDICES = ("int64", "int32", "uint8")
 SLICE = ["begin", "end", "strides"]
 
 ROWS: list[Row] = [
-    Formula("Copy", "x", types=BITS),
+    Formula("Copy", "x", types=BITS, updates=True),
     Formula("Fill", "constant()", (), BITS),
     Formula("Where", "condition ? x : y", ("condition:bool", "x", "y"), BITS),
     Formula("Iota", "int(position)", (), ("int32",)),

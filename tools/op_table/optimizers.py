@@ -21,8 +21,9 @@ def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "")
     kernel = "apply_checked_step" if valid else "apply_step"
     kinds = ["Resource"] if name in ("AdamWithAmsgrad", "KerasMomentum") else ["Resource", ""]
     types = FEWER_TYPES.get(name, FLOATS)
+    inputs = variables + arguments.split()
     return [
-        Formula(f"Apply{name}", "\n".join(body), variables + arguments.split(), types, outputs),
+        Formula(f"Apply{name}", "\n".join(body), inputs, types, outputs, updates=True),
         *(Op(f"{kind}Apply{name}", kernel, types) for kind in kinds),
     ]
 

@@ -37,5 +37,5 @@ ROWS: list[Row] = [
     Op("RandomUniformInt", "random_from_stream", SIGNED, "Tout", host=["shape", *BOUNDS]),
     Op("RngSkip", "skip_random", host=["algorithm", "delta"]),
     Op("RngReadAndSkip", "skip_random", host=["alg", "delta"]),
-    Formula("SkipSamples", SKIP, ("low", "high"), INT64, ("new_low", "new_high")),
+    Formula("SkipSamples", SKIP, ("low", "high"), INT64, ("new_low", "new_high"), updates=True),
 ]

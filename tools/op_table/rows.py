@@ -62,6 +62,8 @@ class Formula:
     """Further files of shaders/modules/ to import."""
     exact_in_half: bool = False
     """Whether float16 arithmetic gives what float32's does once rounded, as one operation will."""
+    updates: bool = False
+    """Whether it can write to a variable. A fault earlier in the step then holds it back."""
 
 
 @dataclass(frozen=True)

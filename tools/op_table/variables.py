@@ -13,6 +13,6 @@ ROWS: list[Row] = [
     Op("AssignAdd", "update_variable", NUMBERS),
     Op("AssignSub", "update_variable", NUMBERS),
     Op("RefSelect", "select_reference", BY_REFERENCE, host=["index"], where="metadata"),
-    Formula("Increase", "x + y", ("x", "y"), (*NUMBERS, "int32"), exact_in_half=True),
-    Formula("Decrease", "x - y", ("x", "y"), NUMBERS, exact_in_half=True),
+    Formula("Increase", "x + y", ("x", "y"), (*NUMBERS, "int32"), exact_in_half=True, updates=True),
+    Formula("Decrease", "x - y", ("x", "y"), NUMBERS, exact_in_half=True, updates=True),
 ]

@@ -14,9 +14,19 @@ from .. import _native
 from .._log import warn_once
 
 _SHIMS = {
-    "tensorflow": ("function_jit", "saved_model_jit", "device_details", "memory", "shutdown"),
-    "keras3": ("keras3_auto_jit", "keras3_rnn"),
-    "keras2": ("keras2_rnn", "keras2_mixed_precision"),
+    "tensorflow": (
+        "function_jit",
+        "saved_model_jit",
+        "device_details",
+        "memory",
+        "shutdown",
+        "late_errors",
+        "forks",
+        "large_arrays",
+        "tensor_arrays",
+    ),
+    "keras3": ("keras3_auto_jit", "keras3_rnn", "keras3_errors"),
+    "keras2": ("keras2_rnn", "keras2_mixed_precision", "keras2_arrays"),
 }
 
 # The modules themselves, because keras.config.set_backend imports Keras afresh.

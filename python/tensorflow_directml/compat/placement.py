@@ -1,8 +1,9 @@
-"""Tells the XLA shims whether code called from here would run on our device."""
+"""Where code called from here would run, for the shims."""
 
+import functools
 import importlib
 from types import ModuleType
-from typing import Any
+from typing import Any, Callable
 
 from .internals import require
 
@@ -28,6 +29,19 @@ def runs_on_gpu(tf: ModuleType) -> bool:
             return bool(device_type == "GPU")
         graph = getattr(graph, "outer_graph", None)
     return _eager_context().device_spec.device_type in (None, "GPU")
+
+
+def on_host_if_eager(tf: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, making its tensors on the CPU unless the program has named a device."""
+
+    @functools.wraps(function)
+    def run(*arguments: Any, **options: Any) -> Any:
+        if not tf.executing_eagerly() or _eager_context().device_name:
+            return function(*arguments, **options)
+        with tf.device("/CPU:0"):
+            return function(*arguments, **options)
+
+    return run
 
 
 class _DeviceProbe:

@@ -48,6 +48,7 @@ def variants() -> Iterator[Variant]:
     lines = [
         "typealias V = float;",
         *(f"TENSOR({slot}, Uint32, t{slot})" for slot in range(INPUTS + OUTPUTS)),
+        f"VERDICT({INPUTS + OUTPUTS})",
         *(function(formulas[name]) for name in FUSIBLE),
         *(f"#define {name} {text}" for name, text in macros.items()),
     ]

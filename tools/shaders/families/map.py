@@ -30,6 +30,8 @@ def specialise(formula: Formula, dtype: str) -> Variant:
             f"STORE({slot}, {name})" for slot, (name, _) in enumerate(outputs, len(inputs))
         ],
     }
+    if formula.updates:
+        macros["UPDATES"] = []
     if formula.exact_in_half and dtype == "float16":
         loads = [f"LOAD_HALVES({slot}, {name})" for slot, (name, _) in enumerate(inputs)]
         macros["APPLY_TO_HALVES"] = [*loads, f"STORE_HALVES({len(inputs)}, {formula.body})"]
@@ -37,7 +39,7 @@ def specialise(formula: Formula, dtype: str) -> Variant:
         *(f"import {module};" for module in formula.modules),
         f"typealias V = {element(dtype)}.Value;",
         *(f"TENSOR({slot}, {kind}, {name}_tensor)" for slot, (name, kind) in enumerate(operands)),
-        f"FAULTS({len(operands)})",
+        f"VERDICT({len(operands)})",
         *(f"#define {name} {' '.join(parts)}" for name, parts in macros.items()),
     ]
     return Variant(f"map.{formula.name}.{dtype}", "map.slang", "\n".join(lines))

@@ -1,0 +1,14 @@
+// Programs that see a GPU ask for channels first, dilations and groups, which many of TensorFlow's
+// CPU kernels refuse. This restates such an op as ones that they take.
+#pragma once
+
+#include "tf/host_ops.h"
+#include "tf/registry.h"
+
+namespace tfdml {
+
+// Any other op runs as it is.
+std::vector<HostValue> run_in_cpu_layout(const OpDefinition& op, const Attributes& attributes,
+                                         std::span<const HostValue> inputs, int output_count);
+
+}  // namespace tfdml

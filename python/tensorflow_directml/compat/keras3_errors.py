@@ -1,0 +1,53 @@
+"""Keras 3: it reads each step's logs inside a bare `except`, and on another thread.
+
+With a GPU, that read is where a step's error and most presses of Ctrl-C arrive.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from types import ModuleType
+from typing import Any, Callable
+
+from .. import _native
+from .internals import keras_module, require
+
+_LOOPS = ("fit", "evaluate", "predict")
+
+
+def apply(keras: ModuleType) -> None:
+    tf = importlib.import_module("tensorflow")
+    utilities = keras_module(keras, "utils.python_utils")
+    trainer = keras_module(keras, "backend.tensorflow.trainer")
+    require(keras.Model, *_LOOPS)
+    # Before 3.6 it is a method, which lets an error through.
+    pythonify = getattr(utilities, "pythonify_logs", None)
+
+    def read(value: Any) -> Any:
+        if not isinstance(value, tf.__internal__.EagerTensor) or not value.dtype.is_numeric:
+            return value
+        array = value.numpy()  # The tensor keeps it, so that Keras's own read does not wait.
+        return value if value.shape.rank else array
+
+    def pythonify_logs(logs: Any) -> Any:
+        assert pythonify
+        return pythonify({key: read(value) for key, value in (logs or {}).items()})
+
+    def raising_once(loop: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(loop)
+        def run(*arguments: Any, **options: Any) -> Any:
+            try:
+                return loop(*arguments, **options)
+            except tf.errors.InvalidArgumentError:
+                # More steps have run while the exception came from the other thread.
+                _native.library().tfdml_forgive()
+                raise
+
+        return run
+
+    for module in (utilities, trainer):
+        if pythonify and hasattr(module, "pythonify_logs"):
+            module.pythonify_logs = pythonify_logs
+    for name in _LOOPS:
+        setattr(keras.Model, name, raising_once(getattr(keras.Model, name)))
