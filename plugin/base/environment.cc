@@ -1,5 +1,6 @@
 #include "base/environment.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -29,6 +30,7 @@ std::string read_variable(const char* name) {
 
 int process_id() { return static_cast<int>(GetCurrentProcessId()); }
 void after_fork_in_child(void (*)()) {}
+void skip_earlier_destructors() {}
 
 #else
 
@@ -39,6 +41,14 @@ std::string read_variable(const char* name) {
 
 int process_id() { return getpid(); }
 void after_fork_in_child(void (*action)()) { pthread_atfork(nullptr, nullptr, action); }
+
+void skip_earlier_destructors() {
+  auto finish = [](int status, void*) {
+    std::fflush(nullptr);
+    _exit(status);
+  };
+  on_exit(finish, nullptr);
+}
 
 #endif
 

@@ -9,5 +9,7 @@ std::string read_variable(const char* name);
 
 int process_id();
 void after_fork_in_child(void (*action)());
+// When the process exits, the C destructors that have been registered so far will not run.
+void skip_earlier_destructors();
 
 }  // namespace tfdml

@@ -8,9 +8,10 @@ namespace tfdml::fusion {
 namespace {
 
 bool can_wait_or_wake(const GraphNode& node) {
-  return std::ranges::any_of(std::array{"Queue", "Stage", "Unstage", "Peek", "Send", "Recv",
-                                        "Barrier", "Accumulator"},
-                             [&](const char* part) { return node.op.find(part) != node.op.npos; }) &&
+  return std::ranges::any_of(
+             std::array{"Queue", "Stage", "Unstage", "Peek", "Send", "Recv", "Barrier",
+                        "Accumulator"},
+             [&](const char* part) { return node.op.find(part) != node.op.npos; }) &&
          (node.data_inputs() > 0 || !node.op.ends_with("QueueV2"));
 }
 

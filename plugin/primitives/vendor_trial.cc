@@ -9,7 +9,6 @@
 namespace tfdml {
 namespace {
 
-
 enum class Data {
   kMixedSigns,
   kPositive,  // Sums then grow until, in float16, a term no longer changes them.
@@ -35,8 +34,8 @@ struct Twin {
   View view;
 };
 
-Vendor::Verdict compare_on(Data data, Device& device, const Operands& real, const Contenders& contenders,
-                   const VendorForm& form) {
+Vendor::Verdict compare_on(Data data, Device& device, const Operands& real,
+                           const Contenders& contenders, const VendorForm& form) {
   float lowest = data == Data::kPositive ? 0 : -1;
   // Keeps the results within float16's range at any depth.
   float scale = 1 / std::sqrt(static_cast<float>(form.of(real, contenders)->depth()));
@@ -57,7 +56,8 @@ Vendor::Verdict compare_on(Data data, Device& device, const Operands& real, cons
   operands.out = ours.view;
   contenders.by_shaders(operands);
   float tolerance = real.out.dtype == DType::kFloat16 ? 4e-3f : 1e-3f;
-  return agree(device, theirs.storage, ours.storage, tolerance) ? Vendor::Verdict::kRight : Vendor::Verdict::kWrong;
+  return agree(device, theirs.storage, ours.storage, tolerance) ? Vendor::Verdict::kRight
+                                                                : Vendor::Verdict::kWrong;
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ std::optional<VendorProblem> VendorForm::of(const Operands& operands,
 }
 
 Vendor::Verdict try_vendor(Device& device, const Operands& operands, const Contenders& contenders,
-                   const VendorForm& form) try {
+                           const VendorForm& form) try {
   std::vector<Data> rounds{Data::kMixedSigns};
   if (form.half_precision) rounds.push_back(Data::kPositive);
   if (form.fused && operands.epilogue.floor == 0) rounds.push_back(Data::kWithNan);

@@ -222,7 +222,8 @@ TFDML_EXPORT void tfdml_empty_cache() {
 
 TFDML_EXPORT void tfdml_limit_memory(int ordinal, double bytes) {
   warn_on_failure([&] {
-    Platform::get().device(ordinal).limit_memory(static_cast<uint64_t>(bytes < 1e18 ? std::ceil(bytes) : 0));
+    Platform::get().device(ordinal).limit_memory(
+        static_cast<uint64_t>(bytes < 1e18 ? std::ceil(bytes) : 0));
   });
 }
 

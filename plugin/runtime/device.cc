@@ -85,7 +85,8 @@ void Device::disown() {
   for (std::mutex* mutex : {&readback_mutex_, &pipeline_mutex_, &mutex_}) new (mutex) std::mutex;
   disowned_ = true;
   abandon(
-      "belongs to the parent process, and cannot be used after a fork. Give the child NumPy arrays, "
+      "belongs to the parent process, and cannot be used after a fork. Give the child NumPy "
+      "arrays, "
       "or start it with multiprocessing's \"spawn\" method");
 }
 

@@ -81,6 +81,8 @@ void Platform::disown() {
   Platform& platform = get();
   new (&platform.mutex_) std::mutex;
   for (Device* device : platform.open_devices()) device->disown();
+  // A driver's would wait for its threads, or tear down what the parent still uses.
+  skip_earlier_destructors();
 }
 
 // A forked child has the devices, but not their driver's threads.

@@ -90,8 +90,8 @@ Settings& instance() {
     result->visible_devices = environment("DML_VISIBLE_DEVICES");
     result->allow_software = flag("TF_DIRECTML_ALLOW_SOFTWARE", false);
     result->backend = choice("TF_DIRECTML_BACKEND", hal::backend_names());
-    result->memory_limit_bytes =
-        static_cast<uint64_t>(std::ceil(positive("TF_DIRECTML_MEMORY_LIMIT_MB", "megabytes", 0) * (1 << 20)));
+    result->memory_limit_bytes = static_cast<uint64_t>(
+        std::ceil(positive("TF_DIRECTML_MEMORY_LIMIT_MB", "megabytes", 0) * (1 << 20)));
     result->fallback = fallback_policy();
     result->submit_budget_ms = submit_budget();
     result->fusion = fusion();

@@ -59,7 +59,8 @@ void Verdicts::note(const std::shared_ptr<Verdict>& verdict, Sources& sources) {
   if (verdict->state == Verdict::kFailed) {
     throw Error(ErrorCode::kInvalidArgument, deliver(verdict));
   }
-  if (std::ranges::any_of(sources, [&](const auto& each) { return covers(*each, verdict); })) return;
+  if (std::ranges::any_of(sources, [&](const auto& each) { return covers(*each, verdict); }))
+    return;
   std::erase_if(sources, [&](const auto& each) { return covers(*verdict, each); });
   sources.push_back(verdict);
 }

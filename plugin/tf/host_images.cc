@@ -77,8 +77,9 @@ Values run_by_groups(const ImageOp& op) {
   Dims image = op.shape(0), filter = op.shape(1);
   if (filter.size() < 3 || image.size() < filter.size()) return run_as_it_is(op);
   int64_t depth = filter[filter.size() - 2], groups = depth > 0 ? image.back() / depth : 0;
-  bool fits = groups > 1 && groups * depth == image.back() && filter.back() % groups == 0 &&
-              (op.inputs.size() < 3 || (op.view(2).rank() > 0 && op.shape(2).back() == filter.back()));
+  bool fits =
+      groups > 1 && groups * depth == image.back() && filter.back() % groups == 0 &&
+      (op.inputs.size() < 3 || (op.view(2).rank() > 0 && op.shape(2).back() == filter.back()));
   if (!fits || (op.attributes.has("groups") && op.attributes.integer("groups") != groups)) {
     return run_as_it_is(op);
   }
@@ -86,7 +87,8 @@ Values run_by_groups(const ImageOp& op) {
   splitting.set("num_split", proto::integer(kIntegerField, groups));
   std::vector<Values> pieces;
   ImageOp part = op.copy();
-  if (part.attributes.has("groups")) part.attributes.set("groups", proto::integer(kIntegerField, 1));
+  if (part.attributes.has("groups"))
+    part.attributes.set("groups", proto::integer(kIntegerField, 1));
   for (int i = 0; i < std::ssize(op.inputs); ++i) {
     if (op.is_list(i)) {
       Dims sizes = op.shape(i);

@@ -47,7 +47,7 @@ HostValue to_host_value(const TF_Tensor* on_host) {
 HostValue new_host_value(DType dtype, const Dims& shape, const void* values) {
   Tensor tensor = new_host_tensor(dtype, shape);
   std::copy_n(static_cast<const char*>(values), product(shape) * size_of(dtype),
- static_cast<char*>(api::TF_TensorData(tensor.get())));
+              static_cast<char*>(api::TF_TensorData(tensor.get())));
   return to_host_value(tensor.get());
 }
 
@@ -65,7 +65,8 @@ HostValue another_handle(const HostValue& value) { return to_host_value(tensor_o
 
 HostValue new_host_vector(const Dims& values, DType dtype) {
   std::vector<int32_t> short_values(values.begin(), values.end());
-  const void* data = dtype == DType::kInt32 ? static_cast<const void*>(short_values.data()) : values.data();
+  const void* data =
+      dtype == DType::kInt32 ? static_cast<const void*>(short_values.data()) : values.data();
   return new_host_value(dtype, {std::ssize(values)}, data);
 }
 

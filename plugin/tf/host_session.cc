@@ -27,8 +27,8 @@ TFDML_IMPORT(TF_SetConfig, void(TF_SessionOptions*, const void*, size_t, TF_Stat
 TFDML_IMPORT(TF_NewSession, TF_Session*(TF_Graph*, const TF_SessionOptions*, TF_Status*));
 TFDML_IMPORT(TF_DeleteSession, void(TF_Session*, TF_Status*));
 TFDML_IMPORT(TF_SessionRun, void(TF_Session*, const TF_Buffer*, const TF_Output*, TF_Tensor* const*,
-                                 int, const TF_Output*, TF_Tensor**, int, const TF_Operation* const*,
-                                 int, TF_Buffer*, TF_Status*));
+                                 int, const TF_Output*, TF_Tensor**, int,
+                                 const TF_Operation* const*, int, TF_Buffer*, TF_Status*));
 }  // namespace tfdml::api
 
 namespace tfdml {

@@ -13,6 +13,7 @@
 #include "tf/host_check.h"
 #include "tf/kernels.h"
 #include "tf/own_ops.h"
+#include "tf/variants.h"
 
 namespace tfdml {
 namespace {
@@ -130,6 +131,7 @@ TFDML_EXPORT void TF_InitKernel() {
     define_table_ops();
     register_kernel_table();
     register_fallbacks();
+    register_variant_receiver();
   } catch (const std::exception& error) {
     state.devices = 0;
     state.problem = concat("its kernels could not be registered: ", error.what());

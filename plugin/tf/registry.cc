@@ -18,12 +18,9 @@ std::vector<OpDefinition::Argument> read_arguments(const proto::Message& op, uin
 }
 
 OpDefinition read_op(const proto::Message& op) {
-  OpDefinition result{std::string(op.bytes(1)),
-                      read_arguments(op, 2),
-                      read_arguments(op, 3),
-                      {},
-                      op.integer(17) != 0,
-                      static_cast<int>(op.message(8).integer(1))};
+  OpDefinition result{std::string(op.bytes(1)), read_arguments(op, 2),
+                      read_arguments(op, 3),    {},
+                      op.integer(17) != 0,      static_cast<int>(op.message(8).integer(1))};
   for (std::string_view bytes : op.all_bytes(4)) {
     proto::Message attribute(bytes);
     result.attributes.push_back({std::string(attribute.bytes(1)), std::string(attribute.bytes(2))});

@@ -55,7 +55,8 @@ Variables::Variables(Context& context, int count, VariableUse use) {
   call(api::TF_MaybeLockVariableInputMutexesInOrder, context.handle, true, sparse, inputs.data(),
        inputs.size(), copy_tensor, &lock);
   lock_.reset(lock);
-  for (int input : inputs) context.work.protect(views_.emplace_back(value_of(input, true)).region());
+  for (int input : inputs)
+    context.work.protect(views_.emplace_back(value_of(input, true)).region());
   const auto& outputs = context.node.definition.outputs;
   if (!outputs.empty() && outputs[0].is_reference) return_reference(context, 0);
 }

@@ -7,6 +7,8 @@
 
 #include "tf/fallback.h"
 #include "tf/host_ops.h"
+#include "tf/kernels.h"
+#include "tf/own_ops.h"
 #include "tf/proto.h"
 
 namespace tfdml::api {
@@ -15,7 +17,6 @@ TFDML_IMPORT(TFE_NewTensorHandleFromDeviceMemory,
                                void (*)(void*, size_t, void*), void*, TF_Status*));
 TFDML_IMPORT(TFE_TensorHandleCopyToDevice,
              TFE_TensorHandle*(TFE_TensorHandle*, TFE_Context*, Text, TF_Status*));
-TFDML_IMPORT(TFE_TensorHandleDevicePointer, void*(TFE_TensorHandle*, TF_Status*));
 TFDML_IMPORT(TF_TensorByteSize, size_t(const TF_Tensor*));
 }  // namespace tfdml::api
 
@@ -39,16 +40,21 @@ VariantKind kind_holding(const HostValue& item) {
   return std::max(VariantKind::kNested, kind_of(item));
 }
 
-VariantKind kind_of_list(const HostValue& list, int32_t length) {
+// It asks by joining the list to itself, as the simpler ops log a warning when they refuse.
+VariantKind kind_of_list(const HostValue& list) {
   Attributes of_variants;
   of_variants.set("element_dtype", proto::integer(kTypeField, static_cast<int>(DType::kVariant)));
+  HostValue twice[] = {another_handle(list), another_handle(list)};
+  if (std::string refusal; !ask("TensorListConcatLists", of_variants, twice, &refusal)) {
+    return refusal.find("element_dtype") == refusal.npos ? VariantKind::kOther : VariantKind::kFlat;
+  }
+  int64_t length = integers_of(run_host_op("TensorListLength", {}, {&list, 1}, 1)[0])[0];
   VariantKind kind = VariantKind::kEmpty;
   for (int32_t index = 0; index < length && kind != VariantKind::kOther; ++index) {
     HostValue inputs[] = {another_handle(list), new_host_value(DType::kInt32, {}, &index),
                           new_host_vector({})};
     HostValue item = ask("TensorListGetItem", of_variants, inputs);
-    if (!item) return index == 0 ? VariantKind::kFlat : VariantKind::kOther;
-    kind = std::max(kind, kind_holding(item));
+    kind = std::max(kind, item ? kind_holding(item) : VariantKind::kOther);
   }
   return kind;
 }
@@ -69,23 +75,36 @@ VariantKind kind_of_optional(const HostValue& optional) {
 
 VariantKind kind_of(const HostValue& variant) {
   if (view_of(tensor_of(variant).get()).rank() > 0) return VariantKind::kOther;
-  if (HostValue length = ask("TensorListLength", {}, {&variant, 1})) {
-    return kind_of_list(variant, static_cast<int32_t>(integers_of(length)[0]));
-  }
+  // First, as a list op that refuses an optional prints its tensors, which are on the device.
   if (HostValue has_value = ask("OptionalHasValue", {}, {&variant, 1})) {
     bool is_full = *static_cast<bool*>(api::TF_TensorData(tensor_of(has_value).get()));
     return is_full ? kind_of_optional(variant) : VariantKind::kEmpty;
   }
-  return VariantKind::kOther;
+  return kind_of_list(variant);
 }
+
+constexpr const char* kReceiveOp = "_DmlReceiveVariant";
+std::atomic<TF_Tensor*> received = nullptr;
 
 // Only TensorFlow can copy what a variant holds, and only in a context that has the device.
 struct Copier {
   TFE_Context* context;
   std::string device;
 
-  HostValue copy(const HostValue& value, const std::string& to) const {
-    return HostValue(call(api::TFE_TensorHandleCopyToDevice, value.get(), context, to.c_str()));
+  HostValue download(const HostValue& value) const {
+    return HostValue(call(api::TFE_TensorHandleCopyToDevice, value.get(), context, "CPU:0"));
+  }
+
+  // Only a kernel can lay hands on a variant that is on the device.
+  Tensor upload(const HostValue& value) const {
+    static auto& mutex = *new std::mutex;
+    std::lock_guard lock(mutex);
+    Owned<TFE_Op, api::TFE_DeleteOp> op(call(api::TFE_NewOp, context, kReceiveOp));
+    call(api::TFE_OpSetDevice, op.get(), device.c_str());
+    call(api::TFE_OpAddInput, op.get(), value.get());
+    int no_outputs = 0;
+    call(api::TFE_Execute, op.get(), nullptr, &no_outputs);
+    return Tensor(received.exchange(nullptr));
   }
 };
 
@@ -131,26 +150,27 @@ void run_variants_on_host(Context& context) {
   const Copier& copier = copier_for(context.device);
   auto keep = [](void*, size_t, void*) {};
   std::vector<HostValue> inputs;
-  size_t bytes = 0;
   for (int i = 0; i < context.input_count(); ++i) {
     Tensor given = context.input_tensor(i);
     const Dims& shape = context.shape(i);
-    bytes = api::TF_TensorByteSize(given.get());
+    size_t bytes = api::TF_TensorByteSize(given.get());
     HostValue on_device(call(api::TFE_NewTensorHandleFromDeviceMemory, copier.context,
                              copier.device.c_str(), DType::kVariant, shape.data(), context.rank(i),
                              api::TF_TensorData(given.get()), bytes, keep, nullptr));
-    inputs.push_back(another_handle(copier.copy(on_device, "CPU:0")));
+    inputs.push_back(another_handle(copier.download(on_device)));
   }
   HostValue on_host = std::move(run_host_op(context.op(), context.attributes, inputs, 1)[0]);
   count_fallback(context);
-  HostValue result = copier.copy(another_handle(on_host), copier.device);
-  void* objects = call(api::TFE_TensorHandleDevicePointer, result.get());
-  auto release = [](void*, size_t, void* owner) {
-    HostValue(static_cast<TFE_TensorHandle*>(owner)).reset();
+  call(api::TF_SetOutput, context.handle, 0, copier.upload(on_host).get());
+}
+
+void register_variant_receiver() {
+  if (!define_op({kReceiveOp, {"variant: variant"}, {}, {}, true})) return;
+  static const auto& definition = *new OpDefinition{kReceiveOp, {}, {}, {}, true};
+  auto receive = [](Context& context) {
+    Tensor(received.exchange(context.input_tensor(0).release()));
   };
-  Tensor output(api::TF_NewTensor(DType::kVariant, context.shape(0).data(), context.rank(0), objects,
-                                  bytes, release, result.release()));
-  call(api::TF_SetOutput, context.handle, 0, output.get());
+  register_kernel(definition, receive, {TypeChoice{}}, {});
 }
 
 }  // namespace tfdml

@@ -19,5 +19,7 @@ VariantKind kind_of_variants(Context& context);
 
 // Runs the CPU's kernel on copies of them, and counts a fallback.
 void run_variants_on_host(Context& context);
+// An op of the plugin's own, which that needs.
+void register_variant_receiver();
 
 }  // namespace tfdml

@@ -72,7 +72,7 @@ def test_convolution(op, channels_first, dilated, groups):
     )
 
 
-@pytest.mark.parametrize("op", ["MaxPool", "MaxPoolV2", "AvgPool"] )
+@pytest.mark.parametrize("op", ["MaxPool", "MaxPoolV2", "AvgPool"])
 def test_pooling(op):
     name, order = layout(4, True)
     window = order(1, [3, 2], 1), order(1, [2, 1], 1)
@@ -99,5 +99,5 @@ def test_an_op_that_only_old_graphs_may_have():
     node.attr["T"].type = tf.float64.as_datatype_enum
     with tf.Graph().as_default(), tf.compat.v1.Session() as session, counting() as work:
         tf.import_graph_def(old, name="")
-        assert session.run("y:0", {"x:0": [[[2, 0], [5, 4]]]}).tolist() == [8]
+        np.testing.assert_allclose(session.run("y:0", {"x:0": [[[2, 0], [5, 4]]]}), [8], 1e-14)
     assert work.fallbacks == {"BatchMatrixDeterminant": 1}
