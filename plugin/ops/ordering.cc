@@ -84,6 +84,7 @@ void reverse_sequences(Context& context) {
   int64_t batch = context.attributes.integer("batch_dim");
   require(time != batch && std::min(time, batch) >= 0 && std::max(time, batch) < input.rank());
   require(input.rank() <= 5 && lengths.shape == Dims{input.shape[batch]});
+  require(!input.empty() || lengths.empty());  // No shader would check them.
   int axes = static_cast<int>(std::max(time, batch)) + 1;
   Scratch rows(device, DType::kInt32, sizes_between(input.shape, 0, axes));
   require(rows.elements() <= INT32_MAX);

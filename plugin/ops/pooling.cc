@@ -70,12 +70,14 @@ void average_pooling_gradient(Context& context) {
 void max_pooling_second_gradient(Context& context) {
   Pool pool(context, context.shape(0));
   require(context.shape(1) == pool.output_shape && context.shape(2) == context.shape(0));
+  require(context.rank(0) == 4 || !context.given(0).empty());  // As on the CPU.
   pool_as_chosen(context.device, pool.window, pool.layout.image(context.input(0)),
                  pool.layout.image(context.input(2)),
                  pool.layout.image(context.output(0, pool.output_shape)));
 }
 
 void max_pooling_with_indices(Context& context) {
+  require(!context.given(0).empty());  // As on the CPU.
   Pool pool(context, context.shape(0));
   auto output = [&](int index) {
     return pool.layout.image(context.output(index, pool.output_shape));

@@ -77,6 +77,7 @@ void random_from_stream(Context& context) {
 void skip_random(Context& context) {
   require(context.integer(1) == kPhilox);
   Element samples = context.element(2);
+  require(samples[1] >> 31 == 0);  // The CPU loses a carry for a step backwards.
   Variables variables(context, 1, VariableUse::kWhole);
   const View& state = variables[0];
   require(state.dtype == DType::kInt64 && state.rank() == 1 && state.shape[0] >= 3);

@@ -116,6 +116,7 @@ struct Gru {
 }  // namespace
 
 void lstm(Context& context) {
+  require(context.rank(0) == 3 || !context.given(0).empty());  // As the CPU's lone cell does.
   Device& device = context.device;
   const Attributes& attributes = context.attributes;
   Lstm net(context);

@@ -7,6 +7,8 @@ from tensorflow.python.framework import op_def_registry
 
 from tests.ops.sample import Variable
 
+WINDOW_SIZES = ("strides", "ksize", "dilations")
+"""No positive value of these is out of range."""
 OUT_OF_RANGE = {"int": (-99, -1, 0, 99), "float": (-1.0, 0.0), "string": ("NONSENSE",)}
 
 
@@ -67,5 +69,5 @@ def with_numbers_out_of_range(op, sample):
             yield _with(sample, **{name: value[1:]})
             yield _with(sample, **{name: [*value, 1]})
             for place in range(len(value)):
-                for each in (-1, 0, 19):
+                for each in (-1, 0) if name in WINDOW_SIZES else (-1, 0, 19):
                     yield _with(sample, **{name: [*value[:place], each, *value[place + 1 :]]})

@@ -5,11 +5,14 @@ Some of these crash the CPU's kernel, so they run in processes that are started 
 
 import functools
 import json
+import re
 import signal
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
+from tests.counting import counting
 from tests.ops import harness
 from tests.ops.comparison import assert_matches
 from tests.ops.edges import with_empty_axes, with_numbers_out_of_range
@@ -27,7 +30,8 @@ DTYPES = {
     if hasattr(tf.raw_ops, row.name) and not needs_session(row.name)
 }
 NAMES = sorted(DTYPES)
-QUICK = ["FusedBatchNormGradV3", "MaxPool", "Conv2D", "GatherV2", "Mean", "StridedSlice"]
+UNWRITTEN = re.compile(r"BackpropFilter|SparseSegment.*Grad|^BlockLSTM(V2)?$")
+"""With nothing to add up, the CPU's kernels for these leave their outputs unwritten."""
 
 
 def edges_of(op):
@@ -49,9 +53,14 @@ def compare(op, sample, note):
     note("CPU")
     want = outcome(op, sample, harness.CPU)
     note("GPU")
-    got = outcome(op, sample, harness.GPU)
+    with counting() as work:
+        got = outcome(op, sample, harness.GPU)
     if isinstance(want, Exception) or isinstance(got, Exception):
         assert type(got) is type(want), f"gave {got!r:.200}, not {want!r:.200}"
+        return
+    # The fallback is the CPU's kernel, which may read outside such inputs and never agree twice.
+    if op in work.fallbacks or (UNWRITTEN.search(op) and not any(map(np.any, got))):
+        assert [each.shape for each in got] == [each.shape for each in want]
         return
     for index, pair in enumerate(zip(got, want, strict=True)):
         assert_matches(*pair, sample.tolerance, f"output {index}")
@@ -88,14 +97,8 @@ def differences(ops, journal):
         ops, first = ops[ops.index(op) :], index + 1
 
 
-@pytest.mark.parametrize(
-    "ops",
-    [
-        pytest.param(QUICK, id="quick"),
-        *(pytest.param(NAMES[i::8], id=f"part {i}", marks=pytest.mark.thorough) for i in range(8)),
-    ],
-)
-def test_edges_get_the_cpus_answer(ops, tmp_path):
-    found = differences(ops, tmp_path / "journal")
+@pytest.mark.parametrize("part", range(4))
+def test_edges_get_the_cpus_answer(part, tmp_path):
+    found = differences(NAMES[part::4], tmp_path / "journal")
     if found:
         pytest.fail("\n".join(" ".join(map(str, each)) for each in found), pytrace=False)

@@ -1,4 +1,4 @@
-"""Every TensorFlow: a forked child would use its parent's GPU, or wait for threads that it lacks."""
+"""Every TensorFlow: a forked child would use its parent's GPU, or wait for threads it lacks."""
 
 from __future__ import annotations
 

@@ -18,8 +18,8 @@ _LARGEST_TENSOR_BYTES = (1 << 31) - 1
 
 
 def apply(tf: ModuleType) -> None:
-    constants = importlib.import_module("tensorflow.python.framework.constant_op")
-    structure = importlib.import_module("tensorflow.python.data.util.structure")
+    constants: Any = importlib.import_module("tensorflow.python.framework.constant_op")
+    structure: Any = importlib.import_module("tensorflow.python.data.util.structure")
     require(structure, "normalize_element")
     convert = constants.convert_to_eager_tensor
 
