@@ -8,6 +8,7 @@
 #include "runtime/settings.h"
 #include "tf/device_abi.h"
 #include "tf/handles.h"
+#include "tf/host_check.h"
 #include "tf/plugin.h"
 
 namespace tfdml {
@@ -70,7 +71,7 @@ std::optional<fusion::Graph> read_graph(std::string_view bytes) {
   return std::nullopt;
 }
 
-std::string fuse(fusion::Graph& graph, const void* item) {
+void fuse(fusion::Graph& graph, const void* item) {
   // A session may feed any node that it keeps; a function has only its arguments.
   bool is_function = std::ranges::count(graph.nodes, "_Arg", &fusion::GraphNode::op) > 0;
   std::set<std::string> kept = node_names(item, "NodesToPreserveList");
@@ -85,7 +86,6 @@ std::string fuse(fusion::Graph& graph, const void* item) {
   fusion::fuse_epilogues(graph);
   fusion::fuse_elementwise(graph);
   graph.sorted();
-  return graph.encode();
 }
 
 void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output,
@@ -96,11 +96,10 @@ void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output
     try {
       if (std::optional<fusion::Graph> editable = read_graph(graph)) {
         bool changed = fusion::settle_before_host_effects(*editable);
-        if (can_fuse && settings().fusion) {
-          graph = edited = fuse(*editable, item);
-        } else if (changed) {
-          graph = edited = editable->encode();
-        }
+        bool fuses = can_fuse && settings().fusion;
+        if (fuses) fuse(*editable, item);
+        if (!copies_between_gpus()) changed |= fusion::send_dead_uploads_from_cpu(*editable);
+        if (changed || fuses) graph = edited = editable->encode();
       }
     } catch (const std::exception& error) {
       report_defect(concat("a graph runs unfused, as a pass over it failed (", error.what(), ")"));

@@ -1,4 +1,5 @@
-// The passes over a placed graph, in the order that they run.
+// The passes over a placed graph, in the order that they run. The first and the last are for
+// correctness, so TF_DIRECTML_FUSION=0 leaves them on.
 #pragma once
 
 #include "fusion/graph.h"
@@ -7,7 +8,7 @@ namespace tfdml::fusion {
 
 // The GPU can hold back only its own work. So an op with an effect on the host, if it is ordered
 // after a check of numerics and takes no value from it, is made to wait for that check's verdict.
-// False if there is no such op. This is the one pass that TF_DIRECTML_FUSION=0 leaves on.
+// False if there is no such op.
 bool settle_before_host_effects(Graph& graph);
 
 // TensorFlow would send a loop's condition, and the indices that its gradient saves, through the
@@ -27,5 +28,10 @@ void fuse_epilogues(Graph& graph);
 
 // Connected elementwise ops and updates of variables become one op.
 void fuse_elementwise(Graph& graph);
+
+// In a branch that is not taken, TensorFlow takes an upload from a GPU kernel's host memory for a
+// copy between GPUs. For the versions that fail those, this sends it by way of the CPU device.
+// False if there is no such upload.
+bool send_dead_uploads_from_cpu(Graph& graph);
 
 }  // namespace tfdml::fusion

@@ -47,6 +47,7 @@ bool deletes_variant_items() {
   return deletes;
 }
 bool survives_failed_allocations() { return minor_version() >= 22; }
+bool copies_between_gpus() { return minor_version() != 17; }
 bool has_long_thread_ids() { return minor_version() >= 19; }
 
 }  // namespace tfdml

@@ -17,6 +17,8 @@ bool survives_failed_copies();
 bool deletes_variant_items();
 // Older versions abort when there is no room to copy a variable for its first sparse access.
 bool survives_failed_allocations();
+// 2.17 fails any copy from GPU memory to GPU memory, with "stream cannot wait for itself".
+bool copies_between_gpus();
 bool has_long_thread_ids();
 
 }  // namespace tfdml

@@ -12,7 +12,8 @@ std::vector<OpDefinition::Argument> read_arguments(const proto::Message& op, uin
   for (std::string_view bytes : op.all_bytes(number)) {
     proto::Message argument(bytes);
     arguments.push_back({std::string(argument.bytes(1)), static_cast<DType>(argument.integer(3)),
-                         argument.integer(16) != 0});
+                         argument.integer(16) != 0, std::string(argument.bytes(4)),
+                         std::string(argument.bytes(5)), std::string(argument.bytes(6))});
   }
   return arguments;
 }
@@ -38,6 +39,7 @@ RegisteredKernel read_kernel(const proto::Message& kernel) {
     }
     result.choices = with_each(result.choices, std::string(constraint.bytes(1)), dtypes);
   }
+  for (std::string_view name : kernel.all_bytes(4)) result.on_host.emplace_back(name);
   return result;
 }
 

@@ -15,6 +15,8 @@ struct OpDefinition {
     std::string name;
     DType dtype;  // Zero where an attribute gives it.
     bool is_reference;
+    // The attributes that give its dtype, its number of tensors, or a dtype for each. Or empty.
+    std::string dtype_from, count_from, dtypes_from;
   };
   struct Attribute {
     std::string name;
@@ -42,6 +44,7 @@ struct RegisteredKernel {
   std::string op;
   std::string device;
   std::vector<TypeChoice> choices;
+  std::vector<std::string> on_host;
 };
 
 // Of one op, or of all. Kernels that a graph must ask for by label are left out.

@@ -30,7 +30,7 @@ DTYPES = {
     if hasattr(tf.raw_ops, row.name) and not needs_session(row.name)
 }
 NAMES = sorted(DTYPES)
-UNWRITTEN = re.compile(r"BackpropFilter|SparseSegment.*Grad|^BlockLSTM(V2)?$")
+UNWRITTEN = re.compile(r"BackpropFilter|SparseSegment.*Grad|BlockLSTM")
 """With nothing to add up, the CPU's kernels for these leave their outputs unwritten."""
 
 

@@ -20,6 +20,8 @@ DXC = ("-E", "main", "-HV", "2021", "-Qstrip_reflect")
 STRICT = "-Gis"
 # From DXC's DxilConstants.h and DxilPipelineStateValidation.h.
 _WAVES, _INT64, _16_BIT = 0x4000, 0x8000, 0x40000
+# More than eight tensors. Only binding tier 1 at feature level 11.0 lacks it, which is Fermi.
+_64_UAVS = 0x8
 _CONSTANT_BUFFER, _RAW_UAV = 2, 7
 _WORKER = Path(__file__).with_name("dxc.py")
 
@@ -50,7 +52,8 @@ def check_container(variant: Variant, code: bytes, tensors: int) -> None:
     parts = {code[start : start + 4]: start + 8 for start in starts}
 
     [features] = struct.unpack_from("<Q", code, parts[b"SFI0"])
-    allowed = _INT64 | _WAVES * variant.needs.subgroups | _16_BIT * variant.needs.sixteen_bit
+    optional = _WAVES * variant.needs.subgroups | _16_BIT * variant.needs.sixteen_bit
+    allowed = _INT64 | _64_UAVS | optional
     if extra := features & ~allowed:
         raise CompileError(f"{variant.name} needs the features {extra:#x}, beyond {variant.needs}")
 
