@@ -67,6 +67,16 @@ def compare_with_cpu(name: str) -> None:
     check(np.allclose(losses, expected, rtol=2e-3), f"the GPU gave {losses}, the CPU {expected}")
 
 
+def take_a_branch() -> None:
+    """TensorFlow 2.17 fails to upload a sparse gradient's indices in a branch that is not taken."""
+    if not hasattr(tf.keras, "ops"):
+        return
+    model = tf.keras.Sequential([layers.Embedding(7, 3), layers.GRU(2)])
+    model.compile(tf.keras.optimizers.RMSprop(use_ema=True, gradient_accumulation_steps=2), "mse")
+    history = model.fit(np.ones((6, 4), "int32"), np.ones((6, 2)), batch_size=2, verbose=0).history
+    check(np.isfinite(history["loss"]).all(), "accumulated gradients gave no loss")
+
+
 def main() -> None:
     tf.keras.utils.set_random_seed(0)
     gpus = tf.config.list_physical_devices("GPU")
@@ -80,6 +90,7 @@ def main() -> None:
         check(gpus, "no GPU appeared")
         for name in MODELS:
             compare_with_cpu(name)
+        take_a_branch()
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from tools.packaging.programs import ONLY_CONDA_FORGE, python_of, run_program
 from tools.packaging.project import CACHE, CHECKOUT, HOST, TRAINING_CHECK, TaskError, run
 
 DEFAULT = (
-    *("pip-2.10", "pip-2.12", "pip-2.15", "pip-2.18", "conda-2.19", "pip-2.22"),
+    *("pip-2.10", "pip-2.12", "pip-2.15", "pip-2.17", "pip-2.18", "conda-2.19", "pip-2.22"),
     *("pip-2.21", "cuda-2.22"),
 )
 _LOGS = CHECKOUT / "build/logs"

@@ -21,8 +21,6 @@ def apply(keras: ModuleType) -> None:
     utilities = keras_module(keras, "utils.python_utils")
     trainer = keras_module(keras, "backend.tensorflow.trainer")
     require(keras.Model, *_LOOPS)
-    # Before 3.6 it is a method, which lets an error through.
-    pythonify = getattr(utilities, "pythonify_logs", None)
 
     def read(value: Any) -> Any:
         if not isinstance(value, tf.__internal__.EagerTensor) or not value.dtype.is_numeric:
@@ -30,9 +28,12 @@ def apply(keras: ModuleType) -> None:
         array = value.numpy()  # The tensor keeps it, so that Keras's own read does not wait.
         return value if value.shape.rank else array
 
-    def pythonify_logs(logs: Any) -> Any:
-        assert pythonify
-        return pythonify({key: read(value) for key, value in (logs or {}).items()})
+    def reading_first(pythonify: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*arguments: Any) -> Any:
+            *model, logs = arguments
+            return pythonify(*model, {key: read(value) for key, value in (logs or {}).items()})
+
+        return run
 
     def raising_once(loop: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(loop)
@@ -46,8 +47,14 @@ def apply(keras: ModuleType) -> None:
 
         return run
 
-    for module in (utilities, trainer):
-        if pythonify and hasattr(module, "pythonify_logs"):
-            module.pythonify_logs = pythonify_logs
+    # Before 3.6 it is a method.
+    readers = (
+        (utilities, "pythonify_logs"),
+        (trainer, "pythonify_logs"),
+        (keras.Model, "_pythonify_logs"),
+    )
+    for owner, name in readers:
+        if hasattr(owner, name):
+            setattr(owner, name, reading_first(getattr(owner, name)))
     for name in _LOOPS:
         setattr(keras.Model, name, raising_once(getattr(keras.Model, name)))
