@@ -108,7 +108,8 @@ def _build_helpers() -> Path:
     folder = BUILD / "helpers"
     folder.mkdir(parents=True, exist_ok=True)
     hlsl = (_TESTS / "directml_double/operator.hlsl").read_text()
-    [shader] = dxil.compile_hlsl([dxil.Source("operator.hlsl", hlsl, (*dxil.DXC, dxil.STRICT))])
+    arguments = ("-T", "cs_6_0", *dxil.DXC, dxil.STRICT)
+    [shader] = dxil.compile_hlsl([dxil.Source("operator.hlsl", hlsl, arguments)])
     for name, content in {
         "operator.dxil.inc": ",".join(map(str, shader)),
         **host.headers(),
