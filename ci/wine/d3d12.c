@@ -80,7 +80,8 @@ HRESULT WINAPI D3D12SerializeRootSignature(const D3D12_ROOT_SIGNATURE_DESC* desc
       words += parameter->ParameterType == D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE ? 1 : 2;
     }
   }
-  if (constants > 8 || words + constants > 36) {
+  // The largest shader has two constant buffers, sixteen tensors and a verdict.
+  if (constants > 8 || words + constants > 2 * (2 + 16 + 1)) {
     fprintf(stderr, "d3d12: a root signature of %u words has %u of constants\n", words + constants,
             constants);
     return E_INVALIDARG;
