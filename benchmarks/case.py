@@ -8,8 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
-Unit = Literal["GFLOPS", "GB/s", "kops/s", "samples/s"]
-PER_UNIT: dict[Unit, float] = {"GFLOPS": 1e9, "GB/s": 1e9, "kops/s": 1e3, "samples/s": 1}
+Unit = Literal["GFLOPS", "GB/s", "kops/s", "samples/s", "tokens/s"]
+PER_UNIT: dict[Unit, float] = {
+    "GFLOPS": 1e9,
+    "GB/s": 1e9,
+    "kops/s": 1e3,
+    "samples/s": 1,
+    "tokens/s": 1,
+}
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Result:
     fallbacks: list[str]
     peak_bytes: int
     """The most device memory in use so far in the whole run."""
+    readbacks: int
 
     @property
     def speedups(self) -> dict[str, float]:
@@ -123,4 +124,5 @@ def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
         _unfused_dispatches(workload) if workload.is_graph else None,
         [op for op, count in after.fallbacks.items() if count != before.fallbacks.get(op)],
         peak_bytes,
+        after.readbacks - before.readbacks - 1,  # Less the one that ends the timing.
     )

@@ -23,6 +23,7 @@ def table(results: list[Result], peaks: dict[str, float]) -> str:
             *(f"{speedups[name]:.2f}×" if name in speedups else "" for name in PEERS),
             str(result.dispatches),
             str(result.unfused_dispatches or ""),
+            str(result.readbacks),
             f"{result.peak_bytes / 2**20:.0f}",
         ]
 
@@ -33,7 +34,10 @@ def table(results: list[Result], peaks: dict[str, float]) -> str:
         *(f"{name}, ms" for name in TIMED),
         *(f"vs {n}" for n in PEERS),
     ]
-    rows = [[*heading, "dispatches", "unfused", "most MiB so far"], *map(cells, results)]
+    rows = [
+        [*heading, "dispatches", "unfused", "readbacks", "most MiB so far"],
+        *map(cells, results),
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]

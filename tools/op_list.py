@@ -16,7 +16,7 @@ TEXT = """\
 # Ops
 
 {total} ops run on the GPU: {shaders} in shaders, and {rest} that need none. Each is tested against
-TensorFlow's CPU kernel, by `pytest tests/ops`.
+TensorFlow's CPU kernel or, where it has none, a reference made of other ops.
 
 | Runs in | Meaning |
 |---|---|
@@ -60,6 +60,10 @@ ReLU, and untrained batch norms magnify that. |
 example, with its upload turned off. The results are not compared. |
 | `recommenders` | A tensorflow-recommenders retrieval model with string ids, with the legacy and \
 the new Adagrad. The losses and embeddings must match the CPU's. |
+
+`./pixiw run nox -s pretrained` fetches `distilbert/distilgpt2` and `google-t5/t5-small` from the
+Hugging Face hub. Greedy generation through keras-hub and transformers must give the CPU's tokens,
+and a LoRA fine-tune its losses. [performance.md](performance.md#generation) has the waits a token.
 
 ## The plugin's kernels
 

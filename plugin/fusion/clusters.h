@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "fusion/graph.h"
+#include "graph/graph.h"
 
 namespace tfdml::fusion {
 

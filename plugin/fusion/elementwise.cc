@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "fusion/clusters.h"
-#include "fusion/control_flow.h"
 #include "fusion/passes.h"
 #include "fusion/translation.h"
+#include "graph/control_flow.h"
 
 namespace tfdml::fusion {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 #include <vector>
 
-#include "fusion/graph.h"
 #include "fusion/program.h"
+#include "graph/graph.h"
 
 namespace tfdml::fusion {
 

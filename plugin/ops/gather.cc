@@ -5,6 +5,22 @@
 namespace tfdml::ops {
 namespace {
 
+// An eager op would wait for the GPU's verdict on indices that the host has just given it.
+Fault fault_unless_checked(Context& context, const View& indices, int64_t limit) {
+  Fault fault = index_fault(context);
+  auto are_in_range = [&](auto zero) {
+    std::vector values(std::min<int64_t>(indices.elements(), 1024), zero);
+    return std::ssize(values) == indices.elements() &&
+           context.device.recall(values.data(), indices.address, indices.bytes()) &&
+           std::ranges::all_of(values, [&](int64_t index) { return index >= 0 && index < limit; });
+  };
+  bool is_checked =
+      context.node.is_eager &&
+      (indices.dtype == DType::kInt32 ? are_in_range(int32_t{})
+                                      : indices.dtype == DType::kInt64 && are_in_range(int64_t{}));
+  return is_checked ? kNoFault : fault;
+}
+
 void gather_axis(Context& context, const View& table, int axis, int batch_axes) {
   const View& indices = context.input(1);
   Dims batch = sizes_between(table.shape, 0, batch_axes);
@@ -16,8 +32,10 @@ void gather_axis(Context& context, const View& table, int axis, int batch_axes) 
   int64_t limit = table.shape[axis];
   View source =
       table.reshape({product(batch), product(outer), limit, table.fold(0, axis + 1).shape[2]});
-  gather_batches(context.device, source,
-                 locate_along(context, indices, limit, {index_fault(context)}), output);
+  gather_batches(
+      context.device, source,
+      locate_along(context, indices, limit, {fault_unless_checked(context, indices, limit)}),
+      output);
 }
 
 void gather_coordinates(Context& context, const View& table) {

@@ -49,7 +49,8 @@ HostValue handle_of_input(Context& context, int index) {
 }  // namespace
 
 void add_variants(Context& context) {
-  if (kind_of_variants(context) >= VariantKind::kNested) return run_variants_on_host(context);
+  VariantKind most = adds_nested_variants() ? VariantKind::kNested : VariantKind::kFlat;
+  if (kind_of_variants(context) > most) return run_variants_on_host(context);
   call(api::TF_AddNVariant, context.handle, on_items<add, TF_Tensor*, TF_Tensor*, TF_Tensor*>);
 }
 

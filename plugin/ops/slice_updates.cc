@@ -1,6 +1,7 @@
 // Ops that overwrite a part of a tensor or a variable, and those that make a tensor to be filled.
 #include "ops/kernel.h"
 #include "ops/strided_slice.h"
+#include "primitives/gather.h"
 #include "tf/variables.h"
 
 namespace tfdml::ops {
@@ -20,7 +21,53 @@ View slice_value(Context& context, const Dims& shape) {
   return without_unit_axes(value.broadcast_to(shape));
 }
 
+// XLA moves a window that would reach outside back in.
+View clamped_window(View view, const Dims& starts, const Dims& sizes) {
+  require(std::ssize(starts) == view.rank() && starts.size() == sizes.size());
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    require(sizes[axis] >= 0 && sizes[axis] <= view.shape[axis]);
+    int64_t start = std::clamp<int64_t>(starts[axis], 0, view.shape[axis] - sizes[axis]);
+    view = view.slice(axis, start, sizes[axis]);
+  }
+  return view;
+}
+
+// The same for int64 starts, which are on the GPU: an axis at a time, without waiting for them.
+void gather_window(Context& context) {
+  Device& device = context.device;
+  View source = context.input(0), starts = context.input(1);
+  Dims sizes = context.vector(2);
+  require(starts.shape == Dims{source.rank()});
+  clamped_window(source, Dims(source.rank()), sizes);
+  std::optional<Scratch> narrowed;
+  for (int axis = 0; axis < source.rank() && product(sizes) > 0; ++axis) {
+    Dims shape = source.shape;
+    int64_t slack = std::exchange(shape[axis], sizes[axis]) - sizes[axis];
+    if (slack == 0) continue;
+    Scratch rows(device, DType::kInt32, {sizes[axis]}), next(device, source.dtype, shape);
+    map(device, "WindowRows", {starts.select(0, axis)}, rows, {{narrow(slack)}});
+    gather_batches(device, source.fold(axis, axis + 1).unsqueeze(0), rows, next);
+    source = narrowed.emplace(std::move(next));
+  }
+  View output = context.output(0, sizes);
+  if (!output.empty()) copy(device, source, output);
+}
+
 }  // namespace
+
+void dynamic_slice(Context& context) {
+  if (context.dtype(1) == DType::kInt64) return gather_window(context);
+  context.output_view(0, 0, clamped_window(context.input(0), context.vector(1), context.vector(2)));
+}
+
+void update_dynamic_slice(Context& context) {
+  const View &input = context.input(0), &update = context.input(1);
+  Dims starts = context.vector(2);
+  clamped_window(input, starts, update.shape);  // It declines before the input is reused.
+  View output = context.output(0, input.shape, {0});
+  if (output.address != input.address) copy(context.device, input, output);
+  copy(context.device, update, clamped_window(output, starts, update.shape));
+}
 
 void update_strided_slice(Context& context) {
   const View& input = context.input(0);

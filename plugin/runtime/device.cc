@@ -119,7 +119,9 @@ Address Device::allocate(uint64_t bytes) {
 void Device::free(Address address) noexcept {
   if (disowned_) return;
   std::lock_guard lock(mutex_);
-  verdicts_.forget({address, address + allocator_.free(address)});
+  Region freed{address, address + allocator_.free(address)};
+  verdicts_.forget(freed);
+  known_uploads_.forget(freed);
 }
 
 void Device::empty_cache() {
@@ -191,6 +193,7 @@ void Device::record(const hal::Shader& form, const hal::Pipeline& compiled,
   size_t count = 0;
   auto bind = [&](const Binding& binding) {
     Region region = binding.access.region;
+    if (binding.access.writes) known_uploads_.forget(region);
     region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
     accesses[count] = {region, binding.access.writes};
     ranges[count++] = allocator_.resolve(region);
@@ -255,6 +258,7 @@ bool Device::dispatch(const VendorDispatch& dispatch) {
       std::vector<Access> accesses;
       auto bind = [&](Region region, bool writes) {
         if (!region.begin) return hal::Range{};
+        if (writes) known_uploads_.forget(region);
         accesses.push_back({{region.begin, round_up(region.end, 4)}, writes});
         return allocator_.resolve(accesses.back().region);
       };
@@ -283,6 +287,7 @@ void Device::record_upload(Address target, const void* source, uint64_t bytes) {
   queue_.begin_command(copy_kind(), kCopyWorkPerByte * static_cast<double>(bytes), {&access, 1});
   device_->copy(from, to);
   uploads_.hold();
+  known_uploads_.note(access.region, source);
   queue_.end_command();
 }
 
@@ -337,7 +342,13 @@ void Device::download_piece(void* target, Address source, uint64_t bytes) {
   if (bytes > 0) read(target, 0, bytes);
 }
 
+bool Device::recall(void* target, Address source, uint64_t bytes) {
+  return locked([&] { return known_uploads_.recall({source, source + bytes}, target); });
+}
+
 void Device::download(void* target, Address source, uint64_t bytes) {
+  // TensorFlow's While and If upload a condition that the host worked out, only to read it back.
+  if (bytes == 1 && recall(target, source, bytes)) return;
   if (bytes > 0) ++stats().readbacks;
   for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
     download_piece(static_cast<std::byte*>(target) + done, source + done,

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "hal/device.h"
 #include "runtime/allocator.h"
+#include "runtime/known_uploads.h"
 #include "runtime/queue.h"
 #include "runtime/staging.h"
 #include "runtime/trust.h"
@@ -78,6 +79,8 @@ class Device {
   void upload(Address target, const void* source, uint64_t bytes);
   // Returns once `target` has been written. Throws if a fault has spoiled the source.
   void download(void* target, Address source, uint64_t bytes);
+  // The same with no wait, for what is known from a small upload. False for anything else.
+  bool recall(void* target, Address source, uint64_t bytes);
   void synchronize();
   // How long the finished work took by the device's own clock. Zero if it has none.
   double busy_seconds();
@@ -150,6 +153,7 @@ class Device {
   Queue queue_;
   Allocator allocator_;
   UploadRing uploads_;
+  KnownUploads known_uploads_;
   Verdicts verdicts_;
   Address verdict_words_ = 0;
   std::pair<const hal::Shader*, const hal::Pipeline*> inherit_fault_;

@@ -1,6 +1,8 @@
 // Running totals along a line. Each member of a team has a stretch of the team's chunk, and learns
 // from the others what comes before it. Variants: T, Wide and FLOATING.
 
+import logarithms;
+
 #include "team.slang"
 
 PARAMETERS(ScanParameters);
@@ -19,10 +21,7 @@ V nothing() {
 
 V combine(V a, V b) {
 #if FLOATING
-  if (p.scanner == Scanner::kLogSumExp) {
-    float high = maximum(a, b);
-    return is_finite(high) ? high + log1p(exponential(min(a, b) - high)) : high;
-  }
+  if (p.scanner == Scanner::kLogSumExp) return log_add(a, b);
 #endif
   return p.scanner == Scanner::kSum ? a + b : a * b;
 }

@@ -1,5 +1,7 @@
 #include "tf/attributes.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "tf/proto.h"
@@ -25,6 +27,13 @@ const Attributes::Value& Attributes::find(std::string_view name) const {
   if (found != values_.end()) return found->second;
   report_defect(concat("an op has no attribute called ", name));
   throw Declined();
+}
+
+bool Attributes::has_function() const {
+  return std::ranges::any_of(values_, [](const auto& entry) {
+    proto::Message value(entry.second.encoded);
+    return value.has(kFunctionField) || value.message(kListField).has(kFunctionListField);
+  });
 }
 
 int64_t Attributes::integer(std::string_view name) const {

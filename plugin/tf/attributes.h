@@ -20,6 +20,8 @@ enum AttributeField : uint32_t {
   kTypeField = 6,
   kShapeField = 7,
   kTensorField = 8,
+  kFunctionListField = 9,
+  kFunctionField = 10,
 };
 
 // The getters decline a value of another type. A name that is missing is a defect.
@@ -36,6 +38,7 @@ class Attributes {
   const std::map<std::string, Value, std::less<>>& all() const { return values_; }
 
   bool has(std::string_view name) const { return values_.contains(name); }
+  bool has_function() const;
   int64_t integer(std::string_view name) const;
   const Dims& integers(std::string_view name) const { return find(name).integers; }
   float real(std::string_view name) const;

@@ -94,6 +94,7 @@ TFDML_IMPORT(TF_NewKernelBuilder,
              Builder(Text, Text, void* (*)(Construction), void (*)(void*, Call), void (*)(void*)));
 TFDML_IMPORT(TF_KernelBuilder_TypeConstraint, void(Builder, Text, DType, TF_Status*));
 TFDML_IMPORT(TF_KernelBuilder_HostMemory, void(Builder, Text));
+TFDML_IMPORT(TF_KernelBuilder_Priority, void(Builder, int32_t));
 TFDML_IMPORT(TF_RegisterKernelBuilder, void(Text, Builder, TF_Status*));
 
 TFDML_IMPORT(TF_OpKernelConstruction_GetNodeDef, TF_Buffer*(Construction, TF_Status*));

@@ -67,6 +67,11 @@ class Context {
   // An output whose values are in host memory.
   void output_values(int index, const Dims& shape, const void* values);
 
+  // In place of require(), for an op that has no CPU kernel to give the error.
+  void check(bool condition, const auto&... message) const {
+    if (!condition) throw Error(ErrorCode::kInvalidArgument, op(), ": ", message...);
+  }
+
   // For a shader that checks its data. Once it is recorded, an eager op waits, and declines if
   // there was a fault. A graph goes on, as runtime/verdicts.h explains.
   Fault fault(const std::string& message);

@@ -6,6 +6,7 @@
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 #include "tf/host_twins.h"
+#include "tf/kernels.h"
 #include "tf/variables.h"
 
 namespace tfdml {
@@ -41,6 +42,12 @@ void count_fallback(Context& context) {
 }
 
 void run_on_host(Context& context) {
+  if (is_xla_op(context.node.definition) && context.attributes.has_function()) {
+    throw Error(
+        ErrorCode::kUnimplemented, context.op(),
+        " needs XLA, which cannot compile for this GPU. Run it under tf.device(\"CPU\"), or "
+        "in a tf.function");
+  }
   Device& device = context.device;
   int variable_count = count_variables(context.node.definition);
   std::optional<Variables> variables;

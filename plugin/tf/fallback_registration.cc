@@ -52,6 +52,8 @@ bool keeps_state(const OpDefinition& op) {
 
 // Ops on strings, datasets, functions and other state stay on the CPU, where TensorFlow puts them.
 bool can_mirror(const OpDefinition& op) {
+  // A graph pass replaces XlaLaunch, which is an error of TensorFlow's own where it does not.
+  if (is_xla_op(op)) return !op.name.starts_with("XlaLaunch");
   bool variables = works_on_variables(op);
   auto is_data = [&](const OpDefinition::Argument& argument) {
     if (argument.is_reference || argument.dtype == DType::kResource) return variables;
@@ -60,9 +62,9 @@ bool can_mirror(const OpDefinition& op) {
   auto is_simple = [](const OpDefinition::Attribute& attribute) {
     return attribute.type.find("func") == std::string::npos && attribute.type != "list(type)";
   };
-  return !op.name.starts_with('_') && !op.name.starts_with("Xla") &&
-         (variables || !keeps_state(op)) && std::ranges::all_of(op.inputs, is_data) &&
-         std::ranges::all_of(op.outputs, is_data) && std::ranges::all_of(op.attributes, is_simple);
+  return !op.name.starts_with('_') && (variables || !keeps_state(op)) &&
+         std::ranges::all_of(op.inputs, is_data) && std::ranges::all_of(op.outputs, is_data) &&
+         std::ranges::all_of(op.attributes, is_simple);
 }
 
 bool overlap(const TypeChoice& a, const TypeChoice& b) {
@@ -106,7 +108,7 @@ void register_fallbacks() {
     if (found == op_definitions().end() || !can_mirror(found->second)) continue;
     const OpDefinition& op = found->second;
     bool on_gpu = kernel.device == "GPU" || (kernel.device == "DEFAULT" && !has_unsafe_default(op));
-    if (!on_gpu && kernel.device != "CPU") continue;
+    if (on_gpu ? is_xla_op(op) : kernel.device != "CPU") continue;
     std::vector<TypeChoice>& choices = on_gpu ? coverages[&op].gpu : coverages[&op].cpu;
     choices.insert(choices.end(), kernel.choices.begin(), kernel.choices.end());
   }

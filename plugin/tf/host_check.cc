@@ -48,6 +48,7 @@ bool deletes_variant_items() {
 }
 bool survives_failed_allocations() { return minor_version() >= 22; }
 bool copies_between_gpus() { return minor_version() != 17; }
+bool adds_nested_variants() { return minor_version() >= 22; }
 bool has_long_thread_ids() { return minor_version() >= 19; }
 
 }  // namespace tfdml

@@ -19,6 +19,8 @@ bool deletes_variant_items();
 bool survives_failed_allocations();
 // 2.17 fails any copy from GPU memory to GPU memory, with "stream cannot wait for itself".
 bool copies_between_gpus();
+// Older versions hand a plugin the inner list of a nested one, which it cannot open.
+bool adds_nested_variants();
 bool has_long_thread_ids();
 
 }  // namespace tfdml

@@ -108,6 +108,7 @@ void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<Ty
     for (const char* argument : on_host) {
       if (argument) api::TF_KernelBuilder_HostMemory(builder, argument);
     }
+    if (is_xla_op(op)) api::TF_KernelBuilder_Priority(builder, kernel ? 2 : 1);
     call(api::TF_RegisterKernelBuilder, op.name.c_str(), builder);
   }
 }

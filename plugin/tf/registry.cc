@@ -40,6 +40,7 @@ RegisteredKernel read_kernel(const proto::Message& kernel) {
     result.choices = with_each(result.choices, std::string(constraint.bytes(1)), dtypes);
   }
   for (std::string_view name : kernel.all_bytes(4)) result.on_host.emplace_back(name);
+  result.priority = kernel.integer(6);
   return result;
 }
 

@@ -45,6 +45,7 @@ struct RegisteredKernel {
   std::string device;
   std::vector<TypeChoice> choices;
   std::vector<std::string> on_host;
+  int64_t priority = 0;
 };
 
 // Of one op, or of all. Kernels that a graph must ask for by label are left out.

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import tensorflow as tf
 import tensorflow_directml
+from tensorflow.compiler.tf2xla.ops import gen_xla_ops
 from tensorflow.python.eager import context
 from tensorflow.python.framework import op_def_library, op_def_registry
 
@@ -16,7 +17,7 @@ from tests.ops.windows_cpu import make_comparable, stand_in_for
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
-HOST_ARGUMENTS = {row.name: row.host for row in OPS}
+HOST_ARGUMENTS = {row.name: row.host for row in reversed(OPS)}
 WHERE_IT_RAN = re.compile(r"\{\{.*?\}\}|\[\[.*?\]\]|\[Op:\w+\]( name: ?)?")
 ALIAS_BYTES = 64
 """A slice along the first axis that starts at a multiple of this shares its input's buffer."""
@@ -85,6 +86,10 @@ class Call:
         return tensor
 
 
+def raw_op(op):
+    return getattr(tf.raw_ops, op, None) or getattr(gen_xla_ops, op, None)
+
+
 def _upload(data, device):
     with tf.device(CPU):
         # The copy keeps a CPU kernel that works in place away from the sample's own array.
@@ -133,7 +138,7 @@ def _in_graph(op, call):
                 for key, parameter in zip(tensors, parameters, strict=True)
             }
             with tf.device(call.device):
-                result = getattr(tf.raw_ops, op)(
+                result = raw_op(op)(
                     **tf.nest.map_structure(lambda leaf: fed.get(id(leaf), leaf), arguments)
                 )
             return None if isinstance(result, tf.Operation) else result
@@ -176,7 +181,7 @@ def _fallbacks():
 
 def check(op, sample, *, graph=False):
     """Fails unless the GPU does what the CPU does. Returns how many dispatches the op made."""
-    kernel = getattr(tf.raw_ops, op, None)
+    kernel = raw_op(op)
     if op.startswith("_"):
         kernel, graph = functools.partial(_in_rewritten_graph, op), False
     elif needs_session(op):

@@ -100,4 +100,4 @@ def test_a_graph_reports_a_bad_index_and_writes_no_other_memory():
         with pytest.raises(tf.errors.InvalidArgumentError, match="an index is out of range"):
             scatter(tf.constant([[-1], [4], [2], [2**32], [-(2**63)]], tf.int64)).numpy()
     totals = [table.numpy().sum(axis=1).tolist() for table in tables]
-    assert totals == [[0] * 4, [0, 0, 16, 0], [0] * 4]
+    assert totals == [[0] * 4] * 3  # As on the CPU, which stops at the first.

@@ -41,8 +41,9 @@ def cases():
 
 
 def test_every_row_has_samples():
-    # test_built_in.py covers the ops on lists.
-    assert {row.name for row in OPS if source_of(row.name) is None} <= set(BUILT_IN)
+    # test_built_in.py covers the ops on lists, and tests/cuda/test_cudnn.py the networks.
+    networks = {row.name for row in OPS if row.kernel.startswith("cudnn_rnn")}
+    assert {row.name for row in OPS if source_of(row.name) is None} <= {*BUILT_IN, *networks}
 
 
 @pytest.mark.usefixtures("strict_placement")

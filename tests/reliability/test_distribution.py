@@ -64,6 +64,52 @@ def test_mirrored_strategy():
 
 
 @forked
+def test_a_strategy_that_names_nccl():
+    train_under(tf.distribute.MirroredStrategy(cross_device_ops=tf.distribute.NcclAllReduce()))
+    nccl = tf.distribute.experimental.CommunicationImplementation.NCCL
+    options = tf.distribute.experimental.CommunicationOptions(implementation=nccl)
+    train_under(tf.distribute.MultiWorkerMirroredStrategy(communication_options=options))
+
+
+@forked
+def test_gathering_from_the_replicas():
+    def replica():
+        context = tf.distribute.get_replica_context()
+        own = tf.cast([context.replica_id_in_sync_group], tf.float32) + 1
+        return context.all_gather(own, 0)
+
+    strategy = tf.distribute.MirroredStrategy()
+    gathered = strategy.experimental_local_results(tf.function(lambda: strategy.run(replica))())
+    assert [each.numpy().tolist() for each in gathered] == [[1, 2]] * 2
+
+
+@forked
+def test_each_nccl_op():
+    from tensorflow.python.ops import nccl_ops
+
+    def parts(x):
+        for index in range(2):
+            with tf.device(f"/GPU:{index}"):
+                part = x + index
+            yield part
+
+    @tf.function(autograph=False)
+    def reduce(x):
+        ops = nccl_ops.all_sum, nccl_ops.all_prod, nccl_ops.all_min, nccl_ops.all_max
+        with tf.device("/GPU:0"):
+            total = nccl_ops.reduce_sum(list(parts(x)))
+        return [op(list(parts(x))) for op in ops], total, nccl_ops.broadcast(total)
+
+    twice = tf.function(lambda a, b: (reduce(a), reduce(b)))(tf.constant(2.0), tf.constant(4.0))
+    assert list(map(float, tf.nest.flatten(twice))) == [
+        *(5, 5, 6, 6, 2, 2, 3, 3, 5, 5),
+        *(9, 9, 20, 20, 4, 4, 5, 5, 9, 9),
+    ]
+    with pytest.raises(tf.errors.UnimplementedError, match="every device's part"):
+        tf.raw_ops.NcclAllReduce(input=[1.0], reduction="sum", num_devices=2, shared_name="half")
+
+
+@forked
 def test_keras_under_mirrored_strategy():
     import keras
 

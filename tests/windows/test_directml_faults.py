@@ -74,22 +74,33 @@ def test_a_release_is_kept_from_what_it_is_known_to_get_wrong(run_python, tmp_pa
         from tensorflow_directml._native import query
         from tests.overrides import override
 
+        def dispatches():
+            return query("stats")["directml_dispatches"]
+
         def padded():  # Cut along its columns, a product has rows with gaps between them.
-            with override("learn_costs", 0), override("submit_budget_ms", 0.03):
-                return tf.matmul(tf.ones((4, 64)), tf.ones((64, 256))), 64
+            a, b, budget = tf.ones((4, 64)), tf.ones((64, 256)), 1e4
+            with override("learn_costs", 0):
+                while True:  # Until it is no longer DirectML's in one piece.
+                    budget /= 2
+                    with override("submit_budget_ms", budget):
+                        tf.matmul(a, b)
+                        before = dispatches()
+                        result = tf.matmul(a, b)
+                    if dispatches() - before != 1:
+                        return result, 64, before
 
         def convolution(groups):
             image, kernel = tf.ones((1, 5, 5, 8)), tf.ones((3, 3, 8 // groups, 4))
-            return tf.nn.conv2d(image, kernel, 1, "VALID"), 72 // groups
+            before = dispatches()
+            return tf.nn.conv2d(image, kernel, 1, "VALID"), 72 // groups, before
 
         print(query("directml")[0]["version"])
         cases = {"plain": lambda: convolution(1), "grouped": lambda: convolution(2)}
         for name, case in {**cases, "padded": padded}.items():
-            before = query("stats")["directml_dispatches"]
             with override("directml", 1):
-                result, expected = case()
+                result, expected, before = case()
             assert (result.numpy() == expected).all()
-            if query("stats")["directml_dispatches"] > before:
+            if dispatches() > before:
                 print(name)
     """
     done = run_python(code, TF_DIRECTML_PATH=copy_of_double(tmp_path, version))

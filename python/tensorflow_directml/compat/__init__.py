@@ -16,16 +16,21 @@ from .._log import warn_once
 _SHIMS = {
     "tensorflow": (
         "function_jit",
+        "compiled_calls",
         "saved_model_jit",
+        "ctc",
+        "dlpack",
         "device_details",
         "memory",
+        "logical_devices",
         "shutdown",
         "late_errors",
         "forks",
         "large_arrays",
         "tensor_arrays",
+        "eager_conditions",
     ),
-    "keras3": ("keras3_auto_jit", "keras3_rnn", "keras3_errors"),
+    "keras3": ("keras3_auto_jit", "keras3_rnn", "keras3_convolutions", "keras3_errors"),
     "keras2": ("keras2_rnn", "keras2_mixed_precision", "keras2_arrays"),
 }
 

@@ -29,12 +29,29 @@ def apply(tf: ModuleType) -> None:
         @functools.wraps(method)
         def wrapper(self: Any, /, *args: Any, **kwargs: Any) -> Any:
             if self._jit_compile or "_tfdml_variants" in self.__dict__:
-                self = _variant(self, xla=not placement.runs_on_gpu(tf))
+                is_kept = placement.is_exporting() and _is_keras_detail(self._python_function)
+                self = _variant(self, xla=is_kept or not placement.runs_on_gpu(tf))
             return method(self, *args, **kwargs)
 
         return wrapper
 
+    def experimental_get_compiler_ir(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if self._jit_compile or "_tfdml_variants" in self.__dict__:
+            self = _variant(self, xla=True)
+        with tf.device("/CPU:0"):
+            describe = get_compiler_ir(self, *args, **kwargs)
+
+        def describe_for_cpu(*arguments: Any, **options: Any) -> Any:
+            with tf.device("/CPU:0"):
+                return describe(*arguments, **options)
+
+        return describe_for_cpu
+
     function = type(sample)
+    get_compiler_ir = function.experimental_get_compiler_ir
+    function.experimental_get_compiler_ir = functools.wraps(get_compiler_ir)(
+        experimental_get_compiler_ir
+    )
     function.__call__, function.get_concrete_function = (
         redirect(function.__call__),
         redirect(function.get_concrete_function),

@@ -2,10 +2,13 @@
 
 import functools
 import importlib
+from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, Callable
 
 from .internals import require
+
+_exporting = ContextVar("exporting", default=False)
 
 
 def require_internals(tf: ModuleType) -> None:
@@ -29,6 +32,23 @@ def runs_on_gpu(tf: ModuleType) -> bool:
             return bool(device_type == "GPU")
         graph = getattr(graph, "outer_graph", None)
     return _eager_context().device_spec.device_type in (None, "GPU")
+
+
+def is_exporting() -> bool:
+    """Whether Keras 3 is being traced for a file, which may be loaded where there is no GPU."""
+    return _exporting.get()
+
+
+def exporting(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def run(*arguments: Any, **options: Any) -> Any:
+        token = _exporting.set(True)
+        try:
+            return function(*arguments, **options)
+        finally:
+            _exporting.reset(token)
+
+    return run
 
 
 def on_host_if_eager(tf: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:

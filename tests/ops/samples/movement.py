@@ -17,9 +17,9 @@ def fill(op, dtype):
     yield Sample(dims=[2], value=values((2,), dtype)).raises()
 
 
-@samples("ZerosLike", "OnesLike", "DeepCopy", "Snapshot")
+@samples("ZerosLike", "OnesLike", "DeepCopy", "Snapshot", "Copy")
 def like(op, dtype):
-    name = "input" if op == "Snapshot" else "x"
+    name = "input" if op in ("Snapshot", "Copy") else "x"
     for shape in SHAPES:
         yield Sample(**{name: values(shape, dtype)})
     yield Sample(**{name: with_specials(values((9,), dtype))})

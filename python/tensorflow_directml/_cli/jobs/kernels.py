@@ -23,6 +23,13 @@ class _Kernel:
         return all(types[key] in ok for key, ok in self.constraints.items() if key in types)
 
 
+def _has_unusual_cells(attributes: Any) -> bool:
+    projects = "num_proj" in attributes and attributes["num_proj"].i
+    return bool(
+        projects or ("input_mode" in attributes and attributes["input_mode"].s == b"skip_input")
+    )
+
+
 def list_ops() -> Iterator[list[dict[str, Any]]]:
     yield list(Kernels(import_tensorflow()).describe())
 
@@ -39,8 +46,10 @@ class Kernels:
         self._ours = set(self._device)
         hosted = set()
         for kernel in kernels.get_all_registered_kernels().kernel:
-            if kernel.label or not self._definition(kernel.op) or kernel.op.startswith("Xla"):
+            if kernel.label or not self._definition(kernel.op):
                 continue
+            if kernel.op.startswith("Xla") and kernel.device_type != "CPU":
+                continue  # It compiles for CUDA, and the plugin's fallback outranks it.
             constraints = {
                 each.name: [self._name(dtype) for dtype in each.allowed_values.list.type]
                 for each in kernel.constraint
@@ -70,6 +79,8 @@ class Kernels:
 
     def where(self, node: Any) -> str | None:
         """None if there is no kernel for it anywhere."""
+        if node.op.startswith("CudnnRNN") and _has_unusual_cells(node.attr):
+            return None
         types = self._types_of(node)
         candidates = (*self._device.get(node.op, ()), *self._cpu.get(node.op, ()))
         return next((kernel.where for kernel in candidates if kernel.accepts(types)), None)

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "fusion/passes.h"
 #include "fusion/program.h"
+#include "rewrites/passes.h"
 #include "runtime/settings.h"
 #include "tf/device_abi.h"
 #include "tf/handles.h"
@@ -29,7 +30,8 @@ struct Optimizer {
 };
 
 // Counted from the last switch, as one was added in the middle.
-enum Pass { kLayout = 7, kRemapping = 6 };
+enum Pass { kPinToHost = 8, kLayout = 7, kRemapping = 6 };
+constexpr int kImplementationSelector = 1;  // Counted from the first.
 
 bool can_fuse = false;
 
@@ -55,15 +57,15 @@ std::set<std::string> node_names(const void* item, const std::string& list) {
 
 // Only a graph that is about to run has every node placed. Converters also call the optimiser, on
 // graphs that they go on to save, and those must never hold an op of ours.
-bool is_about_to_run(const fusion::Graph& graph) {
+bool is_about_to_run(const Graph& graph) {
   return std::ranges::all_of(
-      graph.nodes, [](const fusion::GraphNode& node) { return node.device.starts_with("/job:"); });
+      graph.nodes, [](const GraphNode& node) { return node.device.starts_with("/job:"); });
 }
 
 // Null for a graph that is not ours to change, or that TensorFlow itself will refuse.
-std::optional<fusion::Graph> read_graph(std::string_view bytes) {
+std::optional<Graph> read_graph(std::string_view bytes) {
   try {
-    fusion::Graph graph(bytes);
+    Graph graph(bytes);
     graph.sorted();
     if (is_about_to_run(graph)) return graph;
   } catch (const Declined&) {
@@ -71,16 +73,17 @@ std::optional<fusion::Graph> read_graph(std::string_view bytes) {
   return std::nullopt;
 }
 
-void fuse(fusion::Graph& graph, const void* item) {
+void fuse(Graph& graph, const void* item) {
   // A session may feed any node that it keeps; a function has only its arguments.
-  bool is_function = std::ranges::count(graph.nodes, "_Arg", &fusion::GraphNode::op) > 0;
+  bool is_function = std::ranges::count(graph.nodes, "_Arg", &GraphNode::op) > 0;
   std::set<std::string> kept = node_names(item, "NodesToPreserveList");
   std::set<std::string> fetched = is_function ? node_names(item, "FetchNodesList") : kept;
-  for (fusion::GraphNode& node : graph.nodes) {
+  for (GraphNode& node : graph.nodes) {
     node.must_run = kept.contains(node.name);
     node.is_fetched = fetched.contains(node.name);
   }
-  fusion::keep_counters_on_host(graph);
+  rewrites::keep_counters_on_host(graph);
+  rewrites::cut_round_trips(graph);
   fusion::pin_before_hidden_edges(graph);
   fusion::merge_duplicates(graph);
   fusion::fuse_epilogues(graph);
@@ -94,11 +97,13 @@ void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output
     std::string_view graph = bytes_of(*input);
     std::string edited;
     try {
-      if (std::optional<fusion::Graph> editable = read_graph(graph)) {
-        bool changed = fusion::settle_before_host_effects(*editable);
+      if (std::optional<Graph> editable = read_graph(graph)) {
+        bool changed = rewrites::keep_xla_off_the_gpu(*editable);
+        changed |= rewrites::replace_nccl(*editable);
+        changed |= rewrites::settle_before_host_effects(*editable);
         bool fuses = can_fuse && settings().fusion;
         if (fuses) fuse(*editable, item);
-        if (!copies_between_gpus()) changed |= fusion::send_dead_uploads_from_cpu(*editable);
+        if (!copies_between_gpus()) changed |= rewrites::send_dead_uploads_from_cpu(*editable);
         if (changed || fuses) graph = edited = editable->encode();
       }
     } catch (const std::exception& error) {
@@ -133,6 +138,11 @@ TFDML_EXPORT void TF_InitGraph(OptimizerRegistration* registration, TF_Status*) 
   auto& switches = *static_cast<PassSwitches*>(registration->switches);
   size_t count = (switches.header.size - offsetof(PassSwitches, passes)) / sizeof(Switch);
   switches.passes[count - kLayout] = switches.passes[count - kRemapping] = kOff;
+  // It moves a function's arguments to the CPU, but leaves their values on the GPU.
+  switches.passes[count - kPinToHost] = kOff;
+  // It would swap in a layer's cuDNN body, where a GRU that was saved by a build without CUDA has
+  // its gates in the wrong order.
+  switches.passes[kImplementationSelector] = kOff;
 }
 
 }  // namespace tfdml

@@ -1,4 +1,4 @@
-#include "fusion/control_flow.h"
+#include "graph/control_flow.h"
 
 #include <algorithm>
 #include <iterator>
@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-namespace tfdml::fusion {
+namespace tfdml {
 namespace {
 
 bool is_switch(const GraphNode& node) { return node.op == "Switch" || node.op == "RefSwitch"; }
@@ -94,4 +94,4 @@ std::vector<int> branch_labels(const Graph& graph) {
   return labels;
 }
 
-}  // namespace tfdml::fusion
+}  // namespace tfdml

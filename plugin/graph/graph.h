@@ -10,7 +10,7 @@
 
 #include "tf/attributes.h"
 
-namespace tfdml::fusion {
+namespace tfdml {
 
 struct Edge {
   static constexpr int kControl = -1;
@@ -41,6 +41,16 @@ struct GraphNode {
     return attributes.has(attribute) && attributes.dtype(attribute) == dtype;
   }
   bool is_on_gpu() const { return device.find("/device:GPU:") != std::string::npos; }
+  // The CPU of the same task.
+  std::string host_device() const {
+    return device.substr(0, device.find("/device:")) + "/device:CPU:0";
+  }
+  // Keeps its name, its device and its edges.
+  void become(std::string new_op, Attributes new_attributes) {
+    op = std::move(new_op);
+    attributes = std::move(new_attributes);
+    original = {};
+  }
 };
 
 // Refers to the bytes that it was made from.
@@ -68,4 +78,4 @@ class Graph {
   std::set<std::string> names_;
 };
 
-}  // namespace tfdml::fusion
+}  // namespace tfdml

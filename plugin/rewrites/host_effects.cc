@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "fusion/passes.h"
+#include "rewrites/passes.h"
 #include "tf/registry.h"
 
-namespace tfdml::fusion {
+namespace tfdml::rewrites {
 namespace {
 
 bool has_effect(const GraphNode& node) {
@@ -40,4 +40,4 @@ bool settle_before_host_effects(Graph& graph) {
   return graph.size() > size;
 }
 
-}  // namespace tfdml::fusion
+}  // namespace tfdml::rewrites

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "fusion/graph.h"
+#include "graph/graph.h"
 
-namespace tfdml::fusion {
+namespace tfdml {
 
 // A copy in which each loop's condition waits for all that enters the loop. Whatever leaves a loop
 // then has a path from all of that, without the back edges.
@@ -14,4 +14,4 @@ Graph with_loop_edges(const Graph& graph);
 // A number for each node. Of two neighbours with the same number, either both run or neither does.
 std::vector<int> branch_labels(const Graph& with_loop_edges);
 
-}  // namespace tfdml::fusion
+}  // namespace tfdml

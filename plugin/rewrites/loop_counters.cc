@@ -1,20 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "fusion/passes.h"
+#include "rewrites/passes.h"
 
-namespace tfdml::fusion {
+namespace tfdml::rewrites {
 namespace {
-
-bool joins_comparisons_of_counters(const Graph& graph, const GraphNode& node) {
-  auto compares_counters = [&](Edge input) {
-    const GraphNode& source = graph.nodes[input.node];
-    return input.is_control() ||
-           (source.is_one_of({"Less", "LessEqual", "Greater", "GreaterEqual"}) &&
-            source.has_dtype("T", DType::kInt32));
-  };
-  return node.op == "LogicalAnd" && std::ranges::all_of(node.inputs, compares_counters);
-}
 
 bool works_on_counters(const GraphNode& node) {
   return node.is_one_of({"EmptyTensorList", "TensorListPushBack", "TensorListPopBack"}) &&
@@ -68,10 +58,8 @@ std::vector<bool> lists_of_counters(const Graph& graph) {
 void keep_counters_on_host(Graph& graph) {
   std::vector<bool> lists = lists_of_counters(graph);
   for (int i = 0; i < graph.size(); ++i) {
-    GraphNode& node = graph.nodes[i];
-    if (!node.is_on_gpu() || !(lists[i] || joins_comparisons_of_counters(graph, node))) continue;
-    node.device = node.device.substr(0, node.device.find("/device:")) + "/device:CPU:0";
+    if (lists[i]) graph.nodes[i].device = graph.nodes[i].host_device();
   }
 }
 
-}  // namespace tfdml::fusion
+}  // namespace tfdml::rewrites

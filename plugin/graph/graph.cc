@@ -1,4 +1,4 @@
-#include "fusion/graph.h"
+#include "graph/graph.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "tf/proto.h"
 
-namespace tfdml::fusion {
+namespace tfdml {
 namespace {
 
 // Of graph.proto and node_def.proto.
@@ -139,4 +139,4 @@ void Graph::retire(int index, int successor) {
   if (stays) node.inputs = {{successor, Edge::kControl}};
 }
 
-}  // namespace tfdml::fusion
+}  // namespace tfdml

@@ -1,0 +1,30 @@
+// The passes that let a placed graph run as it does on the CPU or on CUDA, in the order that they
+// run. Those that return whether they changed it stay on under TF_DIRECTML_FUSION=0.
+#pragma once
+
+#include "graph/graph.h"
+
+namespace tfdml::rewrites {
+
+// XLA can neither compile for this GPU nor reach its variables. A call that would need either
+// becomes a plain one, and an XLA op that calls a function moves to the CPU.
+bool keep_xla_off_the_gpu(Graph& graph);
+
+// NCCL's ops become arithmetic on one of their devices, and TensorFlow's own copies.
+bool replace_nccl(Graph& graph);
+
+// The GPU can hold back only its own work. So an op with an effect on the host, if it is ordered
+// after a check of numerics and takes no value from it, is made to wait for that check's verdict.
+bool settle_before_host_effects(Graph& graph);
+
+// TensorFlow keeps int32 on the host, but sends what is worked out from it through the GPU and
+// back, at every turn of a loop. These place on the CPU the indices that a loop's gradient saves,
+// and the cheap ops whose inputs are on the host and whose results are wanted there.
+void keep_counters_on_host(Graph& graph);
+void cut_round_trips(Graph& graph);
+
+// In a branch that is not taken, TensorFlow takes an upload from a GPU kernel's host memory for a
+// copy between GPUs. For the versions that fail those, this sends it by way of the CPU device.
+bool send_dead_uploads_from_cpu(Graph& graph);
+
+}  // namespace tfdml::rewrites

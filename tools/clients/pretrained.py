@@ -1,0 +1,47 @@
+"""Generates text with pretrained models from the Hugging Face hub, and fine-tunes one.
+
+Each job runs twice, in new processes: with the GPU hidden, and with it.
+"""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+
+from tools.clients.pretrained_jobs import JOBS
+from tools.clients.runner import run_each
+
+MOST_WAITS_A_TOKEN = 2
+# Run eagerly, T5 itself asks for more values of the GPU's: its buckets, and its cache's length.
+WAITS_MORE = "transformers-t5"
+
+
+def outcome(name: str, **variables: str) -> dict[str, list[float] | float]:
+    command = [sys.executable, "-m", "tools.clients.pretrained_jobs", name]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"it ended with status {done.returncode}:\n{done.stderr[-3000:]}")
+    return dict(json.loads(done.stdout.splitlines()[-1]))
+
+
+def check(name: str) -> str:
+    cpu, gpu = outcome(name, DML_VISIBLE_DEVICES="-1"), outcome(name)
+    if not gpu["dispatches"]:
+        raise RuntimeError("nothing ran on the GPU")
+    if "losses" in gpu:
+        np.testing.assert_allclose(gpu["losses"], cpu["losses"], rtol=1e-3)
+        return f"losses {np.round(gpu['losses'], 4)}"
+    np.testing.assert_array_equal(gpu["tokens"], cpu["tokens"])
+    remark = (
+        f"{gpu['tokens_a_second']:.1f} tokens/s ({cpu['tokens_a_second']:.1f} on the CPU), "
+        f"{gpu['readbacks_a_token']:.1f} readbacks a token"
+    )
+    if name != WAITS_MORE and np.max(gpu["readbacks_a_token"]) > MOST_WAITS_A_TOKEN:
+        raise RuntimeError(remark)
+    return remark
+
+
+if __name__ == "__main__":
+    run_each(JOBS, check, __doc__)
