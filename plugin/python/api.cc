@@ -151,6 +151,7 @@ Json answer(std::string_view topic) {
   if (topic == "memory") return memory();
   if (topic == "directml") return directml();
   if (topic == "matrix_units") return matrix_units();
+  if (topic == "fusion") return static_cast<bool>(settings().fusion);
   if (topic == "defects") return defect_count();
   if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();

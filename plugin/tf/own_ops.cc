@@ -36,6 +36,15 @@ bool define_op(const OwnOp& op) {
 }
 
 void define_table_ops() {
+  std::vector<const char*> layer{"x: T",      "mask: bool",          "h: T",   "c: T",
+                                 "kernel: T", "recurrent_kernel: T", "bias: T"};
+  std::vector<const char*> cells{"T: type", "is_lstm: bool", "first_reversed: int"};
+  define_op({"_DmlRecurrent", layer, {"outputs: T", "state: T", "states: T", "gates: T"}, cells});
+  layer.insert(layer.end(), {"outputs: T", "states: T", "gates: T", "d_outputs: T", "d_state: T"});
+  define_op({"_DmlRecurrentGrad",
+             layer,
+             {"d_x: T", "d_h: T", "d_c: T", "d_kernel: T", "d_recurrent_kernel: T", "d_bias: T"},
+             cells});
   define_op({kFusedConvolution,
              {"input: T", "filter: T", "args: num_args * T"},
              {"output: T"},

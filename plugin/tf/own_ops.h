@@ -1,4 +1,4 @@
-// Ops that TensorFlow lacks. Only the plugin's graph passes make them, so none is ever saved.
+// Ops that TensorFlow lacks. They go only into graphs that are about to run, and are never saved.
 #pragma once
 
 #include <vector>

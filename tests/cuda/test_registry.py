@@ -15,7 +15,7 @@ found = kernels.get_all_registered_kernels().kernel
 print(json.dumps([each.SerializeToString().hex() for each in found]))
 """
 PASS_TENSORS_ON = """
-    AssignVariableOp CheckPinned DebugGradientIdentity EagerPyFunc FakeParam PlaceholderV2 Variable
+    CheckPinned DebugGradientIdentity EagerPyFunc FakeParam PlaceholderV2 Variable
     For RemoteCall StatelessCase SymbolicGradient _If _While _SwitchN
     RefEnter RefExit RefMerge RefNextIteration Recv Send _Recv _Send
     _Arg _ArrayToList _DeviceArg _DeviceRetval _EagerConst _ListToArray _ReadVariablesOp _Retval
@@ -31,6 +31,8 @@ PASS_TENSORS_ON = """
     _ScopedAllocator _ScopedAllocatorConcat _ScopedAllocatorSplit
 """.split()  # noqa: SIM905
 """Beside BUILT_IN, these hand tensors on, or copy them through the device's own functions."""
+OUTRANKED = {"AssignVariableOp", "Copy"}
+"""They take any dtype, but the plugin has kernels for those of numbers."""
 COMPILE = {"XlaLaunch", "_XlaCompile", "_XlaMerge", "_XlaRun"}
 """The graph pass keeps these off the GPU, where they raise that XLA has no compiler for it."""
 
@@ -76,7 +78,7 @@ def exposed(gpu, run_python):
 
 def test_every_kernel_of_tensorflows_own_has_been_looked_at(exposed):
     assert len(exposed) > 50
-    assert not (unknown := exposed - {*BUILT_IN, *PASS_TENSORS_ON, *COMPILE}), " ".join(
+    assert not (unknown := exposed - {*BUILT_IN, *PASS_TENSORS_ON, *OUTRANKED, *COMPILE}), " ".join(
         sorted(unknown)
     )
 

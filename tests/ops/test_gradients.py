@@ -13,7 +13,12 @@ from tools.op_table import OPS
 def has_gradient(op):
     registry = ops._gradient_registry
     withdrawn = op_def_registry.get(op).deprecation.version
-    return op in registry.list() and registry.lookup(op) is not None and not withdrawn
+    return (
+        op in registry.list()
+        and registry.lookup(op) is not None
+        and not withdrawn
+        and bool(source_of(op))
+    )
 
 
 def differentiate(op, sample, device):

@@ -19,7 +19,7 @@ ROWS: list[Row] = [
     Op("Bitcast", "bitcast", NOT_BOOL, also={"type": (*NOT_BOOL, "int32")}, where="metadata"),
     Op("Snapshot", "deep_copy", STORAGE),
     Op("DeepCopy", "deep_copy", STORAGE),
-    Op("Copy", "deep_copy", STORAGE),  # The debugger's.
+    Op("Copy", "deep_copy", (*STORAGE, "int32")),  # The debugger's.
     Op("BroadcastTo", "broadcast_to", STORAGE, host=["shape"]),
     Op("Tile", "tile", STORAGE, host=["multiples"]),
     Op("Transpose", "transpose", STORAGE, host=["perm"]),

@@ -1,6 +1,6 @@
-"""The block LSTM and GRU cells."""
+"""The block LSTM and GRU cells, and the plugin's own ops for whole layers."""
 
-from tools.op_table.rows import IEEE_FLOATS, SINGLE, Formula, Op, Row
+from tools.op_table.rows import FLOATS, IEEE_FLOATS, SINGLE, Formula, Op, Row
 
 LSTM: list[Row] = [
     Op("LSTMBlockCell", "lstm", IEEE_FLOATS),
@@ -85,4 +85,9 @@ GRU: list[Row] = [
     ),
 ]
 
-ROWS = LSTM + GRU
+LAYERS: list[Row] = [
+    Op("_DmlRecurrent", "recurrent_layer", FLOATS),
+    Op("_DmlRecurrentGrad", "recurrent_layer_gradient", FLOATS),
+]
+
+ROWS = LSTM + GRU + LAYERS

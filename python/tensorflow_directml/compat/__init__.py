@@ -30,7 +30,13 @@ _SHIMS = {
         "tensor_arrays",
         "eager_conditions",
     ),
-    "keras3": ("keras3_auto_jit", "keras3_rnn", "keras3_convolutions", "keras3_errors"),
+    "keras3": (
+        "keras3_auto_jit",
+        "keras3_rnn",
+        "keras3_fused_rnn",
+        "keras3_convolutions",
+        "keras3_errors",
+    ),
     "keras2": ("keras2_rnn", "keras2_mixed_precision", "keras2_arrays"),
 }
 
