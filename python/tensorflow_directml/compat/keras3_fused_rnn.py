@@ -1,4 +1,4 @@
-"""Keras 3: its generic loop costs some thirty dispatches a step, where the plugin's own op takes two.
+"""Keras 3: its generic loop costs some thirty dispatches a step, and the plugin's own op four.
 
 Only the plugin knows that op, so it goes only into the steps of `fit`, `evaluate` and `predict`,
 whose graphs are never saved.
@@ -169,7 +169,7 @@ def _run_fused(
 
 
 def _shows_output(layer: Any, mask: Any) -> Any:
-    """For each step that the layer returns. A masked one repeats the last output, if there is one."""
+    """For each step that the layer returns. A masked one repeats the last output, if any."""
     taken = mask[:, ::-1] if layer.go_backwards else mask
     if not layer.zero_output_for_mask:
         taken = tf.cumsum(tf.cast(taken, tf.float32), 1) > 0
