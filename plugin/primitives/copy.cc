@@ -71,7 +71,8 @@ void copy(Device& device, const View& from, const View& to) {
     }
     return;
   }
-  if (try_transpose(device, views[0], views[1])) return;
+  // A software adapter has caches to do that, and pays dearly for a barrier.
+  if (!device.features().software && try_transpose(device, views[0], views[1])) return;
   map(device, "Copy", bits_of(to.dtype), {views[0]}, {views[1]});
 }
 
