@@ -163,3 +163,12 @@ def test_shape_arithmetic_makes_no_round_trip(gpu):
             result = reshaped(x)
     assert result.shape == (1, 8, 3)
     assert work.readbacks == 0 < work.dispatches
+
+
+def test_shapes_are_packed_without_the_fallback(gpu):
+    with counting() as work, tf.device(gpu):
+        vector = tf.raw_ops.Pack(values=[3, -1, 4])
+    assert vector.numpy().tolist() == [3, -1, 4] and not work.fallbacks
+    with counting() as work, tf.device(gpu):
+        matrix = tf.raw_ops.Pack(values=[vector, -vector], axis=1)
+    assert matrix.numpy().tolist() == [[3, -3], [-1, 1], [4, -4]] and work.fallbacks == {"Pack": 1}

@@ -14,7 +14,7 @@ namespace {
 
 // TensorFlow keeps int32 tensors on the host, as most are shapes. Their arithmetic belongs there.
 bool is_shape_arithmetic(Context& context) {
-  if (context.node.kernel) return false;
+  if (context.node.kernel && context.op() != "Pack") return false;  // See shape_kernels.h.
   if (count_variables(context.node.definition) > 0 || stateless_twin(context.op())) return false;
   const char* deciding = context.attributes.has("SrcT") ? "SrcT" : "T";
   if (context.attributes.has(deciding) && context.attributes.integers(deciding).size() == 1) {

@@ -13,6 +13,7 @@
 #include "tf/host_check.h"
 #include "tf/kernels.h"
 #include "tf/own_ops.h"
+#include "tf/shape_kernels.h"
 #include "tf/variants.h"
 
 namespace tfdml {
@@ -130,6 +131,7 @@ TFDML_EXPORT void TF_InitKernel() {
     follow_op_determinism();
     define_table_ops();
     register_kernel_table();
+    register_shape_kernels();
     register_fallbacks();
     register_variant_receiver();
   } catch (const std::exception& error) {

@@ -169,7 +169,7 @@ def test_a_cache_is_updated_in_place_and_the_loop_never_waits():
         cache, count = tf.zeros([64, 16]), tf.constant(count)
         with counting() as work:
             filled = fill(cache, count)
-        assert work.readbacks == 0 and not cache.numpy().any()
+        assert work.readbacks == 0 and not work.fallbacks and not cache.numpy().any()
         assert filled[count - 1, 0] == 2
         return work.dispatches
 
