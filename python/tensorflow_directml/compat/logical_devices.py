@@ -1,6 +1,6 @@
-"""Every TensorFlow: asked to split a plugin's GPU into logical ones, some give one in silence.
+"""Every TensorFlow: asked to split a plugin's GPU into logical ones, it gives one in silence.
 
-The newer do not pass the request on to the code that would meet it. The oldest lack that code.
+2.22 does not pass the request on to the code that would meet it. 2.18 lacks that code.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Any
 
 from .table import numbers
 
-_FIRST_TO_SPLIT = "2.13"
+_FIRST_TO_SPLIT = "2.22"
 
 
 def apply(tf: ModuleType) -> None:
