@@ -5,6 +5,8 @@
 
 namespace tfdml::fusion {
 
+void run_passes(Graph& graph);
+
 // Ops on queues and the like can wait for each other, with no edge to show it. Fusing what leads up
 // to one with what follows another would be a deadlock, so this keeps the former as it is.
 void pin_before_hidden_edges(Graph& graph);

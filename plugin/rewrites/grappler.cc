@@ -84,10 +84,7 @@ void fuse(Graph& graph, const void* item) {
   }
   rewrites::keep_counters_on_host(graph);
   rewrites::cut_round_trips(graph);
-  fusion::pin_before_hidden_edges(graph);
-  fusion::merge_duplicates(graph);
-  fusion::fuse_epilogues(graph);
-  fusion::fuse_elementwise(graph);
+  fusion::run_passes(graph);
   graph.sorted();
 }
 

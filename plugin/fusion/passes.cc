@@ -1,0 +1,12 @@
+#include "fusion/passes.h"
+
+namespace tfdml::fusion {
+
+void run_passes(Graph& graph) {
+  pin_before_hidden_edges(graph);
+  merge_duplicates(graph);
+  fuse_epilogues(graph);
+  fuse_elementwise(graph);
+}
+
+}  // namespace tfdml::fusion
