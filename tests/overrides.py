@@ -2,7 +2,8 @@
 
 `features` passes the device off as another. It is words with commas between them:
 
-- `no_sixteen_bit`, `no_subgroups` and `no_matrices` take a feature away, and `bare` all three.
+- `no_sixteen_bit`, `no_subgroups`, `no_matrices` and `no_integer_dot` take a feature away, and
+  `bare` takes them all.
 - `hardware` takes the plans for a real GPU. `amd`, `intel` and `nvidia` take that vendor's.
 """
 

@@ -30,6 +30,7 @@ struct Needs {
   uint32_t subgroup_size = 0;  // Zero for any.
   uint32_t groupshared_bytes = 0;
   MatrixShape matrix;  // All zero for none.
+  bool integer_dot = false;
 };
 
 struct Features {
@@ -41,13 +42,15 @@ struct Features {
   bool sixteen_bit = false;  // Storage and arithmetic, of floats and integers.
   bool float64 = false;
   bool int64 = false;
-  bool subgroups = false;  // Full ones, with shuffles.
+  bool integer_dot = false;  // Of four signed bytes, packed in a word.
+  bool subgroups = false;    // Full ones, with shuffles.
   uint32_t min_subgroup_size = 0, max_subgroup_size = 0;
   uint32_t groupshared_bytes = 32 * 1024;  // No usable adapter has less.
   std::vector<MatrixShape> matrix_shapes;
 
   bool meets(const Needs& needs) const {
     return (sixteen_bit || !needs.sixteen_bit) && (subgroups || !needs.subgroups) &&
+           (integer_dot || !needs.integer_dot) &&
            (needs.subgroup_size == 0 || (needs.subgroup_size >= min_subgroup_size &&
                                          needs.subgroup_size <= max_subgroup_size)) &&
            needs.groupshared_bytes <= groupshared_bytes &&

@@ -12,12 +12,15 @@ FeatureOverride FeatureOverride::parse(const std::string& words) {
   for (std::string word; std::getline(list, word, ',');) {
     if (word == "bare") {
       result.no_sixteen_bit = result.no_subgroups = result.no_matrices = true;
+      result.no_integer_dot = true;
     } else if (word == "no_sixteen_bit") {
       result.no_sixteen_bit = true;
     } else if (word == "no_subgroups") {
       result.no_subgroups = true;
     } else if (word == "no_matrices") {
       result.no_matrices = true;
+    } else if (word == "no_integer_dot") {
+      result.no_integer_dot = true;
     } else if (word == "hardware") {
       result.hardware = true;
     } else if (word == "amd") {
@@ -36,6 +39,7 @@ FeatureOverride FeatureOverride::parse(const std::string& words) {
 hal::Features FeatureOverride::applied_to(hal::Features features) const {
   features.sixteen_bit &= !no_sixteen_bit;
   features.subgroups &= !no_subgroups;
+  features.integer_dot &= !no_integer_dot;
   if (no_matrices) features.matrix_shapes.clear();
   features.software &= !hardware && !vendor;
   features.vendor = vendor.value_or(features.vendor);

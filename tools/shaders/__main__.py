@@ -28,7 +28,8 @@ def facts(variant: Variant, spirv: bytes, dxil: bytes) -> str:
         matrix = f"{shape.rows}, {shape.columns}, {shape.depth}, {shape.dtype == 'bfloat16':d}"
     return (
         f"{module.group_size}, {module.tensors}, {{{needs.sixteen_bit:d}, {needs.subgroups:d}, "
-        f"{needs.subgroup_size}, {module.groupshared_bytes}, {{{matrix}}}}}"
+        f"{needs.subgroup_size}, {module.groupshared_bytes}, {{{matrix}}}, "
+        f"{needs.integer_dot:d}}}"
     )
 
 

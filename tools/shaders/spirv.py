@@ -55,6 +55,8 @@ class Capability(IntEnum):
     BFLOAT16_MATRIX = 5118
     MEMORY_MODEL = 5345
     MEMORY_MODEL_DEVICE_SCOPE = 5346
+    DOT_PRODUCT_PACKED_BYTES = 6018
+    DOT_PRODUCT = 6019
     MATRIX = 6022
 
 
@@ -235,6 +237,8 @@ def allowed_capabilities(needs: Needs) -> set[int]:
         allowed |= {Capability.FLOAT16, Capability.INT16, Capability.STORAGE_16_BIT}
     if needs.subgroups:
         allowed |= {Capability.SUBGROUP, Capability.SUBGROUP_SHUFFLE}
+    if needs.integer_dot:
+        allowed |= {Capability.DOT_PRODUCT, Capability.DOT_PRODUCT_PACKED_BYTES}
     if needs.matrix:
         allowed |= {Capability.MATRIX, Capability.MEMORY_MODEL}
     if needs.matrix and needs.matrix.dtype == "bfloat16":

@@ -16,7 +16,7 @@ class Spirv:
         # Drivers optimise anyway, and inlining here makes the code five times larger.
         flags: tuple[str, ...] = ("-target", "spirv", "-profile", "spirv_1_5", "-O0", *QUIET)
         flags += ("-DTARGET_SPIRV",)
-        if variant.needs.subgroups:
+        if variant.needs.subgroups or variant.needs.integer_dot:
             # It says that the shader goes beyond the profile, which spirv.finish() looks into.
             flags += ("-warnings-disable", "41012")
         if variant.needs.matrix:
@@ -47,6 +47,8 @@ class Hlsl:
 
 
 def shader_model(variant: Variant) -> str:
+    if variant.needs.integer_dot:
+        return "6_4"
     return "6_2" if variant.needs.sixteen_bit else "6_0"
 
 

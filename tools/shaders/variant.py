@@ -75,6 +75,7 @@ class Needs:
     subgroup_size: int = 0
     """The one size that the shader is written for, or 0 if it takes any."""
     matrix: "MatrixShape | None" = None
+    integer_dot: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,8 @@ class Variant:
             f"#define SIXTEEN_BIT {self.needs.sixteen_bit:d}\n"
             f"#define SUBGROUPS {self.needs.subgroups:d}\n"
         )
+        if self.needs.integer_dot:
+            features += "#define INTEGER_DOT\n"
         body = expand("prelude.slang", self.file).replace("// DEFINITIONS", self.definitions)
         return features + body
 
@@ -110,6 +113,7 @@ class Variant:
             self.needs,
             sixteen_bit=self.needs.sixteen_bit or has_16_bit_elements,
             subgroups=self.needs.subgroups or "#if SUBGROUPS" in code,
+            integer_dot=self.needs.integer_dot or "#ifdef INTEGER_DOT" in code,
         )
         return [self] if gains == self.needs else [replace(self, needs=gains), self]
 

@@ -88,6 +88,10 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
                      v12.shaderRoundingModeRTEFloat32,
       .float64 = has.core.features.shaderFloat64 != 0,
       .int64 = has.core.features.shaderInt64 != 0,
+      // A driver that only emulates it gains nothing over the plain form. Tests run it on lavapipe.
+      .integer_dot =
+          has.v13.shaderIntegerDotProduct && (v13.integerDotProduct4x8BitPackedSignedAccelerated ||
+                                              core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU),
       .subgroups = has.v13.subgroupSizeControl && has.v13.computeFullSubgroups &&
                    (v11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT),
       .min_subgroup_size = has_v13 ? v13.minSubgroupSize : v11.subgroupSize,
@@ -108,12 +112,13 @@ VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint3
                        bool reports_faults) {
   bool matrices = !features.matrix_shapes.empty();
   bool bfloat16 = std::ranges::any_of(features.matrix_shapes, &MatrixShape::bfloat16);
-  FeatureChain wants(features.subgroups, matrices, bfloat16);
+  FeatureChain wants(features.subgroups || features.integer_dot, matrices, bfloat16);
   wants.core.features.shaderInt64 = wants.v12.timelineSemaphore = wants.v12.hostQueryReset = true;
   wants.core.features.shaderFloat64 = features.float64;
   wants.core.features.shaderInt16 = wants.v12.shaderFloat16 = features.sixteen_bit;
   wants.v11.storageBuffer16BitAccess = features.sixteen_bit;
   wants.v13.subgroupSizeControl = wants.v13.computeFullSubgroups = features.subgroups;
+  wants.v13.shaderIntegerDotProduct = features.integer_dot;
   // With the memory model on, the other shaders' atomics need its device scope.
   wants.v12.vulkanMemoryModel = wants.v12.vulkanMemoryModelDeviceScope = matrices;
   wants.matrix.cooperativeMatrix = matrices;
