@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -32,6 +33,9 @@ struct GraphNode {
   // TensorFlow asks for it by name: for its outputs, or only to have it run.
   bool is_fetched = false, must_run = false;
   bool is_pinned = false;  // It must not come to wait for anything more.
+  // Of its outputs: see graph/static_shapes.h. A size that is not known is negative, and two that
+  // have the same number below -1 are equal.
+  std::vector<std::optional<Dims>> shapes;
 
   int data_inputs() const;
   bool is_one_of(std::initializer_list<std::string_view> ops) const {

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "fusion/passes.h"
 #include "fusion/program.h"
+#include "graph/static_shapes.h"
 #include "rewrites/passes.h"
 #include "runtime/settings.h"
 #include "tf/device_abi.h"
@@ -82,6 +83,8 @@ void fuse(Graph& graph, const void* item) {
     node.must_run = kept.contains(node.name);
     node.is_fetched = fetched.contains(node.name);
   }
+  // TensorFlow calls twice, and little is known of what follows a fused op.
+  if (!std::ranges::count(graph.nodes, fusion::kFusedOp, &GraphNode::op)) infer_shapes(graph, item);
   rewrites::keep_counters_on_host(graph);
   rewrites::cut_round_trips(graph);
   fusion::run_passes(graph);
