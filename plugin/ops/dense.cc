@@ -49,6 +49,13 @@ void matrix_product(Context& context) {
 void batched_matrix_product(Context& context) {
   View a = matrices(context, 0, "adj_x"), b = matrices(context, 1, "adj_y");
   require(context.op() != "BatchMatMul" || batch_of(a) == batch_of(b));
+  std::vector<Scratch> conjugates;
+  for (auto [view, adjoint] : {std::pair(&a, "adj_x"), std::pair(&b, "adj_y")}) {
+    if (view->dtype != DType::kComplex64 || !context.attributes.flag(adjoint)) continue;
+    conjugates.emplace_back(context.device, view->dtype, view->shape);
+    map(context.device, "Conj", {*view}, conjugates.back());
+    *view = conjugates.back();
+  }
   multiply(context, a, b);
 }
 

@@ -176,7 +176,8 @@ class Einsum {
   // For dot products and the like, which would leave nearly all of a GEMM's tile idle.
   void multiply_and_sum(const Operand& a, const Operand& b, const Operand& c, const Labels& depth) {
     Labels kept = c.labels(), all = kept + depth;
-    Scratch terms(device_, DType::kFloat32, shape(all)), sums(device_, c.dtype, shape(kept));
+    Scratch terms(device_, accumulator_of(c.dtype), shape(all)),
+        sums(device_, c.dtype, shape(kept));
     map(device_, "WideProduct", {view(a, all), view(b, all)}, terms);
     View target = view(c, kept);
     reduce_axis(device_, Reducer::kSum, terms.reshape({sums.elements(), product(shape(depth))}), 1,

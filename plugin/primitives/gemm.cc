@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parameters/gemm.h"
+#include "primitives/complex.h"
 #include "primitives/copy.h"
 #include "primitives/gemm_launch.h"
 #include "primitives/matrix_units.h"
@@ -89,6 +90,7 @@ void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue) {
     return epilogue.apply(device, problem.c);
   }
   Gemm g = collapsed(problem);
+  if (g.c.dtype == DType::kComplex64) return complex_gemm(device, g);
   if (g.batch_rank <= kMostAxes) return run_best_plan(device, g, epilogue);
   for (int64_t i = 0; i < g.c.shape[0]; ++i) {
     gemm(device,

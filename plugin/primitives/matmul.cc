@@ -23,6 +23,7 @@ void by_shaders(Device& device, const View& a, const View& b, const View& out,
 
 void matmul(Device& device, const View& a, const View& b, const View& out,
             const Epilogue& epilogue) {
+  if (a.dtype == DType::kComplex64) return by_shaders(device, a, b, out, epilogue);
   run_faster(
       device, {a, b, out, epilogue},
       {[](const Operands& each) { return VendorProblem::of_matmul(each.a, each.b, each.out); },

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "primitives/complex.h"
 #include "primitives/copy.h"
 #include "primitives/launch.h"
 #include "primitives/teams.h"
@@ -80,6 +81,13 @@ void reduce(Device& device, Reducer reducer, const View& input, const std::vecto
             const View& output, float divisor) {
   if (!input.is_dense()) {
     return reduce(device, reducer, converted(device, input, input.dtype), axes, output, divisor);
+  }
+  if (input.dtype == DType::kComplex64 && reducer == Reducer::kSum) {
+    std::vector<bool> with_parts = axes;
+    with_parts.push_back(false);
+    // On the CPU, the mean of no complex numbers is zero.
+    return reduce(device, reducer, as_pairs(input), with_parts, as_pairs(output),
+                  input.empty() ? 1 : divisor);
   }
   run_passes(device, reducer, input, axes, output, divisor, nullptr);
 }

@@ -1,5 +1,6 @@
 #include "primitives/scatter.h"
 
+#include "primitives/complex.h"
 #include "primitives/copy.h"
 #include "primitives/gather.h"
 #include "primitives/launch.h"
@@ -84,6 +85,9 @@ void scatter(Device& device, Combiner combiner, const View& rows, const View& up
   require(updates.shape[1] == target.shape[1]);
   require(options.sources || updates.shape[0] == rows.elements());
   if (rows.empty() || updates.empty() || target.empty()) return;
+  if (target.dtype == DType::kComplex64 && combiner == Combiner::kAdd) {
+    return scatter(device, combiner, rows, interleaved(updates), interleaved(target), options);
+  }
   std::optional<Sorted> sorted;
   if (!options.sorted && rows.elements() > 1) sorted = sort(device, rows);
   Runs runs{sorted ? sorted->keys : rows, sorted ? sorted->order : rows, sorted.has_value()};

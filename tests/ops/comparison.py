@@ -57,6 +57,13 @@ def assert_matches(got, want, tolerance, label):
 
 
 def _agreement(got, want, tolerance):
+    if got.dtype.kind == "c":
+        same = _agreement(got.real, want.real, None) & _agreement(got.imag, want.imag, None)
+        if tolerance is None:
+            return same
+        # The error of each part goes with the size of the whole.
+        allowed = tolerance.allowed(want.astype(np.complex128), got.dtype)
+        return same | (np.isfinite(want) & (np.abs(got - want) <= allowed))
     if got.dtype == object or not tf.as_dtype(got.dtype).is_floating:
         return np.asarray(got == want)
     dtype, rounded = got.dtype, want.astype(got.dtype).astype(np.float64)

@@ -111,21 +111,24 @@ class Source:
 
     def generate(self, op, dtype):
         reseed(zlib.crc32(f"{op} {dtype}".encode()))
-        return self.function(op, dtype)
+        return OF_ONE_DTYPE.get((op, dtype), self.function)(op, dtype)
 
 
 SOURCES: dict[str, Source] = {}
+OF_ONE_DTYPE: dict[tuple[str, str], Callable] = {}
 
 
-def samples(*ops, dtypes=None, gemm=False):
+def samples(*ops, dtypes=None, gemm=False, only=()):
     """Registers `function(op, dtype)`, which yields the samples of these ops.
 
     `dtypes` is for rows that constrain none; without it they get `dtype=None`.
     `gemm` runs the samples under each variant of the matrix product.
+    `only` names dtypes in which these replace the samples that the ops have otherwise.
     """
 
     def register(function):
-        for op in ops:
+        OF_ONE_DTYPE.update({(op, dtype): function for op in ops for dtype in only})
+        for op in () if only else ops:
             assert op not in SOURCES, f"{op} has samples already"
             SOURCES[op] = Source(function, dtypes, gemm)
         return function

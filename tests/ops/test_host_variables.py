@@ -24,7 +24,7 @@ def updates(dtype):
     yield "ScatterNdSub", {"ref": table(), "indices": indices[:, None], "updates": rows}
 
 
-@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
 def test_updates(dtype):
     for op, arguments in updates(dtype):
         check(op, Sample(**arguments).declined())

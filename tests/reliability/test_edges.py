@@ -25,7 +25,7 @@ from tools.op_table.lists import VARIANT
 # Each with its first dtype. Those that need a session share their kernels with ops that do not.
 DTYPES = {
     row.name: "float32" if "float32" in row.types else (row.types or source.dtypes or [None])[0]
-    for row in reversed(OPS)
+    for row in sorted(reversed(OPS), key=lambda row: "float32" in row.types)
     if (source := source_of(row.name)) and row.types != VARIANT
     if hasattr(tf.raw_ops, row.name) and not needs_session(row.name)
 }
