@@ -1,6 +1,7 @@
 #include "primitives/matmul.h"
 
 #include "primitives/gemm.h"
+#include "primitives/int8_product.h"
 #include "primitives/vendor.h"
 
 namespace tfdml {
@@ -23,6 +24,7 @@ void by_shaders(Device& device, const View& a, const View& b, const View& out,
 
 void matmul(Device& device, const View& a, const View& b, const View& out,
             const Epilogue& epilogue) {
+  if (a.dtype == DType::kInt8) return int8_product(device, a, b, out);
   if (a.dtype == DType::kComplex64) return by_shaders(device, a, b, out, epilogue);
   run_faster(
       device, {a, b, out, epilogue},

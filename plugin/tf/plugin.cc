@@ -9,6 +9,7 @@
 #include "tf/determinism.h"
 #include "tf/executor.h"
 #include "tf/fallback.h"
+#include "tf/float8.h"
 #include "tf/handles.h"
 #include "tf/host_check.h"
 #include "tf/kernels.h"
@@ -130,6 +131,7 @@ TFDML_EXPORT void TF_InitKernel() {
   try {
     follow_op_determinism();
     define_table_ops();
+    define_float8_op();
     register_kernel_table();
     register_shape_kernels();
     register_fallbacks();
