@@ -9,10 +9,10 @@ import tensorflow as tf
 import tensorflow_directml
 from tensorflow_directml._native import library, query
 
-from benchmarks import generation, kernels, models, ncnn_peer, report
+from benchmarks import generation, kernels, models, ncnn_peer, numerics, report
 from benchmarks.measure import measure
 
-CASES = kernels.CASES + models.CASES + generation.CASES
+CASES = kernels.CASES + numerics.CASES + models.CASES + generation.CASES
 HEADLINE = ["matmul/1024", "conv/3x3-56-64-64"]
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
-Unit = Literal["GFLOPS", "GB/s", "kops/s", "samples/s", "tokens/s"]
+Unit = Literal["GFLOPS", "GOPS", "GB/s", "kops/s", "samples/s", "tokens/s"]
 PER_UNIT: dict[Unit, float] = {
     "GFLOPS": 1e9,
+    "GOPS": 1e9,
     "GB/s": 1e9,
     "kops/s": 1e3,
     "samples/s": 1,

@@ -74,7 +74,8 @@ def _tensorflow_runs(
 
 
 def _check(case: Case, contender: str, got: Any, want: Any) -> None:
-    got, want = np.asarray(got, np.float32), np.asarray(want)
+    want = np.asarray(want)
+    got = np.asarray(got, want.dtype)
     error = np.abs(got - want).max() / np.abs(want).max() if got.shape == want.shape else np.inf
     if not error <= case.tolerance:
         raise RuntimeError(f"{case.name}: {contender} is off the CPU's result by {error:.1e}")
