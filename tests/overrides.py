@@ -2,26 +2,30 @@
 
 `features` passes the device off as another. It is words with commas between them:
 
-- `no_sixteen_bit`, `no_subgroups`, `no_matrices` and `no_integer_dot` take a feature away, and
-  `bare` takes them all.
+- `no_sixteen_bit`, `no_subgroups`, `no_matrices`, `no_integer_dot` and `no_float64` take a feature
+  away, and `bare` takes them all.
 - `hardware` takes the plans for a real GPU. `amd`, `intel` and `nvidia` take that vendor's.
 """
 
 import contextlib
+import os
 import sys
 
 from tensorflow_directml._native import library, query
 
 # Forcing a shader passes DirectML by.
 GEMM_VARIANTS = ("direct", "tiled", "directml" if sys.platform == "win32" else "matrix")
+_in_force = {}
 
 
 @contextlib.contextmanager
 def override(name, value):
+    _in_force[name] = str(value)
     library().tfdml_override(name.encode(), str(value).encode())
     try:
         yield
     finally:
+        _in_force.pop(name, None)
         library().tfdml_override(name.encode(), b"")
 
 
@@ -35,6 +39,13 @@ def forced_gemm(variant):
 def has_matrix_units():
     """As the device now passes for."""
     return query("matrix_units")[0]["in_use"]
+
+
+def has_float64():
+    """As the device now passes for."""
+    words = f"{os.environ.get('TFDML_TEST_FEATURES')},{_in_force.get('features')}".split(",")
+    [adapter] = [each for each in query("adapters") if each["device"] == 0]
+    return adapter["features"]["float64"] and not {"bare", "no_float64"} & set(words)
 
 
 def matrix_dispatches():

@@ -5,12 +5,14 @@ import pytest
 import tensorflow as tf
 
 from tests.counting import counting
+from tests.overrides import override
 
 DRAWS = {
     "uniform": lambda: tf.random.uniform([37]),
     "normal": lambda: tf.random.normal([37]),
     "truncated normal": lambda: tf.random.truncated_normal([37]),
     "integers": lambda: tf.random.uniform([37], -5, 10**6, tf.int32),
+    "float64": lambda: tf.random.normal([37], dtype=tf.float64),
     "float64, on the host": lambda: tf.random.normal([37], dtype=tf.float64),
 }
 
@@ -27,7 +29,8 @@ def three_calls(draw, device, seed, traced):
 @pytest.mark.parametrize("name", DRAWS)
 def test_a_stream_moves_on_and_repeats_after_seeding(gpu, name, traced):
     def calls(seed, device=gpu):
-        return three_calls(DRAWS[name], device, seed, traced)
+        with override("features", "no_float64" if "host" in name else ""):
+            return three_calls(DRAWS[name], device, seed, traced)
 
     seeded = calls(5)
     np.testing.assert_array_equal(calls(5), seeded)

@@ -30,6 +30,7 @@ struct Needs {
   uint32_t subgroup_size = 0;  // Zero for any.
   uint32_t groupshared_bytes = 0;
   MatrixShape matrix;  // All zero for none.
+  bool float64 = false;
   bool integer_dot = false;
 };
 
@@ -53,7 +54,7 @@ struct Features {
            (integer_dot || !needs.integer_dot) &&
            (needs.subgroup_size == 0 || (needs.subgroup_size >= min_subgroup_size &&
                                          needs.subgroup_size <= max_subgroup_size)) &&
-           needs.groupshared_bytes <= groupshared_bytes &&
+           (float64 || !needs.float64) && needs.groupshared_bytes <= groupshared_bytes &&
            (needs.matrix.rows == 0 || std::ranges::count(matrix_shapes, needs.matrix) > 0);
   }
 };

@@ -47,7 +47,7 @@ void adjust_contrast(Context& context) {
   View pixels = images.fold(images.rank() - 3, images.rank() - 1);
   View output = context.output(0, images.shape).reshape(pixels.shape);
   Scratch means(context.device, DType::kFloat32, {pixels.shape[0], 1, pixels.shape[2]});
-  reduce_axis(context.device, Reducer::kSum, pixels, 1, means, static_cast<float>(pixels.shape[1]));
+  reduce_axis(context.device, Reducer::kSum, pixels, 1, means, pixels.shape[1]);
   map(context.device, "AdjustContrast", {pixels, means, settings[0]}, output);
   if (settings.size() > 1) {
     map(context.device, "ClipByValue", {output, settings[1], settings[2]}, output);

@@ -20,7 +20,8 @@ void add(Device& device, const View& a, const View& b, const View& sum) {
     throw Error(ErrorCode::kInvalidArgument, "cannot add items that differ in shape or dtype");
   }
   if (size_of(a.dtype) == 0) throw Error(ErrorCode::kInvalidArgument, "cannot add such items");
-  if (is_shader_float(a.dtype) || a.dtype == DType::kInt64 || a.dtype == DType::kInt32) {
+  if (is_shader_float(a.dtype) || a.dtype == DType::kInt64 || a.dtype == DType::kInt32 ||
+      (a.dtype == DType::kFloat64 && device.features().float64)) {
     return map(device, "Increase", {a, b}, sum);
   }
   HostValue terms[] = {download_value(device, a), download_value(device, b)};

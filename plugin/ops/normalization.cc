@@ -56,7 +56,7 @@ void measure(const Batch& batch, const View& x) {
   View mean = batch.new_channels(3);
   View old_mean = factor == 1 ? mean : batch.channels(3);
   View old_variance = factor == 1 ? mean : batch.channels(4);
-  reduce(context.device, Reducer::kSum, x, {true, false, true}, mean, count);
+  reduce(context.device, Reducer::kSum, x, {true, false, true}, mean, x.shape[0] * x.shape[2]);
   Scratch sums = batch.sums(x, mean, nullptr);
   map(context.device, "RunningMoments", "float32",
       {mean, sums.select(0, 1), old_mean, old_variance},

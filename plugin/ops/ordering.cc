@@ -26,9 +26,8 @@ void top_k(Context& context) {
   View values = context.output(0, shape), indices = context.output(1, shape);
   if (values.empty()) return;
   View lines = as_rows(input, input.rank() - 1);
-  bool integers = input.dtype == DType::kInt64;
-  Scratch keys(device, integers ? DType::kInt64 : DType::kInt32, lines.shape);
-  map(device, integers ? "FallingIntegerKey" : "FallingKey", {lines}, keys);
+  Scratch keys(device, size_of(input.dtype) == 8 ? DType::kInt64 : DType::kInt32, lines.shape);
+  map(device, "FallingKey", {lines}, keys);
   Sorted top = sort(device, keys, k);
   gather_batches(device, lines.reshape({lines.shape[0], 1, length, 1}), top.order, values);
   cast(device, top.order.reshape(shape), indices);

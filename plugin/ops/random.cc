@@ -66,7 +66,9 @@ void random_from_counter(Context& context) {
 }
 
 void random_from_stream(Context& context) {
-  range_of(context);  // A call that fails leaves the stream where it was.
+  // A call that fails or declines leaves the stream where it was.
+  range_of(context);
+  require(context.output_dtype(0) != DType::kFloat64 || context.device.features().float64);
   PhiloxWords reserved = reserve_samples(context.node, product(context.vector(0)));
   Scratch words(context.device, DType::kUint64, {3});
   context.device.upload(words.address, &reserved, sizeof reserved);

@@ -27,7 +27,7 @@ void reduction(Context& context) {
   }
   if (count == 1 && reducer != Reducer::kNorm) return context.output_view(0, 0, input, shape);
   reduce(context.device, reducer, input, reduced, context.output(0, shape),
-         context.op() == "Mean" ? static_cast<float>(count) : 1);
+         context.op() == "Mean" ? count : 1);
 }
 
 void arg_reduction(Context& context) {

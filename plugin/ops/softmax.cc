@@ -12,7 +12,7 @@ void run_cross_entropy(Context& context, const char* formula, const View& logits
   Device& device = context.device;
   View loss = context.output(0, {logits.shape[0]}), slope = context.output(1, logits.shape);
   Normalizer rows(device, logits);
-  Scratch terms(device, DType::kFloat32, logits.shape);
+  Scratch terms(device, accumulator_of(logits.dtype), logits.shape);
   labels.insert(labels.begin(), {logits, rows.peak, rows.total});
   map(device, formula, name_of(logits.dtype), labels, {terms, slope}, options);
   reduce_axis(device, Reducer::kSum, terms, 1, loss);

@@ -71,15 +71,4 @@ void crop_and_resize_image_gradient(Context& context) {
                       context.output(0, shape));
 }
 
-// The gradient of a projective transform inverts its matrix. Large matrices go to the CPU.
-void small_matrix_inverse(Context& context) {
-  const View& input = context.input(0);
-  int64_t size = input.size(-1);
-  require(input.size(-2) == size);
-  Dims shape{input.fold(0, input.rank() - 2).shape[1], size, size};
-  invert_transforms(context.device, input.reshape(shape), context.attributes.flag("adjoint"),
-                    context.fault("Input is not invertible."),
-                    context.output(0, input.shape).reshape(shape));
-}
-
 }  // namespace tfdml::ops

@@ -23,8 +23,4 @@ struct WarpParameters {
   int transform_stride;
 };
 
-struct InversionParameters {
-  int count, size, row_stride, column_stride;
-};
-
 }  // namespace tfdml

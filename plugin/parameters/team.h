@@ -24,7 +24,7 @@ struct ReduceParameters {
   Teams teams;
   uint first, last;
   Norm norm;
-  float divisor;
+  uint divisor;
   uint joins_lanes;  // A quad lies along the reduced axis, not across it.
 };
 

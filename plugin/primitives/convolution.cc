@@ -118,7 +118,7 @@ void input_gradient_by_shares(Device& device, const Convolution& c) {
     }
     Dims shape(c.filter.shape.begin(), c.filter.shape.end() - 1);
     shape.insert(shape.end(), gradient.shape.begin(), gradient.shape.end() - 1);
-    Scratch shares(device, DType::kFloat32, shape);
+    Scratch shares(device, accumulator_of(c.input.dtype), shape);
     View by_pixel = gradient.fold(0, 4).select(0, 0);
     shape.resize(4);
     shape.push_back(by_pixel.shape[0]);

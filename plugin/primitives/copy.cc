@@ -56,6 +56,13 @@ bool try_transpose(Device& device, const View& from, const View& to) {
   return true;
 }
 
+// float64 converts only to and from the widest float and integer, and to bool.
+DType stepping_stone(DType from, DType to) {
+  if (to == DType::kFloat64) return is_shader_float(from) ? DType::kFloat32 : DType::kInt64;
+  if (from != DType::kFloat64 || to == DType::kBool) return to;
+  return is_shader_float(to) ? DType::kFloat32 : DType::kInt64;
+}
+
 }  // namespace
 
 void copy(Device& device, const View& from, const View& to) {
@@ -122,6 +129,10 @@ void pad(Device& device, const View& from, const View& to, const Dims& before,
 
 void cast(Device& device, const View& from, const View& to) {
   if (from.dtype == to.dtype) return copy(device, from, to);
+  if (DType between = stepping_stone(from.dtype, to.dtype);
+      between != from.dtype && between != to.dtype) {
+    return cast(device, converted(device, from, between), to);
+  }
   map(device, std::string("CastTo_") + name_of(to.dtype), {from}, to);
 }
 

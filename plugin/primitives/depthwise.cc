@@ -20,8 +20,8 @@ Triple three(const Dims& dims, int first) {
 void correlate(Device& device, const Window& window, const View& source, const View& filter,
                const View& target, bool weighted) {
   int64_t channels = target.shape[4], copies = ceil_div(source.shape[4], channels);
-  bool quads = weighted && source.shape[4] == channels && reads_as_quads(source, 4) &&
-               reads_as_quads(target, 4) && reads_as_quads(filter, 4);
+  bool quads = weighted && is_shader_float(target.dtype) && source.shape[4] == channels &&
+               reads_as_quads(source, 4) && reads_as_quads(target, 4) && reads_as_quads(filter, 4);
   int64_t channel_groups = quads ? channels / 4 : channels;
   int64_t strips = ceil_div(target.shape[3], kDepthwiseStrip);
   for (int i = 0; i < 3; ++i) {

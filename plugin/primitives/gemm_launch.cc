@@ -75,12 +75,12 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
   }
 }
 
-// Sums the splits of the depth apart, in float32, and then adds them up.
+// Sums the splits of the depth apart, in the wider type, and then adds them up.
 void run_split(Device& device, Gemm g, const GemmPlan& plan) {
   View result = g.c;
   Dims shape = result.shape;
   shape.insert(shape.begin(), plan.splits);
-  Scratch partial_sums(device, DType::kFloat32, shape);
+  Scratch partial_sums(device, accumulator_of(result.dtype), shape);
   g.c = partial_sums.select(0, 0);
   run_passes(device, g, plan, partial_sums, {});
   if (result.is_dense()) return reduce_axis(device, Reducer::kSum, partial_sums, 0, result);
@@ -92,7 +92,8 @@ void run_split(Device& device, Gemm g, const GemmPlan& plan) {
 }  // namespace
 
 void run_plan(Device& device, const Gemm& g, const GemmPlan& plan, const Epilogue& epilogue) {
-  if (plan.splits == 1 && (plan.split_depth >= g.depth() || g.c.dtype == DType::kFloat32)) {
+  if (plan.splits == 1 &&
+      (plan.split_depth >= g.depth() || g.c.dtype == accumulator_of(g.c.dtype))) {
     return run_passes(device, g, plan, g.c, epilogue);
   }
   run_split(device, g, plan);

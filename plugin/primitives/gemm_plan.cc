@@ -105,7 +105,9 @@ std::vector<GemmPlan> plan_gemm(const Device& device, const Gemm& problem) {
   }
   if (insists && !on_units.empty()) return {on_units[0]};
 
-  std::vector<GemmPlan> plans = planner.plans(plain_tile_kind(features));
+  bool is_double = problem.a.dtype == DType::kFloat64;
+  std::vector<GemmPlan> plans =
+      planner.plans(is_double ? Kind::kDouble : plain_tile_kind(features));
   require(!plans.empty());
   if (on_units.empty()) return plans;
   // No estimate can tell whether this card's units gain anything, so the other kind is tried next.

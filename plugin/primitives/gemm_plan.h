@@ -9,7 +9,7 @@ namespace tfdml {
 
 // tools/shaders/families/gemm.py describes the fields, and generates the table.
 struct GemmTile {
-  enum class Kind { kTiled, kDirect, kMatrix };
+  enum class Kind { kTiled, kDirect, kMatrix, kDouble };
 
   const char* name;
   Kind kind;

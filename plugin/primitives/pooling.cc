@@ -54,7 +54,7 @@ void average_pool(Device& device, const Window& window, const View& input, const
 void max_pool_gradient(Device& device, const Window& window, const View& input,
                        const View& output_gradient, const View& input_gradient) {
   if (input.empty() || output_gradient.empty()) return fill(device, input_gradient);
-  Scratch storage(device, DType::kFloat32, output_gradient.shape);
+  Scratch storage(device, accumulator_of(input.dtype), output_gradient.shape);
   View winners{storage.address, storage.dtype, storage.shape, output_gradient.strides};
   pool(device, "winner", window, input, winners);
   WindowLaunch(device, window, input_gradient, output_gradient, &winners).backward("maximum");

@@ -17,7 +17,7 @@ void sample(Device& device, Distribution distribution, const PhiloxState& state,
   int64_t count = output.elements();
   launch(device, shader({"random", kNames[static_cast<int>(distribution)], name_of(output.dtype)}),
          {reads(state.key), reads(state.counter), writes(output)}, RandomParameters{count},
-         ceil_div(count, 4), count * 64);
+         ceil_div(count, output.dtype == DType::kFloat64 ? 2 : 4), count * 64);
 }
 
 void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,

@@ -30,7 +30,7 @@ Dims alternate(const Dims& shape, const std::vector<bool>& axes) {
 
 // With `peaks`, it is the exponentials that are reduced.
 void run_passes(Device& device, Reducer reducer, const View& input, const std::vector<bool>& axes,
-                const View& output, float divisor, const View* peaks) {
+                const View& output, int64_t divisor, const View* peaks) {
   require(output.is_dense());
   if (output.empty()) return;
   Dims sizes = input.empty() ? Dims{output.elements(), 0, 1} : alternate(input.shape, axes);
@@ -78,7 +78,7 @@ void run_passes(Device& device, Reducer reducer, const View& input, const std::v
 }  // namespace
 
 void reduce(Device& device, Reducer reducer, const View& input, const std::vector<bool>& axes,
-            const View& output, float divisor) {
+            const View& output, int64_t divisor) {
   if (!input.is_dense()) {
     return reduce(device, reducer, converted(device, input, input.dtype), axes, output, divisor);
   }

@@ -8,7 +8,8 @@
 namespace tfdml {
 
 Normalizer::Normalizer(Device& device, const View& rows)
-    : peak(device, rows.dtype, {rows.shape[0], 1}), total(device, DType::kFloat32, peak.shape) {
+    : peak(device, rows.dtype, {rows.shape[0], 1}),
+      total(device, accumulator_of(rows.dtype), peak.shape) {
   reduce_axis(device, Reducer::kMax, rows, 1, peak);
   sum_exponentials(device, rows, peak, total);
 }
@@ -17,8 +18,8 @@ void softmax(Device& device, const View& rows, bool logarithmic, const View& out
   if (narrow(output.elements()) == 0) return;
   int64_t lanes = reads_as_quads(rows, 1) && reads_as_quads(output, 1) ? 4 : 1;
   Teams teams = plan_teams(device, rows.shape[0], rows.shape[1] / lanes, 1, {.whole_lines = true});
-  if (teams.chunks.value > 1) {
-    // One group would take too long over such a row.
+  if (teams.chunks.value > 1 || rows.dtype == DType::kFloat64) {
+    // One group would take too long over such a row. In float64, passes cost little beside exp.
     Normalizer normalizer(device, rows);
     return map(device, logarithmic ? "LogSoftmax" : "Softmax",
                {rows, normalizer.peak, normalizer.total}, output);

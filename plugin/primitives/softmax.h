@@ -5,7 +5,7 @@
 
 namespace tfdml {
 
-// Of each row, as a column: its largest value, and the float32 sum of exp(x - peak).
+// Of each row, as a column: its largest value, and the wide sum of exp(x - peak).
 struct Normalizer {
   Scratch peak, total;
 

@@ -25,12 +25,13 @@ bool goes_by_quads(std::span<const View> views, size_t first_output) {
 }  // namespace
 
 Walk plan_walk(const Device& device, std::span<const View> views, size_t first_output,
-               int most_items) {
+               int most_items, bool allows_quads) {
   int rank = views[0].rank();
   require(rank <= int{kMaxWalkRank} && views.size() <= kMaxTensors);
   const Dims& shape = views[0].shape;
   int64_t elements = narrow(views[0].elements());
-  int64_t lanes = goes_by_quads(views, first_output) ? 4 : 1, pieces = elements / lanes;
+  int64_t lanes = allows_quads && goes_by_quads(views, first_output) ? 4 : 1,
+          pieces = elements / lanes;
 
   // A thread's items lie whole slices of the outermost axis apart, so that every view moves by a
   // fixed step.

@@ -10,7 +10,7 @@ namespace tfdml {
 
 // The views are collapsed, and those from `first_output` on are written.
 Walk plan_walk(const Device& device, std::span<const View> views, size_t first_output,
-               int most_items);
+               int most_items, bool allows_quads = true);
 
 // An item costs about the same whether it has one element or four.
 inline double work_of(const Spread& spread, size_t accesses) {

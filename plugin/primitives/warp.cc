@@ -82,15 +82,4 @@ void crop_image_gradient(Device& device, const Sampling& sampling, const Boxes& 
           {.sources = samples, .weights = weights});
 }
 
-void invert_transforms(Device& device, const View& matrices, bool transposed, Fault fault,
-                       const View& output) {
-  int32_t size = narrow(matrices.shape[1]);
-  require(size <= 4);
-  if (narrow(output.elements()) == 0) return;
-  InversionParameters parameters{narrow(matrices.shape[0]), size, transposed ? 1 : size,
-                                 transposed ? size : 1};
-  launch(device, shader({"invert_transforms"}), {reads(matrices), writes(output)}, parameters,
-         parameters.count, int64_t{512} * parameters.count, fault);
-}
-
 }  // namespace tfdml

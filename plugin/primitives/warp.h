@@ -33,8 +33,4 @@ void crop_edge_gradient(Device& device, const Boxes& boxes, const View& images,
 void crop_image_gradient(Device& device, const Sampling& sampling, const Boxes& boxes,
                          const View& crop_gradient, const View& image_gradient);
 
-// Inverts dense float32 [count, n, n], for n up to 4. A singular matrix is a fault.
-void invert_transforms(Device& device, const View& matrices, bool transposed, Fault fault,
-                       const View& output);
-
 }  // namespace tfdml

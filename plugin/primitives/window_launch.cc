@@ -15,8 +15,8 @@ WindowLaunch::WindowLaunch(Device& device, const Window& window, const View& inp
       weights_(weights ? *weights : input),
       taps_(window.taps()) {
   require(taps_ <= kMostWindowTaps);
-  bool quads = input.shape[4] == output.shape[4] && reads_as_quads(input, 4) &&
-               reads_as_quads(output, 4) && reads_as_quads(weights_, 4);
+  bool quads = is_shader_float(input.dtype) && input.shape[4] == output.shape[4] &&
+               reads_as_quads(input, 4) && reads_as_quads(output, 4) && reads_as_quads(weights_, 4);
   lanes_ = quads ? 4 : 1;
   parameters_.input = describe(input);
   parameters_.output = describe(output);
@@ -68,7 +68,7 @@ void WindowLaunch::filter_gradient() {
   parameters_.tap_strips = tap_strips;
   parameters_.pixels = pixels;
   parameters_.chunk_pixels = chunk_pixels;
-  Scratch partial_sums(device_, DType::kFloat32,
+  Scratch partial_sums(device_, accumulator_of(input_.dtype),
                        {ceil_div(pixels, chunk_pixels), weights_.elements()});
   run("filter_gradient", "depthwise", output_, partial_sums.shape[0] * strips,
       chunk_pixels * kFilterGradientStrip, {reads(input_), reads(output_), writes(partial_sums)});

@@ -12,7 +12,7 @@ FeatureOverride FeatureOverride::parse(const std::string& words) {
   for (std::string word; std::getline(list, word, ',');) {
     if (word == "bare") {
       result.no_sixteen_bit = result.no_subgroups = result.no_matrices = true;
-      result.no_integer_dot = true;
+      result.no_integer_dot = result.no_float64 = true;
     } else if (word == "no_sixteen_bit") {
       result.no_sixteen_bit = true;
     } else if (word == "no_subgroups") {
@@ -21,6 +21,8 @@ FeatureOverride FeatureOverride::parse(const std::string& words) {
       result.no_matrices = true;
     } else if (word == "no_integer_dot") {
       result.no_integer_dot = true;
+    } else if (word == "no_float64") {
+      result.no_float64 = true;
     } else if (word == "hardware") {
       result.hardware = true;
     } else if (word == "amd") {
@@ -40,6 +42,7 @@ hal::Features FeatureOverride::applied_to(hal::Features features) const {
   features.sixteen_bit &= !no_sixteen_bit;
   features.subgroups &= !no_subgroups;
   features.integer_dot &= !no_integer_dot;
+  features.float64 &= !no_float64;
   if (no_matrices) features.matrix_shapes.clear();
   features.software &= !hardware && !vendor;
   features.vendor = vendor.value_or(features.vendor);

@@ -11,10 +11,11 @@ namespace tfdml {
 // It takes features away, and changes what a device is, but can add nothing.
 struct alignas(8) FeatureOverride {
   bool no_sixteen_bit = false, no_subgroups = false, no_matrices = false, no_integer_dot = false;
+  bool no_float64 = false;
   bool hardware = false;
   std::optional<hal::Vendor> vendor;
 
-  // Words with commas between them: the flags above, `bare` for the first four, or a vendor, which
+  // Words with commas between them: the flags above, `bare` for the first five, or a vendor, which
   // implies `hardware`.
   static FeatureOverride parse(const std::string& words);
   hal::Features applied_to(hal::Features features) const;

@@ -1,7 +1,12 @@
 // One channel a thread, or four. Variants: lanes, and WIDE if that is four.
 #pragma once
 
-typealias Lanes = vector<float, lanes>;
+#ifdef FLOAT64
+typealias Accumulator = Float64;
+#else
+typealias Accumulator = Float32;
+#endif
+typealias Lanes = vector<Accumulator.Value, lanes>;
 
 #if WIDE
 #define LOAD(tensor, index) to_vector(tensor().load4(index))

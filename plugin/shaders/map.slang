@@ -26,12 +26,18 @@ int64_t floor_divide(int64_t x, int64_t y) {
 }
 int64_t floor_modulo(int64_t x, int64_t y) { return x - floor_divide(x, y) * y; }
 
+#ifdef FLOAT64
+static const int lanes = 1;  // The host asks for no quads: the formulas are too long to repeat.
+#else
+static const int lanes = 4;
+#endif
+
 #define EACH_OPERAND [ForceUnroll] for (int i = 0; i < OPERANDS; i++)
-#define HAS_NEIGHBOURS(operand) (own.quad && p.walk.strides[0][operand / 4][operand % 4] != 0)
+#define HAS_NEIGHBOURS(operand) (lanes == 4 && own.quad && p.walk.strides[0][operand / 4][operand % 4] != 0)
 #define LOAD(operand, name) \
   let name##_lanes = load_lanes(name##_tensor(), offsets[operand], HAS_NEIGHBOURS(operand));
 #define STORE(operand, name) \
-  store_lanes(name##_tensor(), offsets[operand], own.quad, name##_lanes);
+  store_lanes(name##_tensor(), offsets[operand], lanes == 4 && own.quad, name##_lanes);
 
 #if SIXTEEN_BIT && defined(APPLY_TO_HALVES)
 // A card does two such operations in one instruction.
@@ -73,7 +79,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 #else
     LOAD_ALL
     // A thread with one element has it in every lane, and stores the first.
-    [ForceUnroll] for (int lane = 0; lane < 4; lane++) {
+    [ForceUnroll] for (int lane = 0; lane < lanes; lane++) {
       uint position = own.position + (own.quad ? lane : 0);
       APPLY
     }

@@ -18,7 +18,7 @@ V combine(V a, V b) { return COMBINE; }
 
 V finish(V a) {
 #if FLOATING
-  if (p.last != 0 && p.divisor != 1) a = divide(a, p.divisor);
+  if (p.last != 0 && p.divisor != 1) a = divide(a, V(p.divisor));
   if (p.last != 0 && p.norm == Norm::kEuclidean) a = square_root(a);
 #endif
   return a;

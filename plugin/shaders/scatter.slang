@@ -94,8 +94,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     return;
   }
 #if FLOATING
-  float count = float(at - begin);
-  if (p.average != Average::kNone) total /= p.average == Average::kMean ? count : sqrt(count);
+  V count = V(at - begin);
+  if (p.average != Average::kNone) total /= p.average == Average::kMean ? count : square_root(count);
 #endif
   target().store(cell, total);
 }

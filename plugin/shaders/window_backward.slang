@@ -5,7 +5,7 @@
 
 TENSOR(0, T, output_gradient)
 TENSOR(1, T, input_gradient)
-TENSOR(2, Float32, winners)  // Laid out as the output's gradient is.
+TENSOR(2, Accumulator, winners)  // Laid out as the output's gradient is.
 
 [shader("compute")]
 [numthreads(64, 1, 1)]
@@ -32,7 +32,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 #if AVERAGE
         sum += LOAD(output_gradient, index) / pixels_covered(source);
 #else
-        sum += select(LOAD(winners, index) == float(tap_number(distance)),
+        sum += select(LOAD(winners, index) == Accumulator.Value(tap_number(distance)),
                       LOAD(output_gradient, index), Lanes(0));
 #endif
       }

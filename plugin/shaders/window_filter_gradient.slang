@@ -5,7 +5,7 @@
 
 TENSOR(0, T, input)
 TENSOR(1, T, output_gradient)
-TENSOR(2, Float32, partial_sums)
+TENSOR(2, Accumulator, partial_sums)
 
 static const int strip = kFilterGradientStrip;
 

@@ -6,17 +6,19 @@ import ml_dtypes
 import numpy as np
 import tensorflow as tf
 
-SINGLE = np.finfo(np.float32)
 HALVES = ("float16", "bfloat16")
 """The floats that shaders store in 16 bits, and do arithmetic on in float32."""
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """The error that float32 arithmetic explains. NaNs and infinities must match in any case."""
+    """The error that float32 arithmetic explains, or float64's for a float64 result.
+
+    NaNs and infinities must match in any case.
+    """
 
     ulps: float
-    """Relative error, in float32 epsilons: a few for a formula, none for a selection."""
+    """Relative error, in epsilons: a few for a formula, none for a selection."""
     terms: float
     """How many terms are summed into an output, in any order, or cancel in it.
 
@@ -30,9 +32,9 @@ class Tolerance:
     """How often a 16-bit value is stored on its way: once, unless the op is a composition."""
 
     def allowed(self, want, dtype):
-        size = np.abs(want)
+        size, limits = np.abs(want), np.finfo(dtype if dtype == np.float64 else np.float32)
         # Either device may flush what is below the smallest normal number.
-        error = float(SINGLE.eps) * (self.ulps * size + 2 * self.terms * self.scale) + SINGLE.tiny
+        error = float(limits.eps) * (self.ulps * size + 2 * self.terms * self.scale) + limits.tiny
         if dtype.name in HALVES:
             half = ml_dtypes.finfo(dtype)
             # A whole epsilon each time, as Direct3D may round towards zero.

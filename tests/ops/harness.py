@@ -14,6 +14,7 @@ from tests.ops.comparison import HALVES, assert_matches
 from tests.ops.sample import Variable
 from tests.ops.sessions import in_session, needs_session
 from tests.ops.windows_cpu import make_comparable, stand_in_for
+from tests.overrides import has_float64
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
@@ -179,6 +180,12 @@ def _fallbacks():
     return dict(tensorflow_directml.stats().fallbacks)
 
 
+def _lacks_float64(sample, results):
+    """Whether the op is given or gives float64, on a device that has none."""
+    leaves = [*tf.nest.flatten(sample.arguments), *results]
+    return any(getattr(leaf, "dtype", None) == np.float64 for leaf in leaves) and not has_float64()
+
+
 def check(op, sample, *, graph=False):
     """Fails unless the GPU does what the CPU does. Returns how many dispatches the op made."""
     kernel = raw_op(op)
@@ -206,7 +213,9 @@ def check(op, sample, *, graph=False):
         if way == "whole buffers":
             dispatches = tensorflow_directml.stats().dispatches - before
         on_host = [name for name, count in _fallbacks().items() if count != fallbacks.get(name)]
-        if on_host != ([op] if sample.on_host else []):
+        if on_host != ([op] if sample.on_host else []) and not (
+            on_host == [op] and _lacks_float64(sample, expected)
+        ):
             raise AssertionError(f"({way}) the host fallback ran {on_host or 'nothing'}")
         for index, (got, want) in enumerate(zip(results, expected, strict=True)):
             assert_matches(got, want, sample.tolerance, f"({way}) output {index}")

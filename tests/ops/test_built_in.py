@@ -10,6 +10,7 @@ from tests.ops.comparison import assert_matches
 from tests.ops.harness import CPU, GPU
 from tests.ops.sample import LONG, reseed, values
 from tests.ops.sessions import unoptimised_session
+from tests.overrides import has_float64
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.lists import UNLISTED
 
@@ -199,7 +200,7 @@ def test_program(gpu, function, dtype):
 
     with counting() as work:
         results = run(GPU)
-    assert set(work.fallbacks) == ({"AddN"} if dtype == "float64" else set())
+    assert set(work.fallbacks) == ({"AddN"} if dtype == "float64" and not has_float64() else set())
     for index, (got, want) in enumerate(zip(results, run(CPU), strict=True)):
         assert_matches(got, want, None, f"output {index}")
 

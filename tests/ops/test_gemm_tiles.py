@@ -13,7 +13,7 @@ from tests.ops.samples.convolutions import PLANAR, convolution_sample
 from tests.ops.samples.products import product
 from tests.ops.windows import Window
 from tests.overrides import forced_gemm, has_matrix_units, matrix_dispatches, override
-from tools.op_table.rows import FLOATS
+from tools.op_table.rows import REALS
 from tools.shaders.families.gemm import TILES
 
 pytestmark = pytest.mark.usefixtures("strict_placement")
@@ -23,7 +23,7 @@ def runnable_tiles():
     """Each tile that this adapter can run, with a dtype, and its place among those of its kind."""
     [adapter] = [each for each in query("adapters") if each["device"] == 0]
     offered = adapter["features"]["matrix_shapes"]
-    for dtype in FLOATS:
+    for dtype in REALS:
         places = Counter()
         for tile in TILES:
             shape = f"{'x'.join(map(str, tile.shape))} {dtype}"
@@ -36,7 +36,7 @@ def runnable_tiles():
 def test_tile(tile, dtype, place):
     reseed(0)
     on_units, before = tile.kind == "matrix" and has_matrix_units(), matrix_dispatches()
-    with forced_gemm(tile.kind), override("gemm_tile", place):
+    with forced_gemm(tile.kind if dtype != "float64" else ""), override("gemm_tile", place):
         for m, k, n in ((131, 37, 133), (132, 36, 140), (5, 1030, 3)):
             for flip in (False, True):
                 a, b = values((m, k), dtype), values((k, n), dtype)

@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tests.counting import counting
 from tests.ops.sample import reseed, values
+from tests.overrides import override
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -25,7 +26,7 @@ def assert_as_in_float32(op, function, *shapes):
     """In float32 the shaders run it, which the op table compares with the CPU."""
     reseed(0)
     arrays = [values(shape, "float32") for shape in shapes]
-    with counting() as work:
+    with counting() as work, override("features", "no_float64"):
         results = with_gradients(function, arrays, "float64")
     assert op in work.fallbacks
     for got, want in zip(results, with_gradients(function, arrays, "float32"), strict=True):

@@ -6,6 +6,7 @@ import tensorflow as tf
 from tests.ops.harness import check
 from tests.ops.sample import Sample, Variable, array, values
 from tests.ops.samples.optimizers import step_arguments
+from tests.overrides import override
 
 pytestmark = pytest.mark.usefixtures("strict_placement")
 
@@ -27,7 +28,8 @@ def updates(dtype):
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
 def test_updates(dtype):
     for op, arguments in updates(dtype):
-        check(op, Sample(**arguments).declined())
+        with override("features", "no_float64"):
+            check(op, Sample(**arguments).declined())
 
 
 def test_counters():

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tests.ops.harness import check
 from tests.ops.sample import FEW
 from tests.ops.samples import source_of
-from tests.overrides import GEMM_VARIANTS, forced_gemm, override
+from tests.overrides import GEMM_VARIANTS, forced_gemm, has_float64, override
 from tools.op_table import OPS
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.lists import VARIANT
@@ -18,7 +18,7 @@ ONE_OF_EACH_WIDTH = ("bool", "float16", "float32", "int64", "complex128")
 
 def ways(source, dtype):
     """Each variant of the matrix product, or None, with the features that the device is given."""
-    for gemm in GEMM_VARIANTS if source.gemm else [None]:
+    for gemm in GEMM_VARIANTS if source.gemm and dtype != "float64" else [None]:
         if gemm != "matrix" or dtype == "float16":
             yield gemm, ""
     # The plans for real GPUs, and the shaders for one that has no optional feature.
@@ -64,4 +64,5 @@ def test_op(row, dtype, gemm, features):
                 failures.append(f"{index}: {sample}\n    {error}")
     if failures:
         pytest.fail("\n".join(failures), pytrace=False)
-    assert dispatches or row.where != "shader", "no sample ran a shader"
+    if row.where == "shader" and (dtype != "float64" or has_float64()):
+        assert dispatches, "no sample ran a shader"

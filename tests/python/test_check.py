@@ -29,7 +29,8 @@ CHECK_MODELS = """
 
     for suffix in ("keras", "h5"):
         dense().save(folder / f"plain.{suffix}")
-        dense(layers.Dense(3, dtype="float64")).save(folder / f"double.{suffix}")
+        wider = layers.UpSampling2D(interpolation="bilinear", dtype="float64")
+        dense(layers.Reshape((1, 3, 1)), wider, layers.Flatten()).save(folder / f"double.{suffix}")
         telltale = lambda x, path: (open(path, "w").close(), x)[1]
         leaves_a_mark = layers.Lambda(telltale, (3,), arguments={"path": marker}, name="mark")
         dense(leaves_a_mark).save(folder / f"lambda.{suffix}")
@@ -50,7 +51,7 @@ CHECK_MODELS = """
 
     module = tf.Module()
     module.weight = tf.Variable(tf.eye(3))
-    factor = tf.function(lambda x: tf.linalg.cholesky(x @ module.weight))
+    factor = tf.function(lambda x: tf.linalg.qr(x @ module.weight).r)
     module.f = tf.function(lambda x: factor(x), input_signature=[tf.TensorSpec((3, 3))])
     tf.saved_model.save(module, str(folder / "saved"))
     graph = convert_variables_to_constants_v2(module.f.get_concrete_function()).graph.as_graph_def()
@@ -94,7 +95,7 @@ def test_a_float32_network_stays_on_the_gpu(results, name):
 
 @pytest.mark.parametrize("name", ["double.keras", "double.h5"])
 def test_dtypes_and_gradients_count(results, name):
-    assert {("MatMul", "float64"), ("BiasAddGrad", "float64")} <= on_host(results[name])
+    assert {(f"ResizeBilinear{part}", "float64") for part in ("", "Grad")} <= on_host(results[name])
     assert ("MatMul", "float32") not in on_host(results[name])
 
 
@@ -105,7 +106,7 @@ def test_a_recurrent_layer_is_traced_without_cudnn(results):
 
 @pytest.mark.parametrize("name", ["saved", "saved_model.pb", "frozen.pb"])
 def test_graphs_are_followed_into_functions_but_not_into_saving(results, name):
-    assert on_host(results[name]) == {("Cholesky", "float32")}
+    assert on_host(results[name]) == {("Qr", "float32")}
     assert results[name]["unknown_ops"] == (["SomeonesOwnOp"] if name == "frozen.pb" else [])
 
 
@@ -129,7 +130,7 @@ def test_the_command_reads_a_path_with_spaces_and_accents(folder, capsys, monkey
     monkeypatch.chdir(folder)
     (folder / "tensorflow.py").write_text("open('ran', 'w')")
     assert main(["check", str(folder / "saved")]) == 0
-    assert "Cholesky  float32  1" in capsys.readouterr().out
+    assert "Qr  float32  1" in capsys.readouterr().out
     assert not (folder / "ran").exists()
 
 
@@ -160,10 +161,10 @@ def test_ops_agree_with_the_op_table(results):
     for row in OPS:
         if not row.name.startswith("_"):
             assert listed[row.name]["where"] in {op.where for op in OPS if op.name == row.name}
-    assert listed["MatMul"]["dtypes"] == ["bfloat16", "float16", "float32"]
-    assert "float64" in listed["MatMul"]["host_dtypes"]
+    assert listed["MatMul"]["dtypes"] == ["bfloat16", "complex64", "float16", "float32", "float64"]
+    assert "complex128" in listed["MatMul"]["host_dtypes"]
     assert listed["Reshape"]["where"] == listed["VarHandleOp"]["where"] == "metadata"
-    assert listed["Cholesky"]["where"] == listed["Unique"]["where"] == "host"
+    assert listed["Qr"]["where"] == listed["Unique"]["where"] == "host"
 
 
 def test_ops_are_found_by_name_or_part_of_one(results):

@@ -41,7 +41,7 @@ ROADS = {
     "eager ops": lambda x: (tf.concat([x, tf.ones([9, 2])], 0)[:1] + 1).numpy(),
     "another function": lambda x: tf.function(lambda y: tf.reduce_sum(y @ TABLE.T))(x).numpy(),
     "with a good result": lambda x: (lookup(ids(1)) + x).numpy(),
-    "the fallback": lambda x: tf.cast(x, tf.float64).numpy() ** 2,
+    "the fallback": lambda x: tf.linalg.qr(x).r.numpy(),
     "a new variable": tf.Variable,
     "serialising": lambda x: tf.io.serialize_tensor(x),
 }

@@ -3,9 +3,10 @@
 from tools.op_table.rows import (
     BOOL,
     CASTABLE,
-    FLOATS,
+    DOUBLE,
     INT64,
     NUMBERS,
+    REALS,
     STORAGE,
     Formula,
     Map,
@@ -17,7 +18,7 @@ from tools.op_table.rows import (
 XY = ("x", "y")
 
 
-def gradient(name: str, body: str, inputs: tuple[str, str], types: Types = FLOATS) -> Map:
+def gradient(name: str, body: str, inputs: tuple[str, str], types: Types = REALS) -> Map:
     return Map(name, body, inputs, types, broadcasts=False)
 
 
@@ -30,16 +31,16 @@ ARITHMETIC: list[Row] = [
     Map("AddV2", "x + y", XY, NUMBERS, exact_in_half=True),
     Map("Sub", "x - y", XY, NUMBERS, exact_in_half=True),
     Map("Mul", "x * y", XY, NUMBERS, exact_in_half=True),
-    Map("RealDiv", "divide(x, y)", XY),
-    Map("Div", "divide(x, y)", XY),
-    Map("DivNoNan", "y == 0 ? 0 : divide(x, y)", XY),
-    Map("MulNoNan", "y == 0 ? 0 : x * y", XY),
-    Map("Xdivy", "x == 0 ? 0 : divide(x, y)", XY),
-    Map("Xlogy", "x == 0 ? 0 : x * logarithm(y)", XY),
-    Map("Xlog1py", "x == 0 ? 0 : x * log1p(y)", XY),
+    Map("RealDiv", "divide(x, y)", XY, REALS),
+    Map("Div", "divide(x, y)", XY, REALS),
+    Map("DivNoNan", "y == 0 ? 0 : divide(x, y)", XY, REALS),
+    Map("MulNoNan", "y == 0 ? 0 : x * y", XY, REALS),
+    Map("Xdivy", "x == 0 ? 0 : divide(x, y)", XY, REALS),
+    Map("Xlogy", "x == 0 ? 0 : x * logarithm(y)", XY, REALS),
+    Map("Xlog1py", "x == 0 ? 0 : x * log1p(y)", XY, REALS),
     Map("FloorDiv", "floor_divide(x, y)", XY, NUMBERS, divides=True),
     Map("FloorMod", "floor_modulo(x, y)", XY, NUMBERS, divides=True),
-    Map("Pow", "power(x, y)", XY),
+    Map("Pow", "power(x, y)", XY, REALS),
     Map("Maximum", "maximum(x, y)", XY, NUMBERS),
     Map("Minimum", "minimum(x, y)", XY, NUMBERS),
     Map("SquaredDifference", "(x - y) * (x - y)", XY, NUMBERS),
@@ -47,22 +48,22 @@ ARITHMETIC: list[Row] = [
     Map("Abs", "abs(x)", types=NUMBERS),
     Map("Sign", "x > 0 ? V(1) : x < 0 ? V(-1) : x", types=NUMBERS),
     Map("Square", "x * x", types=NUMBERS, exact_in_half=True),
-    Map("Sqrt", "square_root(x)"),
-    Map("Rsqrt", "divide(1, square_root(x))"),
-    Map("Reciprocal", "divide(1, x)"),
-    Map("Inv", "divide(1, x)"),
-    Map("Exp", "exponential(x)"),
-    Map("Expm1", "expm1(x)"),
-    Map("Log", "logarithm(x)"),
-    Map("Log1p", "log1p(x)"),
-    Map("Sin", "sine(x)"),
-    Map("Cos", "cosine(x)"),
-    Map("Erf", "erf(x)"),
-    Map("Erfc", "erfc(x)"),
-    Map("Floor", "floor(x)"),
-    Map("Ceil", "ceil(x)"),
-    Map("Round", "round_to_even(x)"),
-    Map("Rint", "round_to_even(x)"),
+    Map("Sqrt", "square_root(x)", types=REALS),
+    Map("Rsqrt", "divide(1, square_root(x))", types=REALS),
+    Map("Reciprocal", "divide(1, x)", types=REALS),
+    Map("Inv", "divide(1, x)", types=REALS),
+    Map("Exp", "exponential(x)", types=REALS),
+    Map("Expm1", "expm1(x)", types=REALS),
+    Map("Log", "logarithm(x)", types=REALS),
+    Map("Log1p", "log1p(x)", types=REALS),
+    Map("Sin", "sine(x)", types=REALS),
+    Map("Cos", "cosine(x)", types=REALS),
+    Map("Erf", "erf(x)", types=REALS),
+    Map("Erfc", "erfc(x)", types=REALS),
+    Map("Floor", "floor(x)", types=REALS),
+    Map("Ceil", "ceil(x)", types=REALS),
+    Map("Round", "round_to_even(x)", types=REALS),
+    Map("Rint", "round_to_even(x)", types=REALS),
     gradient("SqrtGrad", "dy == 0 ? 0 : divide(0.5 * dy, y)", ("y", "dy")),
     gradient("RsqrtGrad", "dy == 0 ? 0 : -0.5 * (dy * y) * (y * y)", ("y", "dy")),
     gradient("ReciprocalGrad", "dy == 0 ? 0 : -dy * (y * y)", ("y", "dy")),
@@ -86,9 +87,9 @@ LOGIC: list[Row] = [
     Map("LogicalAnd", "x && y", XY, BOOL),
     Map("LogicalOr", "x || y", XY, BOOL),
     Map("LogicalNot", "!x", types=BOOL),
-    Map("IsNan", "is_nan(x)", result="bool"),
-    Map("IsInf", "is_infinite(x)", result="bool"),
-    Map("IsFinite", "is_finite(x)", result="bool"),
+    Map("IsNan", "is_nan(x)", types=REALS, result="bool"),
+    Map("IsInf", "is_infinite(x)", types=REALS, result="bool"),
+    Map("IsFinite", "is_finite(x)", types=REALS, result="bool"),
     Map("BitwiseAnd", "x & y", XY, INT64),
     Map("BitwiseOr", "x | y", XY, INT64),
     Map("BitwiseXor", "x ^ y", XY, INT64),
@@ -100,21 +101,22 @@ LOGIC: list[Row] = [
 SELU_SCALE, SELU_SCALE_ALPHA = 1.0507009873554805, 1.7580993408473769
 
 ACTIVATIONS: list[Row] = [
-    Map("Relu", "maximum(x, 0)"),
-    Map("Relu6", "minimum(maximum(x, 0), 6)"),
-    Map("LeakyRelu", "x > 0 ? x : x * scalar(0)", scalars=["alpha"]),
-    Map("Elu", "x < 0 ? expm1(x) : x"),
-    Map("Selu", f"x < 0 ? {SELU_SCALE_ALPHA} * expm1(x) : {SELU_SCALE} * x"),
-    Map("Sigmoid", "sigmoid(x)"),
-    Map("Tanh", "hyperbolic_tangent(x)"),
-    Map("Softplus", "maximum(x, 0) + log1p(exponential(-abs(x)))"),
-    Map("Softsign", "divide(x, abs(x) + 1)"),
+    Map("Relu", "maximum(x, 0)", types=REALS),
+    Map("Relu6", "minimum(maximum(x, 0), 6)", types=REALS),
+    Map("LeakyRelu", "x > 0 ? x : x * scalar(0)", types=REALS, scalars=["alpha"]),
+    Map("Elu", "x < 0 ? expm1(x) : x", types=REALS),
+    Map("Selu", f"x < 0 ? {SELU_SCALE_ALPHA} * expm1(x) : {SELU_SCALE} * x", types=REALS),
+    Map("Sigmoid", "sigmoid(x)", types=REALS),
+    Map("Tanh", "hyperbolic_tangent(x)", types=REALS),
+    Map("Softplus", "maximum(x, 0) + log1p(exponential(-abs(x)))", types=REALS),
+    Map("Softsign", "divide(x, abs(x) + 1)", types=REALS),
     gradient("ReluGrad", "gate(dy, x > 0)", ("dy", "x")),
     gradient("Relu6Grad", "gate(dy, x > 0 && x < 6)", ("dy", "x")),
     Map(
         "LeakyReluGrad",
         "x > 0 ? dy : dy * scalar(0)",
         ("dy", "x"),
+        REALS,
         broadcasts=False,
         scalars=["alpha"],
     ),
@@ -126,6 +128,7 @@ ACTIVATIONS: list[Row] = [
     gradient("SoftsignGrad", "divide(dy, (abs(x) + 1) * (abs(x) + 1))", ("dy", "x")),
 ]
 
+NOT_DOUBLE = tuple(dtype for dtype in CASTABLE if dtype != "float64")
 NOT_INT32 = tuple(dtype for dtype in CASTABLE if dtype != "int32")
 NOT_INT64_OR_32 = tuple(dtype for dtype in NOT_INT32 if dtype != "int64")
 
@@ -137,11 +140,16 @@ CASTS: list[Row] = [
         Formula(
             f"CastTo_{target}",
             f"to_{target}(x)",
-            types=tuple(source for source in CASTABLE if source != target),
+            types=tuple(source for source in NOT_DOUBLE if source != target),
             result=target,
         )
-        for target in CASTABLE
+        for target in NOT_DOUBLE
     ),
+    # float64 reaches the other dtypes through these, as cast() in primitives/copy.cc arranges.
+    Formula("CastTo_float64", "double(x)", types=("float32", "int64"), result="float64"),
+    Formula("CastTo_float32", "Float32.Value(x)", types=DOUBLE, result="float32"),
+    Formula("CastTo_int64", "int64_t(x)", types=DOUBLE, result="int64"),
+    Formula("CastTo_bool", "!(x == 0)", types=DOUBLE, result="bool"),
 ]
 
 ROWS = ARITHMETIC + LOGIC + ACTIVATIONS + CASTS

@@ -15,7 +15,6 @@ GEOMETRY: list[Row] = [
     Op("ResizeArea", "resize", PIXELS, host=["size"]),
     Op("ScaleAndTranslate", "resize", PIXELS, host=["size", "scale", "translation"]),
     Op("ScaleAndTranslateGrad", "resize_gradient", SINGLE, host=["scale", "translation"]),
-    Op("MatrixInverse", "small_matrix_inverse", SINGLE),
     Op("CropAndResize", "crop_and_resize", CROPPED, host=["crop_size"]),
     Op("CropAndResizeGradBoxes", "crop_and_resize_box_gradient", CROPPED),
     Op(

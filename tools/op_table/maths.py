@@ -2,10 +2,11 @@
 
 from tools.op_table.elementwise import XY
 from tools.op_table.rows import (
-    FLOATS,
+    DOUBLE,
     IEEE_FLOATS,
     INT64,
     NUMBERS,
+    REALS,
     SINGLE,
     Formula,
     Map,
@@ -15,15 +16,15 @@ from tools.op_table.rows import (
 )
 
 
-def special(name: str, body: str, inputs: tuple[str, ...] = ("x",), types: Types = FLOATS) -> Map:
+def special(name: str, body: str, inputs: tuple[str, ...] = ("x",), types: Types = REALS) -> Map:
     return Map(name, body, inputs, types, modules=["special"])
 
 
 SHIFT = "uint(y < 0 ? 0 : y > 63 ? 63 : y)"
 
 ROWS: list[Row] = [
-    Op("Einsum", "einsum", FLOATS),
-    Formula("WideProduct", "x * y", XY, result="float32"),
+    Op("Einsum", "einsum", REALS),
+    Formula("WideProduct", "x * y", XY, REALS, result="wide"),
     Op("Cross", "cross_product", NUMBERS),
     Formula(
         "Cross",
@@ -32,7 +33,7 @@ ROWS: list[Row] = [
         NUMBERS,
         ("x", "y", "z"),
     ),
-    Map("Tan", "divide(sine(x), cosine(x))"),
+    Map("Tan", "divide(sine(x), cosine(x))", types=REALS),
     special("Asin", "arc_tangent(x, other_leg(x))"),
     special("Acos", "arc_tangent(other_leg(x), x)"),
     special("Atan", "arc_tangent(x, 1)"),
@@ -46,8 +47,8 @@ ROWS: list[Row] = [
     special("Digamma", "digamma(x)", types=IEEE_FLOATS),
     special("Polygamma", "polygamma(n, x)", ("n", "x"), SINGLE),
     special("Erfinv", "inverse_erf(x)", types=SINGLE),
-    Map("Mod", "truncated_modulo(x, y)", XY, SINGLE + INT64, divides=True),
-    Map("TruncateMod", "truncated_modulo(x, y)", XY, SINGLE + INT64, divides=True),
+    Map("Mod", "truncated_modulo(x, y)", XY, SINGLE + DOUBLE + INT64, divides=True),
+    Map("TruncateMod", "truncated_modulo(x, y)", XY, SINGLE + DOUBLE + INT64, divides=True),
     Map("TruncateDiv", "truncated_divide(x, y)", XY, NUMBERS, modules=["special"], divides=True),
     Map(
         "ApproximateEqual",
@@ -66,7 +67,7 @@ ROWS: list[Row] = [
         types=INT64,
         result="uint8",
     ),
-    Op("CheckNumerics", "check_numerics", FLOATS),
-    Op("CheckNumericsV2", "check_numerics", FLOATS),
-    Formula("CheckNumerics", "if (!is_finite(x)) fault(); y = x;", outputs=["y"]),
+    Op("CheckNumerics", "check_numerics", REALS),
+    Op("CheckNumericsV2", "check_numerics", REALS),
+    Formula("CheckNumerics", "if (!is_finite(x)) fault(); y = x;", types=REALS, outputs=["y"]),
 ]

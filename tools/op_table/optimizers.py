@@ -1,6 +1,6 @@
 """Dense optimizer steps. Each is one formula, which updates the weights `x` and their slots."""
 
-from tools.op_table.rows import FLOATS, IEEE_FLOATS, SINGLE, Formula, Op, Row
+from tools.op_table.rows import DOUBLE, FLOATS, IEEE_FLOATS, SINGLE, Formula, Op, Row
 
 # As on the CPU.
 FEWER_TYPES = {"AdaMax": IEEE_FLOATS, "ProximalAdagrad": SINGLE, "ProximalGradientDescent": SINGLE}
@@ -20,7 +20,7 @@ def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "")
     outputs = [f"new_{each}" for each in variables]
     kernel = "apply_checked_step" if valid else "apply_step"
     kinds = ["Resource"] if name in ("AdamWithAmsgrad", "KerasMomentum") else ["Resource", ""]
-    types = FEWER_TYPES.get(name, FLOATS)
+    types = FEWER_TYPES.get(name, FLOATS) + DOUBLE
     inputs = variables + arguments.split()
     return [
         Formula(f"Apply{name}", "\n".join(body), inputs, types, outputs, updates=True),

@@ -1,12 +1,16 @@
 """Ops that run along an axis: running totals, ranks and searches."""
 
-from tools.op_table.rows import FLOATS, INT64, NUMBERS, STORAGE, Formula, Op, Row
+from tools.op_table.rows import DOUBLE, INT64, NUMBERS, REALS, STORAGE, Formula, Op, Row
 
 FLOAT32 = ("float32",)
 # An integer that falls as x rises. The two zeros tie, and NaN counts as the largest.
 FALLING_KEY = """
     int magnitude = asint(x) & 0x7fffffff;
     key = is_nan(x) ? -0x7fffffff : sign_bit(x) ? magnitude : -magnitude;
+"""
+FALLING_DOUBLE_KEY = """
+    int64_t magnitude = int64_t(magnitude_bits(x));
+    key = is_nan(x) ? int64_t(1) << 63 : sign_bit(x) ? magnitude : -magnitude;
 """
 REVERSED_ROW = """
     bool valid = count >= 0 && count <= integer(0);
@@ -24,10 +28,11 @@ FLOAT_RANGE = "precise float sum = scalar(0) + float(position) * scalar(1); valu
 ROWS: list[Row] = [
     Op("Cumsum", "cumulative", NUMBERS, host=["axis"]),
     Op("Cumprod", "cumulative", NUMBERS, host=["axis"]),
-    Op("CumulativeLogsumexp", "cumulative", FLOATS, host=["axis"]),
+    Op("CumulativeLogsumexp", "cumulative", REALS, host=["axis"]),
     Op("TopKV2", "top_k", NUMBERS, host=["k"]),
     Formula("FallingKey", FALLING_KEY, outputs=["key:int32"]),
-    Formula("FallingIntegerKey", "~x", types=INT64),
+    Formula("FallingKey", FALLING_DOUBLE_KEY, types=DOUBLE, outputs=["key:int64"]),
+    Formula("FallingKey", "~x", types=INT64),
     Op("InTopK", "in_top_k"),
     Op("InTopKV2", "in_top_k", host=["k"]),
     Formula("Beats", "!is_finite(x) ? infinity() : x > own ? 1 : 0", ("x", "own"), FLOAT32),

@@ -1,14 +1,14 @@
 """Random numbers, which are the CPU's for the same seeds."""
 
-from tools.op_table.rows import FLOATS, INT64, Formula, Op, Row
+from tools.op_table.rows import INT64, REALS, Formula, Op, Row
 
 SIGNED = ("int64", "int32")
 INTEGERS = (*SIGNED, "uint32", "uint64")
 BOUNDS = ["minval", "maxval"]
 STATELESS = {
-    "StatelessRandomUniform": (FLOATS, []),
-    "StatelessRandomNormal": (FLOATS, []),
-    "StatelessTruncatedNormal": (FLOATS, []),
+    "StatelessRandomUniform": (REALS, []),
+    "StatelessRandomNormal": (REALS, []),
+    "StatelessTruncatedNormal": (REALS, []),
     "StatelessRandomUniformInt": (SIGNED, BOUNDS),
     "StatelessRandomUniformFullInt": (INTEGERS, []),
 }
@@ -31,7 +31,7 @@ ROWS: list[Row] = [
         for name, (types, bounds) in STATELESS.items()
     ),
     *(
-        Op(name, "random_from_stream", FLOATS, "dtype", host=["shape"])
+        Op(name, "random_from_stream", REALS, "dtype", host=["shape"])
         for name in ("RandomUniform", "RandomStandardNormal", "TruncatedNormal")
     ),
     Op("RandomUniformInt", "random_from_stream", SIGNED, "Tout", host=["shape", *BOUNDS]),

@@ -1,6 +1,6 @@
 """Reductions, and the softmax family that is composed from them."""
 
-from tools.op_table.rows import BOOL, FLOATS, NUMBERS, Formula, Op, Row
+from tools.op_table.rows import BOOL, NUMBERS, REALS, Formula, Op, Row
 
 AXES = ["reduction_indices"]
 
@@ -9,24 +9,25 @@ ROWS: list[Row] = [
     Op("Prod", "reduction", NUMBERS, host=AXES),
     Op("Max", "reduction", NUMBERS, host=AXES),
     Op("Min", "reduction", NUMBERS, host=AXES),
-    Op("Mean", "reduction", FLOATS, host=AXES),
-    Op("EuclideanNorm", "reduction", FLOATS, host=AXES),
+    Op("Mean", "reduction", REALS, host=AXES),
+    Op("EuclideanNorm", "reduction", REALS, host=AXES),
     Op("All", "reduction", host=AXES),
     Op("Any", "reduction", host=AXES),
     Op("ArgMax", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
     Op("ArgMin", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
-    Op("L2Loss", "l2_loss", FLOATS),
-    Op("Softmax", "softmax", FLOATS),
-    Op("LogSoftmax", "softmax", FLOATS),
-    Op("SoftmaxCrossEntropyWithLogits", "cross_entropy", FLOATS),
-    Op("SparseSoftmaxCrossEntropyWithLogits", "sparse_cross_entropy", FLOATS),
-    Formula("Softmax", "divide(exponential(x - peak), total)", ("x", "peak", "total:wide")),
-    Formula("LogSoftmax", "(x - peak) - logarithm(total)", ("x", "peak", "total:wide")),
+    Op("L2Loss", "l2_loss", REALS),
+    Op("Softmax", "softmax", REALS),
+    Op("LogSoftmax", "softmax", REALS),
+    Op("SoftmaxCrossEntropyWithLogits", "cross_entropy", REALS),
+    Op("SparseSoftmaxCrossEntropyWithLogits", "sparse_cross_entropy", REALS),
+    Formula("Softmax", "divide(exponential(x - peak), total)", ("x", "peak", "total:wide"), REALS),
+    Formula("LogSoftmax", "(x - peak) - logarithm(total)", ("x", "peak", "total:wide"), REALS),
     Formula(
         "CrossEntropy",
         "loss = label * (logarithm(total) - (x - peak));"
         "slope = divide(exponential(x - peak), total) - label;",
         ("x", "peak", "total:wide", "label"),
+        REALS,
         outputs=("loss:wide", "slope"),
     ),
     Formula(
@@ -35,6 +36,7 @@ ROWS: list[Row] = [
         "loss = !valid ? not_a_number() : label == cell ? logarithm(total) - (x - peak) : 0;"
         "slope = divide(exponential(x - peak), total) - (label == cell ? 1 : 0);",
         ("x", "peak", "total:wide", "label:int64", "cell:int32"),
+        REALS,
         outputs=("loss:wide", "slope"),
     ),
 ]

@@ -10,12 +10,15 @@ Types = tuple[str, ...]
 
 FLOATS: Types = tuple(name for name, dtype in DTYPES.items() if dtype.shader_float)
 SINGLE: Types = ("float32",)
+# On a device without float64 its kernels decline.
+DOUBLE: Types = ("float64",)
+REALS: Types = FLOATS + DOUBLE
 # For ops whose definition, or TensorFlow's CPU kernel, leaves bfloat16 out.
 IEEE_FLOATS: Types = ("float32", "float16")
 INT64: Types = ("int64",)
 BOOL: Types = ("bool",)
 # TensorFlow keeps int32 tensors in host memory, as most are shapes, so rows leave int32 out.
-NUMBERS: Types = FLOATS + INT64
+NUMBERS: Types = REALS + INT64
 STORAGE: Types = (
     *NUMBERS,
     *(name for name, dtype in DTYPES.items() if dtype.size and name not in (*NUMBERS, "int32")),
@@ -47,6 +50,7 @@ class Formula:
 
     `V` is the type that arithmetic is done in, `position` the element's row-major index, and
     `scalar(i)` and `integer(i)` are given with the call. `fault()` reports invalid data.
+    In float64 the functions are those of doubles.slang and double_functions.slang.
     """
 
     name: str

@@ -16,6 +16,7 @@ VALID = {"ApplyFtrl": FTRL, "ApplyFtrlV2": f"{FTRL} && shrinkage >= 0"}
 
 
 def sparse_form(formula: Formula) -> Formula:
+    formula = replace(formula, types=tuple(each for each in formula.types if each != "float64"))
     if formula.name.endswith("RMSProp"):
         return replace(formula, types=IEEE_FLOATS)  # As on the CPU.
     if formula.name not in VALID:

@@ -2,7 +2,7 @@
 
 from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Row, Types
 
-BY_REFERENCE: Types = (*NUMBERS, "bool", "float64", "complex64", "complex128", "uint32")
+BY_REFERENCE: Types = (*NUMBERS, "bool", "complex64", "complex128", "uint32")
 """What TensorFlow lets a reference variable hold on a GPU."""
 
 ROWS: list[Row] = [

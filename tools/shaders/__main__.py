@@ -12,6 +12,7 @@ from tools.shaders.dxil import check_container, compile_to_dxil
 from tools.shaders.families import all_variants
 from tools.shaders.families.gemm import tile_rows
 from tools.shaders.families.interpreter import formula_rows
+from tools.shaders.families.map import double_formula_rows
 from tools.shaders.slang import CompileError
 from tools.shaders.spirv import Module
 from tools.shaders.targets import Spirv
@@ -29,7 +30,7 @@ def facts(variant: Variant, spirv: bytes, dxil: bytes) -> str:
     return (
         f"{module.group_size}, {module.tensors}, {{{needs.sixteen_bit:d}, {needs.subgroups:d}, "
         f"{needs.subgroup_size}, {module.groupshared_bytes}, {{{matrix}}}, "
-        f"{needs.integer_dot:d}}}"
+        f"{needs.float64:d}, {needs.integer_dot:d}}}"
     )
 
 
@@ -51,6 +52,7 @@ def table_source(variants: Sequence[Variant], spirv: Sequence[bytes], dxil: Sequ
         [
             '#include "primitives/gemm_plan.h"',
             '#include "primitives/interpreter.h"',
+            '#include "primitives/map.h"',
             '#include "runtime/shaders.h"',
             "namespace tfdml {",
             "namespace {",
@@ -61,10 +63,14 @@ def table_source(variants: Sequence[Variant], spirv: Sequence[bytes], dxil: Sequ
             "const FusibleFormula kFormulas[] = {",
             *formula_rows(),
             "};",
+            "const DoubleFormula kDoubleFormulas[] = {",
+            *double_formula_rows(),
+            "};",
             "const GemmTile kTiles[] = {",
             *tile_rows(),
             "};",
             "}",
+            "std::span<const DoubleFormula> double_formulas() { return kDoubleFormulas; }",
             "std::span<const GemmTile> gemm_tiles() { return kTiles; }",
             "std::span<const hal::Shader> all_shaders() { return kShaders; }",
             "std::span<const FusibleFormula> fusible_formulas() { return kFormulas; }",

@@ -20,6 +20,8 @@ DXC = ("-E", "main", "-HV", "2021", "-Qstrip_reflect")
 STRICT = "-Gis"
 # From DXC's DxilConstants.h and DxilPipelineStateValidation.h.
 _WAVES, _INT64, _16_BIT = 0x4000, 0x8000, 0x40000
+# Doubles, and their division and conversions. Direct3D 12 reports the two as one.
+_DOUBLES = 0x1 | 0x20
 # More than eight tensors. Only binding tier 1 at feature level 11.0 lacks it, which is Fermi.
 _64_UAVS = 0x8
 _CONSTANT_BUFFER, _RAW_UAV = 2, 7
@@ -53,7 +55,7 @@ def check_container(variant: Variant, code: bytes, tensors: int) -> None:
 
     [features] = struct.unpack_from("<Q", code, parts[b"SFI0"])
     optional = _WAVES * variant.needs.subgroups | _16_BIT * variant.needs.sixteen_bit
-    allowed = _INT64 | _64_UAVS | optional
+    allowed = _INT64 | _64_UAVS | optional | _DOUBLES * variant.needs.float64
     if extra := features & ~allowed:
         raise CompileError(f"{variant.name} needs the features {extra:#x}, beyond {variant.needs}")
 

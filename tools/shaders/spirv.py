@@ -42,6 +42,7 @@ class Op(IntEnum):
 class Capability(IntEnum):
     SHADER = 1
     FLOAT16 = 9
+    FLOAT64 = 10
     INT64 = 11
     INT16 = 22
     SUBGROUP = 61
@@ -235,6 +236,8 @@ def allowed_capabilities(needs: Needs) -> set[int]:
     allowed = {Capability.SHADER, Capability.INT64}
     if needs.sixteen_bit:
         allowed |= {Capability.FLOAT16, Capability.INT16, Capability.STORAGE_16_BIT}
+    if needs.float64:
+        allowed |= {Capability.FLOAT64}
     if needs.subgroups:
         allowed |= {Capability.SUBGROUP, Capability.SUBGROUP_SHUFFLE}
     if needs.integer_dot:

@@ -75,6 +75,7 @@ class Needs:
     subgroup_size: int = 0
     """The one size that the shader is written for, or 0 if it takes any."""
     matrix: "MatrixShape | None" = None
+    float64: bool = False
     integer_dot: bool = False
 
 
@@ -100,6 +101,8 @@ class Variant:
         )
         if self.needs.integer_dot:
             features += "#define INTEGER_DOT\n"
+        if self.needs.float64:
+            features += "#define FLOAT64\nimport doubles;\n"
         body = expand("prelude.slang", self.file).replace("// DEFINITIONS", self.definitions)
         return features + body
 
@@ -112,7 +115,8 @@ class Variant:
         gains = replace(
             self.needs,
             sixteen_bit=self.needs.sixteen_bit or has_16_bit_elements,
-            subgroups=self.needs.subgroups or "#if SUBGROUPS" in code,
+            # Beside float64's arithmetic, shuffles save too little to be worth a second form.
+            subgroups=self.needs.subgroups or ("#if SUBGROUPS" in code and not self.needs.float64),
             integer_dot=self.needs.integer_dot or "#ifdef INTEGER_DOT" in code,
         )
         return [self] if gains == self.needs else [replace(self, needs=gains), self]
@@ -142,4 +146,4 @@ def variant(name: str, file: str, **definitions: "str | int") -> Variant:
             lines.append(f"typealias {key} = {element(str(value))};")
         else:
             lines.append(f"static const int {key} = {value};")
-    return Variant(name, file, "\n".join(lines))
+    return Variant(name, file, "\n".join(lines), Needs(float64="float64" in definitions.values()))

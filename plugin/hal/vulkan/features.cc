@@ -86,7 +86,7 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
       .sixteen_bit = has.v11.storageBuffer16BitAccess && has.v12.shaderFloat16 &&
                      has.core.features.shaderInt16 && v12.shaderRoundingModeRTEFloat16 &&
                      v12.shaderRoundingModeRTEFloat32,
-      .float64 = has.core.features.shaderFloat64 != 0,
+      .float64 = has.core.features.shaderFloat64 && v12.shaderSignedZeroInfNanPreserveFloat64,
       .int64 = has.core.features.shaderInt64 != 0,
       // A driver that only emulates it gains nothing over the plain form. Tests run it on lavapipe.
       .integer_dot =

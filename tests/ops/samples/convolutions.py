@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tests.ops.sample import LONG, Sample, samples, values, with_specials
 from tests.ops.windows import Window
+from tools.dtypes import DTYPES
 
 # Each is the forward op, its input gradient and its filter gradient.
 PLANAR = ("Conv2D", "Conv2DBackpropInput", "Conv2DBackpropFilter")
@@ -30,14 +31,15 @@ def operands(op, x, weights, dy):
 
 def by_plain_convolution(op, window, groups, x, weights, dy):
     """The result of the CPU's channels-last kernel, with zeros for dilation and between groups."""
-    x, dy = (window.to_channels_last(image).astype(np.float32) for image in (x, dy))
+    wide = DTYPES[x.dtype.name].accumulator
+    x, dy = (window.to_channels_last(image).astype(wide) for image in (x, dy))
     inputs, outputs = window.channels // groups, dy.shape[-1] // groups
     taps = tuple(slice(None, None, step) for step in window.dilations)
     blocks = [
         (*taps, slice(g * inputs, (g + 1) * inputs), slice(g * outputs, (g + 1) * outputs))
         for g in range(groups)
     ]
-    dense = np.zeros((*window.extent, window.channels, dy.shape[-1]), np.float32)
+    dense = np.zeros((*window.extent, window.channels, dy.shape[-1]), wide)
     parts = np.split(weights.reshape(*window.size, inputs, dy.shape[-1]), groups, axis=-1)
     for block, part in zip(blocks, parts, strict=True):
         dense[block] = part

@@ -1,5 +1,7 @@
 """The elementwise ops that need more than `map_samples` gives by itself."""
 
+import math
+
 import numpy as np
 import tensorflow as tf
 
@@ -99,11 +101,12 @@ def cast(op, dtype):
             yield Sample(x=np.stack([x, -x]), DstT=target)
 
 
-@samples("Erfc")
-def complementary_error(op, dtype):
-    # Below 1 the CPU's float32 kernel subtracts from 1, and is several ulps off.
-    def in_double(x):
-        return tf.cast(tf.math.erfc(tf.cast(x, tf.float64)), x.dtype)
+@samples("Erf", "Erfc")
+def error_function(op, dtype):
+    # Below 1 the CPU's erfc subtracts from 1, and is several ulps off. Its float64 erf(inf) is NaN.
+    def by_the_c_library(x):
+        function = np.vectorize(getattr(math, op.lower()), otypes=[np.float64])
+        return array(function(x.numpy()), x.dtype)
 
     for sample in map_samples(op, dtype):
-        yield sample.against(in_double)
+        yield sample.against(by_the_c_library) if op == "Erfc" or dtype == "float64" else sample

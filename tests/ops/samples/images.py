@@ -95,20 +95,6 @@ def filtered_resize(op, dtype):
     yield sample((1, 3, 3, 1), [2, 2], (-1, 1)).raises()
 
 
-@samples("MatrixInverse")
-def small_inverse(op, dtype):
-    def matrices(*shape):
-        """Well conditioned, with the large entries off the diagonal so that rows must swap."""
-        return array(between(-1, 1, shape, dtype) + 6 * np.eye(shape[-1])[::-1], dtype)
-
-    for shape in ((2, 5, 3, 3), (4, 4), (3, 1, 1), (0, 3, 3), (LONG[2], 2, 2)):
-        yield Sample(input=matrices(*shape)).close(terms=1)
-    yield Sample(input=matrices(3, 3), adjoint=True).close(terms=1)
-    yield Sample(input=matrices(5, 5)).declined()
-    yield Sample(input=array([[1, 2], [2, 4]], dtype)).raises()
-    yield Sample(input=values((2, 3), dtype)).raises()
-
-
 # Multiples of a power of two, so that positions are exact and round alike on any device.
 TRANSFORMS = array(
     [[0.75, -0.5, 1.25, 0.5, 0.875, -2, 0, 0], [-3, 0.25, 9.5, 0, 4, -17, 0, 0]], "float32"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.ops.sample import LONG, Sample, Variable, array, between, rng, samples, values
+from tools.op_table.rows import REALS
 
 
 def indices(limit, shape, dtype="int64"):
@@ -101,7 +102,7 @@ def scatters(op, dtype):
     for bad in (9, -1):
         yield row_update(op, dtype, (9, 3), array([1, bad], "int64")).raises()
     yield row_update(op, dtype, (9, 3), indices(9, 2), (3, 3)).raises()
-    if dtype in ("float32", "float16", "bfloat16"):
+    if dtype in REALS:
         table, updates = Variable(values((5, 3), dtype)), between(0.5, 2, (9, 3), dtype)
         yield Sample(resource=table, indices=indices(5, 9), updates=updates).close(16, terms=4)
 

@@ -58,7 +58,7 @@ def map_samples(op, dtype, *, ulps=4, terms=0, domain=None, broadcasts=None):
 
     if len(names) == 1:
         if tf.as_dtype(dtype).is_floating:
-            limit = 1e30 if dtype == "float32" else 6e4
+            limit = {"float32": 1e30, "float64": 1e150}.get(dtype, 6e4)
             sizes = np.geomspace(1 / limit, limit, 500)
             yield sample(array([sizes, -sizes], dtype))
             yield sample(array(np.linspace(-12, 12, 769), dtype))

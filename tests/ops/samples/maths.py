@@ -12,7 +12,8 @@ def in_double_precision(op, generated):
 
     def reference(**arguments):
         wide = {name: tf.cast(value, tf.float64) for name, value in arguments.items()}
-        return tf.cast(getattr(tf.raw_ops, op)(**wide), tf.float32)
+        result = getattr(tf.raw_ops, op)(**wide)
+        return result if arguments["x"].dtype == tf.float64 else tf.cast(result, tf.float32)
 
     return (sample.against(reference) for sample in generated)
 

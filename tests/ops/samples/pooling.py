@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tests.ops.sample import LONG, Sample, array, between, rng, samples, values, with_specials
 from tests.ops.windows import Window
+from tools.dtypes import DTYPES
 
 
 def arguments(op, window, x, dy):
@@ -23,9 +24,12 @@ def arguments(op, window, x, dy):
 
 def on_cpu(op, window, x, dy):
     """The CPU's kernels take only channels-last images, and some only float32."""
-    x, dy = (window.to_channels_last(image).astype(np.float32) for image in (x, dy))
+    wide = DTYPES[x.dtype.name].accumulator
+    x, dy = (window.to_channels_last(image).astype(wide) for image in (x, dy))
     with tf.device("/CPU:0"):
         plain = arguments(op, replace(window, channels_first=False), x, dy)
+        # An array would be converted to the op's default dtype.
+        plain = {k: tf.constant(v) if isinstance(v, np.ndarray) else v for k, v in plain.items()}
         return window.from_channels_last(getattr(tf.raw_ops, op)(**plain))
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from tools.op_table.rows import FLOATS, SINGLE
-from tools.shaders.variant import MatrixShape, Needs, Variant, variant
+from tools.op_table.rows import DOUBLE, FLOATS, SINGLE
+from tools.shaders.variant import MatrixShape, Needs, Variant, variant, wide
 
 VENDORS = ("amd", "intel", "nvidia", "other")  # In the order of hal::Vendor.
 
@@ -36,7 +36,7 @@ class Tile:
 
     def needs(self, dtype: str) -> Needs:
         if not self.shape:
-            return Needs()
+            return Needs(float64=dtype == "float64")
         rows, columns, depth = self.shape
         shape = MatrixShape(rows, columns, depth, dtype)
         return Needs(True, True, self.constants["subgroup_size"], shape)
@@ -82,6 +82,8 @@ TILES = [
     direct(32, 2, 1.0, SINGLE),
     direct(32, 1, 0.8),
     direct(8, 1, 0.5),
+    Tile("double", 64, 64, {}, 1.0, dtypes=DOUBLE),
+    Tile("double", 32, 32, {}, 0.8, dtypes=DOUBLE),
     # AMD from RDNA 3, and NVIDIA from Turing.
     matrix((16, 16, 16), 32, (128, 128), (64, 32), 3.0),
     matrix((16, 16, 16), 32, (128, 64), (32, 32), 2.4),
@@ -111,8 +113,8 @@ def tile_rows() -> Iterator[str]:
 def variants() -> Iterator[Variant]:
     for tile in TILES:
         for source in tile.dtypes:
-            # Partial sums are written as float32.
-            for target in sorted({source, "float32"}):
+            # Partial sums are written in the wider type.
+            for target in sorted({source, wide(source)}):
                 plain = variant(
                     f"gemm.{tile.name}.{source}.{target}",
                     f"gemm_{tile.kind}.slang",

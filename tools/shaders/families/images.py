@@ -31,7 +31,6 @@ def variants() -> Iterator[Variant]:
         yield cropping("crop", dtype)
         yield cropping("box_terms", dtype)
     yield cropping("image_shares", "float32")
-    yield variant("invert_transforms", "invert_transforms.slang")
     for source, target in FLOAT_PASSES:
         yield resampling("weighted", source, target)
     for dtype in FLOATS:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tools.op_table.movement import BITS
-from tools.op_table.rows import FLOATS, NUMBERS
+from tools.op_table.rows import NUMBERS, REALS
 from tools.shaders.variant import Variant, variant, wide
 
 
@@ -19,7 +19,7 @@ def variants() -> Iterator[Variant]:
     for dtype in (*NUMBERS, "int32"):
         yield variant(f"search.{dtype}", "search.slang", Key=dtype)
         for name in ("scan", "scatter") if dtype in NUMBERS else ("scan",):
-            floating = int(dtype in FLOATS)
+            floating = int(dtype in REALS)
             yield variant(
                 f"{name}.{dtype}", f"{name}.slang", T=dtype, Wide=wide(dtype), FLOATING=floating
             )

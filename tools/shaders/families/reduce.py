@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import product
 
 from tools.dtypes import DTYPES
-from tools.op_table.rows import FLOAT_PASSES, FLOATS
+from tools.op_table.rows import FLOAT_PASSES, FLOATS, REALS
 from tools.shaders.variant import Variant, contracting, variant, wide
 
 LARGEST_INT64 = "int64_t(0x7fffffffffffffff)"
 SMALLEST_INT64 = f"(-{LARGEST_INT64} - 1)"
 LARGEST = {dtype: f"{DTYPES[dtype].largest:.9e}" for dtype in FLOATS}
+LARGEST["float64"] = "from_bits((uint64_t(0x7ff) << 52) - 1)"
 
 # The combination, and its identity for floats and for int64.
 ARITHMETIC = {
@@ -33,14 +34,14 @@ def reduction(
             lanes=lanes,
             COMBINE=combine,
             IDENTITY=identity,
-            FLOATING=int(source in FLOATS),
+            FLOATING=int(source in REALS),
             SHIFTED=int(name == "exponentials"),
         )
         yield contracting(exact) if name == "sum" else exact
 
 
 def arg_reductions() -> Iterator[Variant]:
-    extremes = {dtype: ("float32", f"-{limit}", limit) for dtype, limit in LARGEST.items()}
+    extremes = {dtype: (wide(dtype), f"-{limit}", limit) for dtype, limit in LARGEST.items()}
     extremes["int64"] = ("int64", SMALLEST_INT64, LARGEST_INT64)
     extremes["bool"] = ("int32", "0", "1")
     for (dtype, (compared_as, lowest, highest)), index in product(
@@ -60,11 +61,12 @@ def arg_reductions() -> Iterator[Variant]:
 
 def variants() -> Iterator[Variant]:
     for name, (combine, float_identity, int_identity) in ARITHMETIC.items():
-        for source, target in FLOAT_PASSES:
+        for source, target in [*FLOAT_PASSES, ("float64", "float64")]:
             yield from reduction(name, source, target, combine, float_identity)
         yield from reduction(name, "int64", "int64", combine, int_identity)
+    for source in REALS:
+        yield from reduction("exponentials", source, wide(source), "a + b", "0")
     for source in FLOATS:
-        yield from reduction("exponentials", source, "float32", "a + b", "0")
         for lanes in (1, 4):
             yield variant(f"softmax.{source}.{lanes}", "softmax.slang", T=source, lanes=lanes)
     yield from reduction("all", "bool", "bool", "a && b", "true")

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import product
 
-from tools.op_table.rows import FLOATS
+from tools.op_table.rows import FLOATS, REALS
 from tools.shaders.families.reduce import LARGEST
-from tools.shaders.variant import Variant, contracting, variant
+from tools.shaders.variant import Variant, contracting, variant, wide
 
 MODES = ("average", "maximum", "winner")
 FILES = {"forward": MODES, "backward": MODES[:2], "filter_gradient": ("depthwise",)}
+WIDTHS = [*product(FLOATS, (1, 4)), ("float64", 1)]
 
 
 def depthwise(mode: str, dtype: str, lanes: int) -> Variant:
@@ -16,7 +17,7 @@ def depthwise(mode: str, dtype: str, lanes: int) -> Variant:
     return variant(
         f"depthwise.{mode}.{dtype}.{lanes}",
         "depthwise.slang",
-        In=dtype if weighted else "float32",
+        In=dtype if weighted else wide(dtype),
         Out=dtype,
         lanes=lanes,
         WIDE=int(lanes > 1),
@@ -25,8 +26,10 @@ def depthwise(mode: str, dtype: str, lanes: int) -> Variant:
 
 
 def variants() -> Iterator[Variant]:
-    for dtype, (mode, lanes) in product(FLOATS, (("weighted", 1), ("weighted", 4), ("plain", 1))):
-        yield contracting(depthwise(mode, dtype, lanes))
+    for dtype, lanes in WIDTHS:
+        yield contracting(depthwise("weighted", dtype, lanes))
+    for dtype in REALS:
+        yield contracting(depthwise("plain", dtype, 1))
     for mode, dtype in product(("argmax", "others"), FLOATS):
         yield variant(
             f"pool_choice.{mode}.{dtype}",
@@ -35,12 +38,12 @@ def variants() -> Iterator[Variant]:
             ARGMAX=int(mode == "argmax"),
         )
     for file, modes in FILES.items():
-        for mode, dtype, lanes in product(modes, FLOATS, (1, 4)):
+        for mode, (dtype, lanes) in product(modes, WIDTHS):
             exact = variant(
                 f"window.{file}.{mode}.{dtype}.{lanes}",
                 f"window_{file}.slang",
                 T=dtype,
-                Out="float32" if mode == "winner" else dtype,
+                Out=wide(dtype) if mode == "winner" else dtype,
                 lanes=lanes,
                 WIDE=int(lanes > 1),
                 LOWEST=f"-{LARGEST[dtype]}",

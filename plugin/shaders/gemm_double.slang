@@ -1,0 +1,62 @@
+// GEMM in float64. Cards are so much slower at its arithmetic than at fetching that a plain tile keeps
+// up: groupshared slabs, and 4×4 sums a thread. Variants: In, Out, height and width.
+
+#include "gemm.slang"
+
+static const int step = 8, own = 4;
+static const int across = width / own, down = height / own, threads = across * down;
+
+groupshared double a_slab[step * height], b_slab[step * width];
+
+#define EACH_SUM \
+  [ForceUnroll] for (int i = 0; i < own; i++)[ForceUnroll] for (int j = 0; j < own; j++)
+
+// The row (or column) and the depth that a thread fetches. Neighbours run the way that memory does.
+uint2 place_of(uint number, uint extent, GemmOperand operand) {
+  if (operand.along_depth != 0) return uint2(number / step, number % step);
+  return uint2(number % extent, number / extent);
+}
+
+[shader("compute")]
+[numthreads(threads, 1, 1)]
+void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
+  Tile tile = Tile(group.x, height, width, false);
+  uint x = local % across, y = local / across;
+  double sums[own][own] = {};
+  [loop] for (uint first = tile.depth_begin; first < tile.depth_end; first += step) {
+    for (uint number = local; number < step * height; number += threads) {
+      uint2 at = place_of(number, height, p.a);
+      double value = 0;
+      if (first + at.y < tile.depth_end) {
+        value = a().load(tile.a_row(at.x) + offset_in(p.depth_space, first + at.y, p.a.inner));
+      }
+      a_slab[at.y * height + at.x] = value;
+    }
+    for (uint number = local; number < step * width; number += threads) {
+      uint2 at = place_of(number, width, p.b);
+      double value = 0;
+      if (first + at.y < tile.depth_end) {
+        value = b().load(tile.b_column(at.x) + offset_in(p.depth_space, first + at.y, p.b.inner));
+      }
+      b_slab[at.y * width + at.x] = value;
+    }
+    GroupMemoryBarrierWithGroupSync();
+    for (uint k = 0; k < step; k++) {
+      double rows[own], columns[own];
+      [ForceUnroll] for (int i = 0; i < own; i++) {
+        rows[i] = a_slab[k * height + i * down + y];
+        columns[i] = b_slab[k * width + i * across + x];
+      }
+      EACH_SUM sums[i][j] += rows[i] * columns[j];
+    }
+    GroupMemoryBarrierWithGroupSync();
+  }
+  EACH_SUM {
+    uint row = i * down + y, column = tile.column + j * across + x;
+    if (tile.row + row < p.rows && column < p.columns) {
+      int index = tile.c_row(row) + int(column) * p.c.inner.x;
+      if (p.accumulate != 0) sums[i][j] += c().load(index);
+      c().store(index, sums[i][j]);
+    }
+  }
+}
