@@ -5,6 +5,7 @@ namespace tfdml::fusion {
 void run_passes(Graph& graph) {
   pin_before_hidden_edges(graph);
   merge_duplicates(graph);
+  fuse_attention(graph);
   fuse_epilogues(graph);
   fuse_elementwise(graph);
 }

@@ -15,6 +15,11 @@ void pin_before_hidden_edges(Graph& graph);
 // never merges. This merges them, and what is computed from them.
 void merge_duplicates(Graph& graph);
 
+// Two products with a softmax between them, and their gradient, get ops that never store the
+// scores. The graph's own nodes stay, in a branch that runs for the shapes that those ops do not
+// take.
+void fuse_attention(Graph& graph);
+
 // A bias, and an activation after it, join the product or convolution before them.
 void fuse_epilogues(Graph& graph);
 

@@ -35,7 +35,31 @@ bool define_op(const OwnOp& op) {
   return true;
 }
 
+namespace {
+
+// tf/attention_recipe.h says what the inputs are.
+void define_attention_ops() {
+  std::vector<const char*> asking{"Tin: list(type)", "N: int >= 0", "recipe: string"};
+  std::vector<const char*> computing{"T: type", "Tin: list(type)", "recipe: string"};
+  std::vector<const char*> with_shapes{"inputs: Tin", "shapes: N * int32"};
+  define_op({"_DmlAttentionFits", with_shapes, {"fits: bool", "token: int32"}, asking});
+  define_op({"_DmlAttentionShape", with_shapes, {"shape: int32"}, asking});
+  define_op({"_DmlAttention", {"inputs: Tin"}, {"output: T", "statistics: float"}, computing});
+  define_op({"_DmlAttentionGrad",
+             {"inputs: Tin", "output: T", "statistics: float", "d_output: T"},
+             {"d_query: T", "d_key: T", "d_value: T"},
+             computing});
+  define_op({"_DmlReserveSamples",
+             {"shape: int32"},
+             {"key: uint64", "counter: uint64", "alg: int32"},
+             {"seed: int = 0", "seed2: int = 0"},
+             true});
+}
+
+}  // namespace
+
 void define_table_ops() {
+  define_attention_ops();
   std::vector<const char*> layer{"x: T",      "mask: bool",          "h: T",   "c: T",
                                  "kernel: T", "recurrent_kernel: T", "bias: T"};
   std::vector<const char*> cells{"T: type", "is_lstm: bool", "first_reversed: int"};

@@ -41,8 +41,9 @@ def cases():
 
 
 def test_every_row_has_samples():
-    # test_built_in.py covers the ops on lists, and test_cudnn.py and test_recurrent.py these.
-    networks = {row.name for row in OPS if row.kernel.startswith(("cudnn_rnn", "recurrent_layer"))}
+    # test_built_in.py covers the ops on lists, and test_cudnn.py and tests/fusion these.
+    layers = ("cudnn_rnn", "recurrent_layer", "attention")
+    networks = {row.name for row in OPS if row.kernel.startswith(layers)}
     assert {row.name for row in OPS if source_of(row.name) is None} <= {*BUILT_IN, *networks}
 
 

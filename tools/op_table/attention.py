@@ -1,0 +1,11 @@
+"""The ops that plugin/fusion/attention.cc puts in a graph."""
+
+from tools.op_table.rows import FLOATS, Op, Row
+
+ROWS: list[Row] = [
+    Op("_DmlAttention", "attention", FLOATS),
+    Op("_DmlAttentionGrad", "attention_gradient", FLOATS),
+    Op("_DmlAttentionFits", "attention_fits", host=("shapes", "fits", "token"), where="metadata"),
+    Op("_DmlAttentionShape", "attention_shape", host=("shapes", "shape"), where="metadata"),
+    Op("_DmlReserveSamples", "attention_random_state", host=("shape", "alg"), where="metadata"),
+]

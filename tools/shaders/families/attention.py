@@ -1,0 +1,48 @@
+"""Attention's passes in each form, among which plugin/primitives/attention.cc chooses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tools.op_table.rows import FLOATS
+from tools.shaders.families.gemm import TILES
+from tools.shaders.variant import Needs, Variant, variant
+
+PASSES = ("forward", "queries", "keys")
+UNIT_CONSTANTS = ("unit_rows", "unit_columns", "unit_depth", "subgroup_size")
+
+
+def passes(kind: str, form: str, needs: Needs, **definitions: "str | int") -> Iterator[Variant]:
+    for name in PASSES:
+        plain = variant(
+            f"attention.{name}.{form}",
+            f"attention_{kind}.slang",
+            FORWARD=int(name == "forward"),
+            BY_KEYS=int(name == "keys"),
+            **definitions,
+        )
+        yield replace(plain, needs=needs, disjoint=True, may_contract=True)
+
+
+def variants() -> Iterator[Variant]:
+    yield variant("attention_masks", "attention_masks.slang")
+    for width in (64, 128):
+        # Only staging converts, so one shader serves every dtype.
+        yield from passes("tiled", f"tiled.{width}", Needs(), INPUT="p.query.element", width=width)
+    for dtype in FLOATS:
+        element = f"kAs{dtype.capitalize()}"
+        yield from passes("direct", f"direct.{dtype}", Needs(), INPUT=element, width=64)
+    for shape, tile in {tile.shape: tile for tile in TILES if tile.shape}.items():
+        constants = {name: tile.constants[name] for name in UNIT_CONSTANTS}
+        # Intel's units have too few registers for the wider slice. lavapipe's take it, to test it.
+        widths = {(16, 16, 16): (64, 128), (8, 8, 8): (128,)}.get(shape, (64,))
+        for dtype in tile.dtypes:
+            for width in widths:
+                yield from passes(
+                    "matrix",
+                    f"matrix_{'x'.join(map(str, shape))}.{width}.{dtype}",
+                    tile.needs(dtype),
+                    INPUT=f"kAs{dtype.capitalize()}",
+                    UNIT_INPUT="BFloat16" if dtype == "bfloat16" else "half",
+                    width=width,
+                    **constants,
+                )
