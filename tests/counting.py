@@ -13,6 +13,6 @@ def counting():
     work, before = types.SimpleNamespace(), tensorflow_directml.stats()
     yield work
     after = tensorflow_directml.stats()
-    for name in ("dispatches", "submissions", "readbacks"):
+    for name in vars(after).keys() - {"fallbacks"}:
         setattr(work, name, getattr(after, name) - getattr(before, name))
     work.fallbacks = dict(Counter(after.fallbacks) - Counter(before.fallbacks))

@@ -171,4 +171,28 @@ def test_shapes_are_packed_without_the_fallback(gpu):
     assert vector.numpy().tolist() == [3, -1, 4] and not work.fallbacks
     with counting() as work, tf.device(gpu):
         matrix = tf.raw_ops.Pack(values=[vector, -vector], axis=1)
-    assert matrix.numpy().tolist() == [[3, -3], [-1, 1], [4, -4]] and work.fallbacks == {"Pack": 1}
+    assert matrix.numpy().tolist() == [[3, -3], [-1, 1], [4, -4]] and work.shape_fallbacks == 1
+
+
+def test_shape_arithmetic_is_the_cpus_and_is_not_listed(gpu):
+    def arithmetic(values, i, j):
+        shape = tf.constant(values, tf.int32)
+        return [
+            *(shape[i:j], shape[:j], shape[i:], shape[j::-1], tf.cast(shape, tf.int64)),
+            *(tf.reduce_prod(shape), tf.reduce_sum(shape, -1, keepdims=True), tf.cumsum(shape)),
+            *([shape[i], tf.gather(shape, [abs(i)])] if abs(i) < len(values) else []),
+        ]
+
+    random = np.random.default_rng(0)
+    cases = [
+        (values((random.integers(5),), "int32"), *random.integers(-6, 6, 2).tolist())
+        for _ in range(25)
+    ]
+    for case in cases * 2:  # The second time, the fallback remembers.
+        with tf.device("/CPU:0"):
+            expected = [each.numpy() for each in arithmetic(*case)]
+        with counting() as work, tf.device(gpu):
+            np.testing.assert_equal([each.numpy() for each in arithmetic(*case)], expected)
+        assert not work.fallbacks and work.shape_fallbacks and not work.dispatches
+    with tf.device(gpu), pytest.raises(tf.errors.InvalidArgumentError, match="out of bounds"):
+        tf.constant([1, 2])[2]

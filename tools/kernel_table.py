@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tools.generated import write_if_changed
-from tools.op_table import MAPS, OPS
+from tools.op_table import INT32_OPS, MAPS, OPS
 from tools.op_table.rows import Op, Types
 
 
@@ -58,6 +58,9 @@ def table_source() -> str:
         "constexpr KernelRow kRows[] = {",
         *(f"{table_row(op)}," for op in OPS),
         "};",
+        "constexpr KernelRow kInt32Rows[] = {",
+        *(f"{table_row(op)}," for op in INT32_OPS),
+        "};",
         "constexpr const char* kDescriptions[] = {",
         *(f"{description(op)}," for op in OPS),
         "};",
@@ -68,6 +71,7 @@ def table_source() -> str:
         "  return text + ']';",
         "}",
         "std::span<const KernelRow> kernel_table() { return kRows; }",
+        "std::span<const KernelRow> int32_kernel_table() { return kInt32Rows; }",
         "}",
     ]
     return "\n".join(lines) + "\n"

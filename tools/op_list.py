@@ -1,9 +1,13 @@
 """Writes docs/ops.md from the op table."""
 
+import textwrap
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from tools.op_table import OPS
+from tools import keras_ops
+from tools.op_table import INT32_OPS, OPS
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.rows import STORAGE
 
@@ -15,8 +19,9 @@ TEXT = """\
 
 # Ops
 
-{total} ops run on the GPU: {shaders} in shaders, and {rest} that need none. Each is tested against
-TensorFlow's CPU kernel or, where it has none, a reference made of other ops.
+{total} ops run on the GPU: {shaders} in shaders, and {rest} that need none. Each of the plugin's
+kernels is tested against TensorFlow's CPU kernel or, where it has none, a reference made of
+other ops.
 
 | Runs in | Meaning |
 |---|---|
@@ -30,13 +35,13 @@ An op on the host gives the CPU's result, at the cost of a copy each way and a w
 
 | What | How it runs |
 |---|---|
-| Other ops and dtypes on numbers, such as float64 or `Cholesky`, and valid input that a shader \
-declines | In the plugin's fallback, which warns once and counts it in \
-`tensorflow_directml.stats().fallbacks`. |
-| int32 arithmetic, which is mostly on shapes | TensorFlow keeps int32 in host memory, so there is \
-no copy. What the fallback runs of it is counted, without a warning. |
-| Updates of float64, complex and other variables without a shader | In the fallback, which copies \
-the whole variable each way. |
+| Other ops and dtypes on numbers, such as `Svd`, and valid input that a shader declines | In the \
+plugin's fallback, which counts it in `tensorflow_directml.stats().fallbacks`, and warns once with \
+the op, the dtype and the reason. |
+| Updates of variables in a dtype that has no shader | In the fallback, which copies the whole \
+variable each way. |
+| float64 and complex128, where `GPU:0` has no float64 | Their ops and variables are placed \
+on the CPU, and they are not counted. What the program pins to a GPU stays there, and falls back. |
 | `Unique`, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own kernels, in \
 host memory. They are not counted. |
 | Ops on strings and datasets; int32 and string variables; `RandomShuffle`, `Multinomial` and \
@@ -45,6 +50,37 @@ CPU. They are not counted. |
 
 The last row needs soft placement inside `tf.device("/GPU:0")`. It is on by default, except in a
 `tf.compat.v1.Session`: pass `ConfigProto(allow_soft_placement=True)` there.
+
+## int32
+
+TensorFlow keeps int32 in host memory, which suits shapes and not data. In a `tf.function` or a
+session, the plugin chooses for each op:
+
+| The op | Runs on |
+|---|---|
+| Its result is a shape, an axis or a condition, and its inputs are no larger | The host |
+| Its result is wanted on the host, and its inputs are there or have up to 64 values | The host |
+| Its inputs are on the host, and all its tensors are known to have up to 64 values | The host |
+| Any other: argmax, token ids, labels, masks, confusion matrices | The GPU, wrapping round as the \
+CPU does |
+
+A function takes and returns int32 in host memory. Eager int32 ops and int32 variables stay on the
+host too, so an eager `keras.ops.argmax` reads its whole input back. What the fallback runs of this
+is listed above 64 values, and warned of above 16,384.
+
+These have int32 kernels on the GPU. Reshapes, branches and loops pass it on there too.
+
+{int32}
+
+## Keras's ops
+
+`python -m tools.keras_ops` calls {calls} functions of `keras.ops` {keras} in a `tf.function`, with
+default options and float32 tensors of the GPU's (or integers, where it needs them), on lavapipe.
+Gradients are not covered. {staying} stay on the GPU, and these leave it:
+
+| Call | Ops that fall back | Waits for the GPU |
+|---|---|---|
+{leaving}
 
 ## Whole models
 
@@ -88,7 +124,23 @@ def describe(types: list[str]) -> str:
     return ", ".join(dict.fromkeys(types)) or "–"
 
 
+def listed(names: Iterable[str]) -> str:
+    return textwrap.fill(", ".join(f"`{name}`" for name in sorted(names)), 100)
+
+
+def keras_rows(calls: dict[str, Any]) -> Iterator[str]:
+    """Calls that cross in the same way share a row."""
+    groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for name, found in calls.items():
+        if found:
+            ops = ", ".join(f"`{op}`" for op in found.get("fallbacks", ()))
+            groups[ops or "–", "waits" in found].append(f"`{name}`")
+    for (ops, waits), names in groups.items():
+        yield f"| {', '.join(names)} | {ops} | {'yes' if waits else 'no'} |"
+
+
 def render() -> str:
+    walk = keras_ops.recorded()
     types: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in OPS:
         if not row.name.startswith(OWN_PREFIX):
@@ -99,6 +151,11 @@ def render() -> str:
         total=len(names),
         shaders=len(shaders),
         rest=len(names - shaders),
+        int32=listed({row.name for row in INT32_OPS}) + ".",
+        keras=walk["keras"],
+        calls=len(walk["calls"]),
+        staying=sum(not found for found in walk["calls"].values()),
+        leaving="\n".join(keras_rows(walk["calls"])),
         plain=", ".join(STORAGE),
         rows="\n".join(
             f"| `{op}` | {describe(types[op, at])} | {at} |" for op, at in sorted(types)
@@ -107,5 +164,9 @@ def render() -> str:
     )
 
 
-if __name__ == "__main__":
+def write() -> None:
     PAGE.write_text(render(), encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    write()

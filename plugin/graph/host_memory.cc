@@ -4,11 +4,12 @@
 
 namespace tfdml {
 
-bool HostMemory::holds(const GraphNode& node, Port port) {
-  if (size_of(port.dtype) == 0 || port.argument->is_reference) return false;
-  auto [kernels, is_new] = by_op_.try_emplace(node.op);
+const RegisteredKernel* HostMemory::kernel_of(const GraphNode& node) {
+  std::string label =
+      node.attributes.has(kLabelAttribute) ? node.attributes.text(kLabelAttribute) : "";
+  auto [kernels, is_new] = by_op_and_label_.try_emplace({node.op, label});
   if (is_new) {
-    kernels->second = registered_kernels(node.op.c_str());
+    kernels->second = registered_kernels(node.op.c_str(), label);
     std::ranges::stable_sort(kernels->second, std::greater(), &RegisteredKernel::priority);
   }
   auto fits = [&](const TypeChoice& choice) {
@@ -20,11 +21,16 @@ bool HostMemory::holds(const GraphNode& node, Port port) {
   };
   for (const char* device : {"GPU", "DEFAULT"}) {
     for (const RegisteredKernel& kernel : kernels->second) {
-      if (kernel.device != device || std::ranges::none_of(kernel.choices, fits)) continue;
-      return std::ranges::count(kernel.on_host, port.argument->name) > 0;
+      if (kernel.device == device && std::ranges::any_of(kernel.choices, fits)) return &kernel;
     }
   }
-  return false;
+  return nullptr;
+}
+
+bool HostMemory::holds(const GraphNode& node, Port port) {
+  if (size_of(port.dtype) == 0 || port.argument->is_reference) return false;
+  const RegisteredKernel* kernel = kernel_of(node);
+  return kernel && std::ranges::count(kernel->on_host, port.argument->name) > 0;
 }
 
 }  // namespace tfdml

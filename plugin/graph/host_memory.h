@@ -7,13 +7,19 @@
 
 namespace tfdml {
 
+// The attribute by which a node asks for a kernel that has a label.
+inline constexpr const char* kLabelAttribute = "_kernel";
+
 class HostMemory {
  public:
+  bool has_kernel(const GraphNode& node) { return kernel_of(node); }
   // Whether the node's kernel has this argument in host memory, though it could be in the device's.
   bool holds(const GraphNode& node, Port port);
 
  private:
-  std::map<std::string, std::vector<RegisteredKernel>> by_op_;
+  const RegisteredKernel* kernel_of(const GraphNode& node);
+
+  std::map<std::pair<std::string, std::string>, std::vector<RegisteredKernel>> by_op_and_label_;
 };
 
 }  // namespace tfdml

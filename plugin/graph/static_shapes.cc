@@ -18,7 +18,8 @@ namespace {
 // The field numbers are those of op_performance_data.proto and tensor_shape.proto.
 std::optional<Dims> shape_in(const TF_Buffer& properties) {
   proto::Message message(bytes_of(properties)), shape = message.message(2);
-  if (!message.has(2) || shape.integer(3)) return std::nullopt;
+  // A scalar has a dtype, and no shape at all.
+  if (!message.has(1) || shape.integer(3)) return std::nullopt;
   Dims sizes;
   for (std::string_view axis : shape.all_bytes(2)) sizes.push_back(proto::Message(axis).integer(1));
   return sizes;
@@ -49,6 +50,17 @@ const Dims* static_shape(const Graph& graph, Edge edge) {
   const auto& shapes = graph.nodes[edge.node].shapes;
   bool is_known = !edge.is_control() && edge.port < std::ssize(shapes) && shapes[edge.port];
   return is_known ? &*shapes[edge.port] : nullptr;
+}
+
+bool has_at_most(const Graph& graph, Edge edge, int64_t elements) {
+  const Dims* shape = static_shape(graph, edge);
+  if (!shape) return false;
+  double count = 1;  // Which cannot overflow.
+  for (int64_t size : *shape) {
+    if (size < 0) return false;
+    count *= static_cast<double>(size);
+  }
+  return count <= static_cast<double>(elements);
 }
 
 }  // namespace tfdml

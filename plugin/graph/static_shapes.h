@@ -10,5 +10,7 @@ void infer_shapes(Graph& graph, const void* item);
 
 // Null where the rank is not known.
 const Dims* static_shape(const Graph& graph, Edge edge);
+// False where a size is not known.
+bool has_at_most(const Graph& graph, Edge edge, int64_t elements);
 
 }  // namespace tfdml

@@ -16,7 +16,7 @@ void map_op(Context& context, const MapTraits& traits) {
   for (size_t i = 0; i < traits.scalars.size() && traits.scalars[i]; ++i) {
     options.constants[i] = context.attributes.real(traits.scalars[i]);
   }
-  if (traits.divides && context.dtype(0) == DType::kInt64) {
+  if (traits.divides && (context.dtype(0) == DType::kInt64 || context.dtype(0) == DType::kInt32)) {
     options.fault = context.fault("Integer division by zero");
   }
   View output = options.fault ? context.output(0, shape)

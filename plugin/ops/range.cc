@@ -26,7 +26,7 @@ void integer_range(Context& context) {
   uint64_t count = span / step + (span % step != 0);
   require(span <= INT64_MAX && count <= INT32_MAX);
   auto word = [](int64_t value, int index) { return static_cast<int32_t>(value >> 32 * index); };
-  map(context.device, "IntegerRange", "int64", {},
+  map(context.device, "IntegerRange", name_of(context.dtype(0)), {},
       {context.output(0, {static_cast<int64_t>(count)})},
       {{word(start, 0), word(start, 1), word(delta, 0), word(delta, 1)}});
 }
@@ -34,7 +34,7 @@ void integer_range(Context& context) {
 }  // namespace
 
 void range(Context& context) {
-  context.dtype(0) == DType::kInt64 ? integer_range(context) : float_range(context);
+  context.dtype(0) == DType::kFloat32 ? float_range(context) : integer_range(context);
 }
 
 }  // namespace tfdml::ops

@@ -10,6 +10,7 @@
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 #include "runtime/vendor.h"
+#include "tf/float64.h"
 #include "tf/handles.h"
 #include "tf/op_list.h"
 #include "tf/plugin.h"
@@ -70,6 +71,10 @@ Json counters() {
                        {"barriers", stats().barriers.load()},
                        {"submissions", stats().submissions.load()},
                        {"readbacks", stats().readbacks.load()},
+                       {"readback_bytes", stats().readback_bytes.load()},
+                       {"uploads", stats().uploads.load()},
+                       {"upload_bytes", stats().upload_bytes.load()},
+                       {"shape_fallbacks", stats().shape_fallbacks.load()},
                        {"fallbacks", Json::object(fallbacks)}});
 }
 
@@ -152,6 +157,7 @@ Json answer(std::string_view topic) {
   if (topic == "directml") return directml();
   if (topic == "matrix_units") return matrix_units();
   if (topic == "fusion") return static_cast<bool>(settings().fusion);
+  if (topic == "float64_belongs_on_cpu") return float64_belongs_on_cpu();
   if (topic == "defects") return defect_count();
   if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();

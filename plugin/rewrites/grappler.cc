@@ -7,6 +7,7 @@
 #include "fusion/program.h"
 #include "graph/static_shapes.h"
 #include "rewrites/passes.h"
+#include "rewrites/update_if.h"
 #include "runtime/settings.h"
 #include "tf/device_abi.h"
 #include "tf/handles.h"
@@ -85,8 +86,11 @@ void fuse(Graph& graph, const void* item) {
   }
   // TensorFlow calls twice, and little is known of what follows a fused op.
   if (!std::ranges::count(graph.nodes, fusion::kFusedOp, &GraphNode::op)) infer_shapes(graph, item);
+  rewrites::keep_float64_on_cpu(graph);
   rewrites::keep_counters_on_host(graph);
+  rewrites::keep_int32_data_on_gpu(graph);
   rewrites::cut_round_trips(graph);
+  rewrites::convert_small_conditionals(graph);
   fusion::run_passes(graph);
   graph.sorted();
 }
@@ -130,7 +134,7 @@ TFDML_EXPORT void TF_InitGraph(OptimizerRegistration* registration, TF_Status*) 
   static_cast<Optimizer*>(registration->optimizer)->optimize = optimize;
   if (!plugin_state().is_registering()) return;
   try {
-    can_fuse = fusion::register_fused_op();
+    can_fuse = fusion::register_fused_op() && rewrites::register_update_if();
   } catch (const std::exception& error) {
     warn_once(concat("ops will not be fused: ", error.what()));
   }

@@ -17,11 +17,26 @@ bool replace_nccl(Graph& graph);
 // after a check of numerics and takes no value from it, is made to wait for that check's verdict.
 bool settle_before_host_effects(Graph& graph);
 
+// Where the GPU has no float64, the ops on it move to the CPU, unless the program has pinned them
+// or their variables. A function's arguments and results stay where its caller expects them.
+void keep_float64_on_cpu(Graph& graph);
+
+// TensorFlow keeps int32 on the host, which is right for shapes and wrong for data: ids, labels,
+// masks and the like. This has the GPU compute on those.
+void keep_int32_data_on_gpu(Graph& graph);
+
 // TensorFlow keeps int32 on the host, but sends what is worked out from it through the GPU and
 // back, at every turn of a loop. These place on the CPU the indices that a loop's gradient saves,
 // and the cheap ops whose inputs are on the host and whose results are wanted there.
 void keep_counters_on_host(Graph& graph);
 void cut_round_trips(Graph& graph);
+// What the CPU does in less time than the bus would take: any pure op on bools and integers, and
+// elementwise ones on floats.
+bool is_cheap(const GraphNode& node);
+
+// The host must read a condition to choose a branch. Where both only do a little arithmetic and
+// update small variables, both run instead, and the GPU keeps the results of one.
+void convert_small_conditionals(Graph& graph);
 
 // In a branch that is not taken, TensorFlow takes an upload from a GPU kernel's host memory for a
 // copy between GPUs. For the versions that fail those, this sends it by way of the CPU device.

@@ -11,23 +11,6 @@ bool is_logical(DType dtype) {
   return dtype == DType::kBool || dtype == DType::kInt32 || dtype == DType::kInt64;
 }
 
-// What the CPU does in less time than the bus would take: any pure op on bools and integers, and
-// elementwise ones on floats.
-bool is_cheap(const GraphNode& node) {
-  auto op = op_definitions().find(node.op);
-  if (op == op_definitions().end() || op->second.is_stateful || node.op.starts_with('_') ||
-      node.op.starts_with("Placeholder") || node.op.starts_with("Xla") ||
-      node.op.starts_with("Cudnn") || node.attributes.has_function()) {
-    return false;
-  }
-  bool takes_floats = node.is_one_of({"Const", "Cast", "Identity"}) || find_formula(node.op) >= 0;
-  auto fits = [&](Port port) {
-    return is_logical(port.dtype) || (takes_floats && port.dtype == DType::kFloat32);
-  };
-  return std::ranges::all_of(input_ports(node), fits) &&
-         std::ranges::all_of(output_ports(node), fits);
-}
-
 // For each node, the sources of its inputs, by where its kernel wants them.
 struct Sources {
   std::vector<std::vector<Edge>> on_host, on_device;
@@ -80,6 +63,22 @@ std::vector<bool> free_of_the_gpu(const Graph& graph, const Sources& sources) {
 }
 
 }  // namespace
+
+bool is_cheap(const GraphNode& node) {
+  auto op = op_definitions().find(node.op);
+  if (op == op_definitions().end() || op->second.is_stateful || node.op.starts_with('_') ||
+      node.op.starts_with("Placeholder") || node.op.starts_with("Xla") ||
+      node.op.starts_with("Cudnn") || node.attributes.has_function() ||
+      node.attributes.has(kLabelAttribute)) {
+    return false;
+  }
+  bool takes_floats = node.is_one_of({"Const", "Cast", "Identity"}) || find_formula(node.op) >= 0;
+  auto fits = [&](Port port) {
+    return is_logical(port.dtype) || (takes_floats && port.dtype == DType::kFloat32);
+  };
+  return std::ranges::all_of(input_ports(node), fits) &&
+         std::ranges::all_of(output_ports(node), fits);
+}
 
 void cut_round_trips(Graph& graph) {
   Sources sources(graph);

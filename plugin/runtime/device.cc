@@ -292,6 +292,8 @@ void Device::record_upload(Address target, const void* source, uint64_t bytes) {
 }
 
 void Device::upload(Address target, const void* source, uint64_t bytes) {
+  if (bytes > 0) ++stats().uploads;
+  stats().upload_bytes += bytes;
   for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
     locked([&] {
       record_upload(target + done, static_cast<const std::byte*>(source) + done,
@@ -350,6 +352,7 @@ void Device::download(void* target, Address source, uint64_t bytes) {
   // TensorFlow's While and If upload a condition that the host worked out, only to read it back.
   if (bytes == 1 && recall(target, source, bytes)) return;
   if (bytes > 0) ++stats().readbacks;
+  stats().readback_bytes += bytes;
   for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
     download_piece(static_cast<std::byte*>(target) + done, source + done,
                    std::min(kStagingBytes, bytes - done));

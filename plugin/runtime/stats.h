@@ -16,7 +16,9 @@ class Stats {
   std::atomic<uint64_t> matrix_dispatches = 0;    // Likewise: those on the matrix units.
   std::atomic<uint64_t> barriers = 0;
   std::atomic<uint64_t> submissions = 0;
-  std::atomic<uint64_t> readbacks = 0;
+  std::atomic<uint64_t> readbacks = 0, readback_bytes = 0;
+  std::atomic<uint64_t> uploads = 0, upload_bytes = 0;
+  std::atomic<uint64_t> shape_fallbacks = 0;  // Which are not among those listed by op.
 
   void count_fallback(const std::string& op) {
     std::lock_guard lock(mutex_);

@@ -35,6 +35,7 @@ class Attributes {
   };
 
   void set(std::string_view name, std::string_view encoded);
+  void erase(const std::string& name) { values_.erase(name); }
   const std::map<std::string, Value, std::less<>>& all() const { return values_; }
 
   bool has(std::string_view name) const { return values_.contains(name); }

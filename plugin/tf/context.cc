@@ -134,7 +134,7 @@ View Context::output(int index, const Dims& shape, std::span<const int> reusable
 bool Context::try_alias(int index, int source, const View& view, const Dims& shape) {
   const View& whole = given(source);
   if (view.empty() || !view.is_dense() || is_on_host(whole) || view.address % kTensorAlignment ||
-      output_dtype(index) == DType::kInt32) {
+      (output_dtype(index) == DType::kInt32 && node.is_eager)) {
     return false;
   }
   require_possible(shape);

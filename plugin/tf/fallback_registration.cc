@@ -67,13 +67,6 @@ bool can_mirror(const OpDefinition& op) {
          std::ranges::all_of(op.attributes, is_simple);
 }
 
-bool overlap(const TypeChoice& a, const TypeChoice& b) {
-  return std::ranges::all_of(a, [&](const auto& entry) {
-    auto other = b.find(entry.first);
-    return other == b.end() || other->second == entry.second;
-  });
-}
-
 struct Coverage {
   std::vector<TypeChoice> cpu, gpu;
 };

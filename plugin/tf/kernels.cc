@@ -1,13 +1,19 @@
 #include "tf/kernels.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/trace.h"
 #include "tf/context.h"
 #include "tf/fallback.h"
+#include "tf/float64.h"
 #include "tf/memory.h"
 
 namespace tfdml {
+namespace api {
+TFDML_IMPORT(TF_KernelBuilder_Label, void(Builder, Text));
+}
+
 namespace {
 
 // A constructor is given no data of ours, and TensorFlow 2.10 does not even tell it the op. So each
@@ -92,7 +98,7 @@ bool is_supported(const KernelRow& row) {
 }  // namespace
 
 void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<TypeChoice>& choices,
-                     std::span<const char* const> on_host) {
+                     std::span<const char* const> on_host, const char* label) {
   if (choices.empty()) return;
   if (registration_count == kMostRegistrations) {
     throw Error(ErrorCode::kInternal, "there are too many kernels to register ", op.name);
@@ -108,13 +114,21 @@ void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<Ty
     for (const char* argument : on_host) {
       if (argument) api::TF_KernelBuilder_HostMemory(builder, argument);
     }
-    if (is_xla_op(op)) api::TF_KernelBuilder_Priority(builder, kernel ? 2 : 1);
+    if (label) api::TF_KernelBuilder_Label(builder, label);
+    if (is_xla_op(op)) {
+      api::TF_KernelBuilder_Priority(builder, kernel ? 2 : 1);
+    } else if (float64_belongs_on_cpu() &&
+               std::ranges::any_of(choice, is_made_of_float64, &TypeChoice::value_type::second)) {
+      api::TF_KernelBuilder_Priority(builder, -1);
+    }
     call(api::TF_RegisterKernelBuilder, op.name.c_str(), builder);
   }
 }
 
-void register_kernel_table() {
-  for (const KernelRow& row : kernel_table()) {
+bool has_int32_kernels() { return api::TF_KernelBuilder_Label.exists(); }
+
+static void register_rows(std::span<const KernelRow> rows, const char* label) {
+  for (const KernelRow& row : rows) {
     auto found = op_definitions().find(std::string_view(row.op));
     if (found == op_definitions().end()) continue;  // Newer than this TensorFlow.
     if (!is_supported(row)) continue;
@@ -122,8 +136,13 @@ void register_kernel_table() {
     for (const OpDefinition::Argument& input : found->second.inputs) {
       if (input.dtype == DType::kResource) on_host.push_back(input.name.c_str());
     }
-    register_kernel(found->second, row.kernel, choices_of(row), on_host);
+    register_kernel(found->second, row.kernel, choices_of(row), on_host, label);
   }
+}
+
+void register_kernel_table() {
+  register_rows(kernel_table(), nullptr);
+  if (has_int32_kernels()) register_rows(int32_kernel_table(), kInt32Label);
   // For tf.test.experimental.sync_devices(), whose own kernel does not wait for a plugin's device.
   if (auto found = op_definitions().find("SyncDevice"); found != op_definitions().end()) {
     auto wait = [](Context& context) {

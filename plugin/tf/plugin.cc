@@ -64,10 +64,13 @@ void create_device(const PlatformInfo*, abi::DeviceRequest* request, TF_Status* 
     Device& device = open_or_stand_in(request->ordinal);
     stop_at_exit();
     const hal::Adapter& adapter = device.adapter();
+    // TensorFlow's start-up line says "0 MB" of any allocator but its own, and then gives this.
+    uint64_t budget = device.memory_info().budget;
+    auto& name = *new std::string(concat(adapter.name, " with ", budget >> 20, " MB"));
     *request->device = {{sizeof(abi::DeviceInfo), nullptr},
                         request->ordinal,
                         &device,
-                        adapter.name.c_str(),
+                        name.c_str(),
                         adapter.driver.c_str(),
                         ""};
   });

@@ -1,5 +1,7 @@
 #include "tf/registry.h"
 
+#include <algorithm>
+
 #include "tf/handles.h"
 #include "tf/proto.h"
 
@@ -72,13 +74,20 @@ std::vector<TypeChoice> with_each(const std::vector<TypeChoice>& choices,
   return result;
 }
 
-std::vector<RegisteredKernel> registered_kernels(const char* op) {
+bool overlap(const TypeChoice& a, const TypeChoice& b) {
+  return std::ranges::all_of(a, [&](const auto& entry) {
+    auto other = b.find(entry.first);
+    return other == b.end() || other->second == entry.second;
+  });
+}
+
+std::vector<RegisteredKernel> registered_kernels(const char* op, std::string_view label) {
   Buffer list(op ? call(api::TF_GetRegisteredKernelsForOp, op)
                  : call(api::TF_GetAllRegisteredKernels));
   std::vector<RegisteredKernel> kernels;
   for (std::string_view bytes : proto::Message(bytes_of(*list)).all_bytes(1)) {
     proto::Message kernel(bytes);
-    if (kernel.bytes(5).empty()) kernels.push_back(read_kernel(kernel));
+    if (kernel.bytes(5) == label) kernels.push_back(read_kernel(kernel));
   }
   return kernels;
 }

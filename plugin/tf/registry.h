@@ -40,6 +40,9 @@ using TypeChoice = std::map<std::string, DType>;
 std::vector<TypeChoice> with_each(const std::vector<TypeChoice>& choices,
                                   const std::string& attribute, const std::vector<DType>& dtypes);
 
+// Whether one node could match both.
+bool overlap(const TypeChoice& a, const TypeChoice& b);
+
 struct RegisteredKernel {
   std::string op;
   std::string device;
@@ -48,7 +51,8 @@ struct RegisteredKernel {
   int64_t priority = 0;
 };
 
-// Of one op, or of all. Kernels that a graph must ask for by label are left out.
-std::vector<RegisteredKernel> registered_kernels(const char* op = nullptr);
+// Of one op, or of all. A graph must ask for a kernel that has a label.
+std::vector<RegisteredKernel> registered_kernels(const char* op = nullptr,
+                                                 std::string_view label = "");
 
 }  // namespace tfdml

@@ -43,6 +43,10 @@ class Stats:
     submissions: int  #: Batches of work sent to a GPU.
     readbacks: int  #: Copies from a GPU to the host.
     fallbacks: dict[str, int]  #: How often each op ran on the host instead.
+    readback_bytes: int = 0  #: What the readbacks copied.
+    uploads: int = 0  #: Copies from the host to a GPU.
+    upload_bytes: int = 0  #: What the uploads copied.
+    shape_fallbacks: int = 0  #: Ops on small int32 tensors, which `fallbacks` leaves out.
 
 
 def adapters() -> list[Adapter]:

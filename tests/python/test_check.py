@@ -39,6 +39,10 @@ CHECK_MODELS = """
     pathlib.Path(marker).unlink(missing_ok=True)
     dense(lambda x: x * x + 1).save(folder / "operators.keras")
     keras.Sequential([keras.Input((4, 2)), layers.LSTM(2)]).save(folder / "lstm.keras")
+    for mode in ("int8", "int4", "float8"):
+        quantised = dense()
+        quantised.quantize(mode)
+        quantised.save(folder / f"{mode}.keras")
     dense().save_weights(folder / "only.weights.h5")
 
     (folder / "telltale.py").write_text(f"open({marker!r}, 'w')")
@@ -97,6 +101,12 @@ def test_a_float32_network_stays_on_the_gpu(results, name):
 def test_dtypes_and_gradients_count(results, name):
     assert {(f"ResizeBilinear{part}", "float64") for part in ("", "Grad")} <= on_host(results[name])
     assert ("MatMul", "float32") not in on_host(results[name])
+
+
+@pytest.mark.parametrize("mode", ["int8", "int4", "float8"])
+def test_quantised_layers_are_traced_as_such(results, mode):
+    assert results[f"{mode}.keras"]["skipped_layers"] == []
+    assert results[f"{mode}.keras"]["nodes"] > results["plain.keras"]["nodes"]
 
 
 def test_a_recurrent_layer_is_traced_without_cudnn(results):

@@ -6,6 +6,7 @@ Each module of this package with a `ROWS` list is one family.
 import importlib
 import pkgutil
 
+from tools.op_table import int32
 from tools.op_table.rows import Formula, Map, Op, Row
 
 ROWS: list[Row] = [
@@ -16,3 +17,4 @@ ROWS: list[Row] = [
 FORMULAS: list[Formula] = [row for row in ROWS if isinstance(row, Formula)]
 MAPS: dict[str, Map] = {row.name: row for row in ROWS if isinstance(row, Map)}
 OPS: list[Op] = [row for row in ROWS if isinstance(row, Op)] + [row.op for row in MAPS.values()]
+INT32_OPS: list[Op] = list(int32.on_device(OPS))

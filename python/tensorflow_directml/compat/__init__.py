@@ -27,6 +27,7 @@ _SHIMS = {
         "late_errors",
         "forks",
         "large_arrays",
+        "float64",
         "tensor_arrays",
         "eager_conditions",
     ),

@@ -26,6 +26,8 @@ _PLAIN_DATA = (
 # Keras's own layers that run what the file tells them to.
 _RUN_CODE = ("Lambda", "Torch", "Jax", "Flax", "TFSM", "TFOp", "TensorFlowOp")
 _NAMESPACES = ("layers", "initializers", "regularizers", "constraints")
+# What describes a quantised layer. Older versions of Keras lack them.
+_QUANTISATION = ("dtype_policies", "quantizers")
 
 
 def trace(tf: Any, kind: str, path: Path) -> tuple[Any, list[str]]:
@@ -121,6 +123,7 @@ class _Sanitiser:
             found = getattr(sys.modules.get(module), name, None)
             return isinstance(found, type) and issubclass(found, self._keras.Operation)
         spaces = [getattr(self._keras, space) for space in _NAMESPACES]
+        spaces += [getattr(self._keras, space, None) for space in _QUANTISATION]
         return any(isinstance(getattr(space, name, None), type) for space in spaces)
 
     def _replace(self, layer: dict[str, Any]) -> None:

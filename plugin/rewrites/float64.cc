@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <numeric>
+
+#include "graph/ports.h"
+#include "graph/static_shapes.h"
+#include "rewrites/passes.h"
+#include "tf/float64.h"
+#include "tf/shape_kernels.h"
+
+namespace tfdml::rewrites {
+namespace {
+
+// A placed graph no longer says which devices the program asked for, so compat/float64.py does.
+constexpr const char* kPinnedToGpu = "_dml_pinned";
+
+bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports) {
+  auto is_state = [](Port port) {
+    return port.dtype == DType::kResource || port.argument->is_reference;
+  };
+  auto is_for_cpu = [](const RegisteredKernel& kernel) {
+    return kernel.device == "CPU" || kernel.device == "DEFAULT";
+  };
+  return node.is_on_gpu() && !node.attributes.has(kPinnedToGpu) &&
+         !node.attributes.has_function() && (!node.op.starts_with('_') || node.op == "_SwitchN") &&
+         !node.op.starts_with("Collective") && std::ranges::none_of(ports, is_state) &&
+         std::ranges::any_of(registered_kernels(node.op.c_str()), is_for_cpu);
+}
+
+bool is_worth_a_gpu(const Graph& graph, int index) {
+  auto is_data = [](Port port) {
+    return size_of(port.dtype) > 0 && port.dtype != DType::kInt32 && port.dtype != DType::kBool;
+  };
+  std::vector<Port> outputs = output_ports(graph.nodes[index]);
+  return !outputs.empty() && is_data(outputs[0]) && !has_at_most(graph, {index}, kMostShapeValues);
+}
+
+}  // namespace
+
+void keep_float64_on_cpu(Graph& graph) {
+  if (!float64_belongs_on_cpu()) return;
+  // The nodes that hand one list on must move together, or it would be copied at each turn.
+  std::vector<int> parents(graph.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  auto root = [&](int node) {
+    while (parents[node] != node) node = parents[node] = parents[parents[node]];
+    return node;
+  };
+  std::vector<std::vector<Port>> ports(graph.size());
+  for (int index = 0; index < graph.size(); ++index) {
+    const GraphNode& node = graph.nodes[index];
+    if (!node.is_on_gpu()) continue;
+    ports[index] = input_ports(node);
+    for (int i = 0; i < std::min<int>(node.data_inputs(), ports[index].size()); ++i) {
+      int source = node.inputs[i].node;
+      if (ports[index][i].dtype == DType::kVariant && graph.nodes[source].is_on_gpu()) {
+        parents[root(index)] = root(source);
+      }
+    }
+    std::ranges::copy(output_ports(node), std::back_inserter(ports[index]));
+  }
+  std::vector<bool> has_float64(graph.size()), is_held(graph.size());
+  for (int index = 0; index < graph.size(); ++index) {
+    if (std::ranges::any_of(ports[index], is_made_of_float64, &Port::dtype)) {
+      has_float64[root(index)] = true;
+    }
+  }
+  if (std::ranges::count(has_float64, true) == 0) return;
+  for (int index = 0; index < graph.size(); ++index) {
+    if (!may_leave_the_gpu(graph.nodes[index], ports[index])) is_held[root(index)] = true;
+  }
+  // Unless the GPU has other work worth doing, the shapes, counters and scalars go too.
+  bool moves_some = false, has_other_work = false;
+  for (int index = 0; index < graph.size(); ++index) {
+    if (is_held[root(index)]) continue;
+    moves_some |= has_float64[root(index)];
+    has_other_work |= !has_float64[root(index)] && is_worth_a_gpu(graph, index);
+  }
+  for (int index = 0; index < graph.size() && moves_some; ++index) {
+    if (!is_held[root(index)] && (has_float64[root(index)] || !has_other_work)) {
+      graph.nodes[index].device = graph.nodes[index].host_device();
+    }
+  }
+}
+
+}  // namespace tfdml::rewrites

@@ -1,0 +1,100 @@
+"""Nothing crosses between the host and the GPU in silence."""
+
+import re
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.python.client import device_lib
+
+from tests.counting import counting
+from tests.overrides import no_fallback
+
+
+def test_copies_are_counted_with_their_bytes(gpu):
+    with counting() as work, tf.device(gpu):
+        x = tf.identity(np.ones(1000, "float32"))
+        (x > x).numpy()
+    assert (work.uploads, work.upload_bytes) == (1, 4000)
+    assert (work.readbacks, work.readback_bytes) == (1, 1000)
+
+
+def test_the_device_is_described_with_its_memory(gpu):
+    described = next(
+        each for each in device_lib.list_local_devices() if each.name.endswith("GPU:0")
+    )
+    assert int(re.search(r" with (\d+) MB", described.physical_device_desc)[1]) > 0
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: tf.math.zeta(2.0, 3.0), "Zeta on float32 .*, as it has no GPU kernel,"),
+        (lambda: tf.abs(np.int16(3)), "Abs on int16 .*, as it has no GPU kernel for that dtype"),
+        (
+            lambda: tf.raw_ops.Cast(x=1.0, DstT=tf.float16, Truncate=True),
+            "Cast on float32 and float16 .*, as its GPU kernel does not take these",
+        ),
+    ],
+)
+def test_a_fallback_names_the_op_the_dtype_and_the_reason(gpu, call, words):
+    with tf.device(gpu), no_fallback(), pytest.raises(tf.errors.UnimplementedError, match=words):
+        call()
+
+
+def test_int32_data_on_the_host_is_listed_and_warned_of(gpu, capfd):
+    with counting() as work, tf.device(gpu):
+        tf.bitwise.left_shift(tf.range(20000), 1)
+    assert work.fallbacks == {"LeftShift": 1}
+    assert "LeftShift on int32 runs on the CPU, as TensorFlow keeps" in capfd.readouterr().err
+
+
+def test_without_float64_its_graphs_run_on_the_cpu_but_for_what_is_pinned(run_python):
+    code = """
+        import keras, numpy as np, tensorflow as tf
+        from tests.counting import counting
+
+        def trained(device):
+            keras.utils.set_random_seed(0)
+            with tf.device(device):
+                net = keras.layers.SimpleRNN(3, dtype="float64")
+                x = tf.constant(np.linspace(0, 1, 4096).reshape(256, 4, 4))
+                adam = keras.optimizers.Adam()
+                net.build(x.shape)
+                adam.build(net.weights)
+
+                @tf.function
+                def step():
+                    with tf.GradientTape() as tape:
+                        loss = tf.reduce_mean(tf.reshape(net(x), [-1]) ** 2)
+                    adam.apply(tape.gradient(loss, net.weights), net.weights)
+                    return loss
+
+                step()
+                with counting() as work:
+                    return step().numpy(), work
+
+        loss, work = trained(None)
+        np.testing.assert_allclose(loss, trained("CPU")[0], rtol=1e-9)
+        assert not work.fallbacks and work.readbacks <= 4, work
+        assert work.readback_bytes + work.upload_bytes < 100, work
+
+        with counting() as work:
+            assert "CPU" in tf.sqrt(tf.ones(3, tf.float64) + 3).device
+        assert not work.fallbacks and not work.readbacks, work
+
+        with tf.device("GPU"):
+            pinned = tf.Variable(np.ones(3))
+
+        @tf.function
+        def doubled():
+            with tf.device("GPU"):
+                return tf.reshape(pinned * 2, [3, 1])
+
+        with counting() as work:
+            result = doubled()
+        assert "GPU" in pinned.device and "GPU" in result.device and work.fallbacks == {"Mul": 1}
+        assert result.numpy().tolist() == [[2], [2], [2]]
+    """
+    done = run_python(code, TFDML_TEST_FEATURES="no_float64")
+    assert "Mul on float64 runs on the CPU, as this GPU has no float64" in done.stderr
