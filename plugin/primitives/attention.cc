@@ -21,8 +21,8 @@ AttentionForm plain_attention_form(const hal::Features& features, DType dtype, i
   if (plain_tile_kind(features) == GemmTile::Kind::kDirect) {
     return {concat("direct.", name_of(dtype)), 32, 64};
   }
-  // Intel's compilers spill the wider slice.
-  int64_t width = depth > 64 && features.vendor != hal::Vendor::kIntel ? 128 : 64;
+  if (features.vendor == hal::Vendor::kIntel) return {"sparing", 64, 64};  // It spills the others.
+  int64_t width = depth > 64 ? 128 : 64;
   return {concat("tiled.", width), 64, width};
 }
 

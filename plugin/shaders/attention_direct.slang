@@ -2,6 +2,7 @@
 // rows of the square, so threads exchange nothing, and a load from an other row is one scalar load.
 
 static const int side = 32, blocks = 8;
+#define ROW_LOOP [ForceUnroll]
 
 #include "attention_operands.slang"
 

@@ -4,6 +4,7 @@
 // Variants: UNIT_INPUT, subgroup_size, unit_rows, unit_columns and unit_depth, as in gemm_matrix.slang.
 
 static const int side = 64, blocks = 1;
+#define ROW_LOOP [loop]
 
 #include "attention_operands.slang"
 

@@ -2,7 +2,8 @@
 //
 // A group owns `side` rows, which are queries or, for the gradients of the keys and values, keys.
 // It goes through the other rows `side` at a time. Of that square of scores a thread holds `blocks`
-// blocks of 4 by 4, and `across` threads share the same own rows.
+// blocks of 4 by 4, and `across` threads share the same own rows. ROW_LOOP marks a loop that
+// is unrolled only where registers are not scarce.
 #pragma once
 
 #include "attention_batch.slang"
@@ -46,6 +47,12 @@ struct Place {
     column = p.slices.take(rest) * width;
     own_start = p.own_tiles.take(rest) * side;
     batch = batch_position(p.batch, rest);
+  }
+
+  // Adds a zero that a compiler cannot see, so that it does not keep in registers, through the whole
+  // of a loop, every address that it can work out from the thread's index.
+  [mutating] void refresh(uint row) {
+    if (SPARING != 0) local += row >> 31;
   }
 
   // The thread's first rows, within the square.

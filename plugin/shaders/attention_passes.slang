@@ -55,12 +55,15 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   clear(sums, place, 0);
   bool can_skip = false;
   for (uint start = p.begin; start < p.end; start += side) {
-    if (is_hidden(place, start)) {
+    place.refresh(start);
+    for (; start < p.end && is_hidden(place, start); start += side) {
       if (!can_skip) can_skip = all_agree(place, all(outweighs_fill(peak)));
-      if (can_skip) continue;
+      if (!can_skip) break;
     }
+    if (start >= p.end) break;
+    Sight sight = look(place, start);
     Scores scores = dots(place, QUERY_ROWS(place.own_start), KEY_ROWS(start));
-    Sight sight = finish_scores(scores, place, start, scale);
+    finish_scores(scores, sight, place, start, scale);
     float4 new_peak = peak;
     EACH_BLOCK EACH_OWN {
       float4 x = select(sight.exists(b), scores[4 * b + i], lowest);
@@ -90,15 +93,42 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 
 #else
 
-// Turns four scores into their weights, and the gradients of those into the scores' own. `mean` is
-// the mean of the softmax's gradient over the row, weighted by the softmax.
-[ForceInline] void differentiate(inout float4 x, inout float4 gradient, Sight sight, int b, int i,
-                                 float4 peak, float4 inverse_total, float4 mean, float scale) {
-  float4 softmax = weight_of(min(x - peak, 0)) * inverse_total;
-  bool4 is_kept = and(sight.exists(b), sight.is_kept(b, i));
-  float4 centred = select(is_kept, gradient * p.weight_scale, 0) - mean;
-  gradient = select(and(sight.exists(b), sight.is_seen(b, i)), softmax * centred * scale, 0);
-  x = select(is_kept, softmax * p.weight_scale, 0);
+// For a query: its peak, the inverse of its total, and the mean of the softmax's gradient over its
+// row, weighted by the softmax.
+typealias Summaries = Array<float4, 4>;
+
+// Turns scores into their weights, and the gradients of those into the scores' own. It takes one
+// other row of each block at a time, and rotates the rest. `own` is for own rows that are queries.
+[ForceInline] void differentiate(inout Scores scores, inout Scores gradients, Sight sight,
+                                 Place place, uint other_start, Summaries own, float scale) {
+  ROW_LOOP for (int j = 0; j < 4; j++) {
+    EACH_BLOCK {
+      Summaries of = own;
+#if BY_KEYS
+      uint query = min(other_start + place.other() + 4 * b + j, p.queries - 1);
+      let record = summary().load4(place.offset(p.summary, query));
+      EACH_OWN of[i] = record[i];
+#endif
+      uint word = 4 * b + j < sight.remaining ? sight.words[b] : 0;
+      bool4 is_seen = bits_of_column(word, j), is_kept = bits_of_column(word >> 16, j);
+      float4 x, gradient;
+      EACH_OWN x[i] = scores[4 * b + i].x;
+      EACH_OWN gradient[i] = gradients[4 * b + i].x;
+#if SPARING
+      x = slab_quad(square_slot(place, j));
+#endif
+      float4 softmax = weight_of(min(x - of[0], 0)) * of[1];
+      float4 centred = select(is_kept, gradient * p.weight_scale, 0) - of[2];
+      gradient = select(is_seen, softmax * centred * scale, 0);
+      x = select(is_kept, softmax * p.weight_scale, 0);
+      EACH_OWN gradients[4 * b + i] = float4(gradients[4 * b + i].yzw, gradient[i]);
+#if SPARING
+      set_slab_quad(square_slot(place, j), x);
+#else
+      EACH_OWN scores[4 * b + i] = float4(scores[4 * b + i].yzw, x[i]);
+#endif
+    }
+  }
 }
 
 #if !BY_KEYS
@@ -120,18 +150,22 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   if (place.column == 0) {
     store_records(summary(), place.offset(p.summary, 0), place, peak, inverse_total, mean);
   }
+  Summaries own = {peak, inverse_total, mean, float4(0)};
 
   Sums sums;
   clear(sums, place, 0);
   for (uint start = p.begin; start < p.end; start += side) {
-    if (is_hidden(place, start)) continue;
+    place.refresh(start);
+    while (start < p.end && is_hidden(place, start)) start += side;
+    if (start >= p.end) break;
+    Sight sight = look(place, start);
     Scores scores = dots(place, QUERY_ROWS(place.own_start), KEY_ROWS(start));
-    Sight sight = finish_scores(scores, place, start, scale);
+    finish_scores(scores, sight, place, start, scale);
+#if SPARING
+    put_in_square(place, scores);
+#endif
     Scores gradients = dots(place, d_outputs, VALUE_ROWS(start));
-    EACH_BLOCK EACH_OWN {
-      differentiate(scores[4 * b + i], gradients[4 * b + i], sight, b, i, peak[i], inverse_total[i],
-                    mean[i], scale);
-    }
+    differentiate(scores, gradients, sight, place, start, own, scale);
     accumulate(sums, place, 1, gradients, KEY_ROWS(start));
   }
   Target result = {target(), p.target, p.queries, p.depth, float4(1), float4(1)};
@@ -150,21 +184,25 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   clear(key_sums, place, 0);
   clear(value_sums, place, 1);
   for (uint start = p.begin; start < p.end; start += side) {
-    if (is_hidden(place, start)) {
+    place.refresh(start);
+    for (; start < p.end && is_hidden(place, start); start += side) {
       float4 peak = load_records(summary(), records, start + 4 * (local % (side / 4)))[0];
-      if (all_agree(place, all(outweighs_fill(peak)))) continue;
+      if (!all_agree(place, all(outweighs_fill(peak)))) break;
     }
+    if (start >= p.end) break;
+    Sight sight = look(place, start);
     Scores scores = dots(place, KEY_ROWS(place.own_start), QUERY_ROWS(start));
-    Sight sight = finish_scores(scores, place, start, scale);
+    finish_scores(scores, sight, place, start, scale);
+#if SPARING
+    put_in_square(place, scores);
+#endif
     Scores gradients = dots(place, VALUE_ROWS(place.own_start), D_OUTPUT_ROWS(start));
-    EACH_BLOCK {
-      let saved = load_records(summary(), records, start + place.other() + 4 * b);
-      EACH_OWN {
-        differentiate(scores[4 * b + i], gradients[4 * b + i], sight, b, i, saved[0], saved[1],
-                      saved[2], scale);
-      }
-    }
+    differentiate(scores, gradients, sight, place, start, {}, scale);
+#if SPARING
+    accumulate_square(value_sums, place, D_OUTPUT_ROWS(start));
+#else
     accumulate(value_sums, place, 1, scores, D_OUTPUT_ROWS(start));
+#endif
     accumulate(key_sums, place, 1, gradients, QUERY_ROWS(start));
   }
   Target d_key = {target(), p.target, p.keys, p.depth, float4(1), float4(1)};

@@ -13,6 +13,10 @@ bool4 bits_of_row(uint bits, int i) {
   return (uint4(bits) & (BY_KEYS != 0 ? uint4(1, 16, 256, 4096) << i : uint4(1, 2, 4, 8) << 4 * i)) != 0;
 }
 
+bool4 bits_of_column(uint bits, int j) {
+  return (uint4(bits) & (BY_KEYS != 0 ? uint4(1, 2, 4, 8) << 4 * j : uint4(1, 16, 256, 4096) << j)) != 0;
+}
+
 float4 weight_of(float4 difference) { return exp2(difference * 1.44269504); }
 
 float score_scale() {
@@ -88,30 +92,13 @@ struct Sight {
   bool4 is_kept(int b, int i) { return bits_of_row(words[b] >> 16, i); }
 };
 
-// Turns products into what the softmax takes. The loops that are not unrolled take the blocks in
-// turn by rotating them, since an array that is indexed by a variable lives in memory.
-[ForceInline] Sight finish_scores(inout Scores scores, Place place, uint other_start, float scale) {
+// This loop and the next take the blocks in turn by rotating them, since an array that is indexed by
+// a variable lives in memory. It comes before the products, when more registers are free.
+[ForceInline] Sight look(Place place, uint other_start) {
   uint own = place.own_start + place.own(), first = other_start + place.other();
   Sight sight;
   sight.remaining = int(p.end) - int(first);
-  EACH_BLOCK {
-    sight.words[b] = ~0u;
-    EACH_OWN scores[4 * b + i] *= scale;
-  }
-  if (p.bias.is_given != 0 || p.shift != 0) {
-    [loop] for (uint other = first; other < first + 4 * blocks; other += 4) {
-      float4 block[4];
-      EACH_OWN EACH_OTHER {
-        uint2 at = min(query_and_key(own + i, other + j), uint2(p.queries, p.keys) - 1);
-        int index = place.offset(p.bias, at.x) + int(at.y) * p.bias.column;
-        float term = p.bias.is_given != 0 ? load_float(bias(), p.bias.element, index) : 0;
-        // A large bias swamps the score, as much as it does in the graph's own type.
-        float sum = scores[i][j] + (term * p.bias_sign + p.shift);
-        block[i][j] = widened(narrowed(sum, p.rounding), p.rounding);
-      }
-      EACH_BLOCK EACH_OWN scores[4 * b + i] = b + 1 < blocks ? scores[(b + 1) % blocks * 4 + i] : block[i];
-    }
-  }
+  EACH_BLOCK sight.words[b] = ~0u;
   if (p.mask.is_given != 0 || p.noise.is_given != 0) {
     [loop] for (uint other = first; other < first + 4 * blocks; other += 4) {
       uint2 at = query_and_key(own, other), block = at % kMaskTile / 4;
@@ -121,6 +108,30 @@ struct Sight {
       EACH_BLOCK sight.words[b] = b + 1 < blocks ? sight.words[(b + 1) % blocks] : word;
     }
   }
-  EACH_BLOCK EACH_OWN scores[4 * b + i] = select(sight.is_seen(b, i), scores[4 * b + i], p.fill);
   return sight;
+}
+
+// Turns products into what the softmax takes.
+[ForceInline] void finish_scores(inout Scores scores, Sight sight, Place place, uint other_start,
+                                 float scale) {
+  uint own = place.own_start + place.own(), first = other_start + place.other();
+  EACH_BLOCK EACH_OWN scores[4 * b + i] *= scale;
+  if (p.bias.is_given != 0 || p.shift != 0) {
+    [loop] for (uint other = first; other < first + 4 * blocks; other += 4) {
+      float4 block[4];
+      EACH_OWN block[i] = scores[i];
+      [loop] for (uint j = 0; j < 4; j++) {
+        EACH_OWN {
+          uint2 at = min(query_and_key(own + i, other + j), uint2(p.queries, p.keys) - 1);
+          int index = place.offset(p.bias, at.x) + int(at.y) * p.bias.column;
+          float term = p.bias.is_given != 0 ? load_float(bias(), p.bias.element, index) : 0;
+          // A large bias swamps the score, as much as it does in the graph's own type.
+          float sum = block[i].x + (term * p.bias_sign + p.shift);
+          block[i] = float4(block[i].yzw, widened(narrowed(sum, p.rounding), p.rounding));
+        }
+      }
+      EACH_BLOCK EACH_OWN scores[4 * b + i] = b + 1 < blocks ? scores[(b + 1) % blocks * 4 + i] : block[i];
+    }
+  }
+  EACH_BLOCK EACH_OWN scores[4 * b + i] = select(sight.is_seen(b, i), scores[4 * b + i], p.fill);
 }

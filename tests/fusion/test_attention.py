@@ -87,12 +87,12 @@ def everything(noise_dtype, q, k, v, mask, bias, seed):
 
 @pytest.mark.parametrize(
     ("form", "dtype"),
-    [("direct", "float32"), ("direct", "float16"), ("matrix", "float16")]
+    [("direct", "float32"), ("direct", "float16"), ("matrix", "float16"), ("intel", "float32")]
     + [("tiled", dtype) for dtype in TOLERANCES],
 )
 def test_forms_agree_with_the_graph(form, dtype):
     random = np.random.default_rng(0)
-    with forced_gemm(form):
+    with override("features", form) if form == "intel" else forced_gemm(form):
         on_units = form == "matrix" and has_matrix_units()
         sizes = [(70, 133, 20, 9), (65, 40, 72, 128)] if dtype == "float16" else [(133, 70, 7, 24)]
         for queries, keys, depth, width in sizes:

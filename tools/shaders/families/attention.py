@@ -9,6 +9,8 @@ from tools.shaders.variant import Needs, Variant, variant
 
 PASSES = ("forward", "queries", "keys")
 UNIT_CONSTANTS = ("unit_rows", "unit_columns", "unit_depth", "subgroup_size")
+# By the shape of a unit. Intel's narrow subgroups have too few registers for any.
+MATRIX_WIDTHS: dict[tuple[int, ...], tuple[int, ...]] = {(16, 16, 16): (64, 128), (8, 8, 8): (128,)}
 
 
 def passes(kind: str, form: str, needs: Needs, **definitions: "str | int") -> Iterator[Variant]:
@@ -18,6 +20,7 @@ def passes(kind: str, form: str, needs: Needs, **definitions: "str | int") -> It
             f"attention_{kind}.slang",
             FORWARD=int(name == "forward"),
             BY_KEYS=int(name == "keys"),
+            SPARING=int(form == "sparing"),
             **definitions,
         )
         yield replace(plain, needs=needs, disjoint=True, may_contract=True)
@@ -25,18 +28,18 @@ def passes(kind: str, form: str, needs: Needs, **definitions: "str | int") -> It
 
 def variants() -> Iterator[Variant]:
     yield variant("attention_masks", "attention_masks.slang")
-    for width in (64, 128):
-        # Only staging converts, so one shader serves every dtype.
-        yield from passes("tiled", f"tiled.{width}", Needs(), INPUT="p.query.element", width=width)
+    # Only staging converts, so one shader serves every dtype. The last spares Intel's registers.
+    for form, width, unrolled in (("tiled.64", 64, 4), ("tiled.128", 128, 2), ("sparing", 64, 1)):
+        yield from passes(
+            "tiled", form, Needs(), INPUT="p.query.element", width=width, unrolled=unrolled
+        )
     for dtype in FLOATS:
         element = f"kAs{dtype.capitalize()}"
         yield from passes("direct", f"direct.{dtype}", Needs(), INPUT=element, width=64)
     for shape, tile in {tile.shape: tile for tile in TILES if tile.shape}.items():
         constants = {name: tile.constants[name] for name in UNIT_CONSTANTS}
-        # Intel's units have too few registers for the wider slice. lavapipe's take it, to test it.
-        widths = {(16, 16, 16): (64, 128), (8, 8, 8): (128,)}.get(shape, (64,))
         for dtype in tile.dtypes:
-            for width in widths:
+            for width in MATRIX_WIDTHS.get(shape, ()):
                 yield from passes(
                     "matrix",
                     f"matrix_{'x'.join(map(str, shape))}.{width}.{dtype}",
