@@ -7,19 +7,30 @@ static const int side = 32, blocks = 8;
 #include "attention_operands.slang"
 
 // Each thread's own sums. They are here because a loop of any length can index this memory cheaply.
-groupshared uint64_t2 stored_sums[(BY_KEYS != 0 ? 2 : 1) * width * threads];
+// lavapipe pays for each component of an access, so SPIR-V gets two long ones. The other is unused.
+static const int stored_quads = (BY_KEYS != 0 ? 2 : 1) * width * threads;
+groupshared uint64_t2 stored_pairs[stored_quads];
+groupshared float4 stored_sums[stored_quads];
 
 typealias Sums = uint;  // Where a thread's begin.
 
-// lavapipe pays for each component of an access, so these have two long ones.
-float4 load_sums(uint at) {
-  uint64_t2 pair = stored_sums[at];
-  return asfloat(uint4(uint(pair.x), uint(pair.x >> 32), uint(pair.y), uint(pair.y >> 32)));
+[ForceInline] float4 load_sums(uint at) {
+  __target_switch {
+  case spirv:
+    uint64_t2 pair = stored_pairs[at];
+    return spirv_asm { result:$$float4 = OpBitcast $pair };
+  default:
+    return stored_sums[at];
+  }
 }
 
-void store_sums(uint at, float4 x) {
-  uint4 bits = asuint(x);
-  stored_sums[at] = uint64_t2(bits.xz) | uint64_t2(bits.yw) << 32;
+[ForceInline] void store_sums(uint at, float4 x) {
+  __target_switch {
+  case spirv:
+    stored_pairs[at] = spirv_asm { result:$$uint64_t2 = OpBitcast $x };
+  default:
+    stored_sums[at] = x;
+  }
 }
 
 uint columns_in_slice(Place place, uint depth) { return min(depth - min(place.column, depth), width); }
