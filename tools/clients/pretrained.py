@@ -1,4 +1,4 @@
-"""Generates text with pretrained models from the Hugging Face hub, and fine-tunes one.
+"""Generates text and transcribes sound with models from the Hugging Face hub, and fine-tunes one.
 
 Each job runs twice, in new processes: with the GPU hidden, and with it.
 """
@@ -30,10 +30,15 @@ def check(name: str) -> str:
     cpu, gpu = outcome(name, DML_VISIBLE_DEVICES="-1"), outcome(name)
     if not gpu["dispatches"]:
         raise RuntimeError("nothing ran on the GPU")
+    if gpu.get("fallbacks"):
+        raise RuntimeError(f"ran on the host: {gpu['fallbacks']}")
     if "losses" in gpu:
         np.testing.assert_allclose(gpu["losses"], cpu["losses"], rtol=1e-3)
         return f"losses {np.round(gpu['losses'], 4)}"
     np.testing.assert_array_equal(gpu["tokens"], cpu["tokens"])
+    if "scores" in gpu:
+        np.testing.assert_allclose(gpu["scores"], cpu["scores"], rtol=1e-3)
+        return f"tokens {gpu['tokens']}"
     remark = (
         f"{gpu['tokens_a_second']:.1f} tokens/s ({cpu['tokens_a_second']:.1f} on the CPU), "
         f"{gpu['readbacks_a_token']:.1f} readbacks a token"

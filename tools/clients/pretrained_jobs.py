@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow_directml
 
 GPT2, T5 = "distilbert/distilgpt2", "google-t5/t5-small"
+WHISPER = "openai/whisper-tiny"
 PROMPT = "The old lighthouse keeper climbed the stairs and"
 TO_TRANSLATE = (
     "translate English to German: The old keeper climbed the stairs of the lighthouse every "
@@ -85,7 +86,53 @@ def lora() -> dict[str, Any]:
     return {"losses": losses}
 
 
-JOBS: dict[str, Callable[[], dict[str, Any]]] = {"keras-hub": with_keras_hub, "lora": lora}
+def sung_vowels(rate: int) -> Any:
+    """Three seconds of a gliding tone, whose harmonics pass through two moving formants."""
+    seconds = np.arange(3 * rate) / rate
+    pitch = 130 + 25 * np.sin(4 * seconds)
+    harmonics = np.arange(1, 30)[:, None]
+    formants = (550 + 250 * np.sin(7 * seconds), 1600 + 700 * np.cos(5 * seconds))
+    gains = sum(np.exp(-(((harmonics * pitch - each) / 150) ** 2)) for each in formants)
+    wave = np.sum(gains * np.sin(2 * np.pi * harmonics * np.cumsum(pitch) / rate), axis=0)
+    return (0.1 * wave * np.sin(5 * seconds) ** 2).astype(np.float32)
+
+
+def whisper() -> dict[str, Any]:
+    """From the waveform: transformers would make the spectrogram with NumPy."""
+    import tensorflow as tf
+    import transformers
+
+    model = transformers.TFWhisperForConditionalGeneration.from_pretrained(WHISPER)
+    front = transformers.WhisperFeatureExtractor.from_pretrained(WHISPER)
+    wave = sung_vowels(front.sampling_rate)
+
+    @tf.function
+    def spectrogram(wave: Any) -> Any:
+        wave = tf.pad(wave, [[0, front.n_samples - wave.shape[0]]])
+        wave = tf.pad(wave, [[front.n_fft // 2] * 2], "REFLECT")
+        spectra = tf.signal.stft(wave, front.n_fft, front.hop_length, front.n_fft)[:-1]
+        mel = tf.abs(spectra) ** 2 @ front.mel_filters.astype(np.float32)
+        level = tf.math.log(tf.maximum(mel, 1e-10)) / np.log(10)
+        return tf.transpose(tf.maximum(level, tf.reduce_max(level) - 8) / 4 + 1)[None]
+
+    features = spectrogram(wave)
+    theirs = front(wave, sampling_rate=front.sampling_rate, return_tensors="np").input_features
+    np.testing.assert_allclose(features, theirs, atol=1e-3)
+    result = model.generate(
+        features, max_new_tokens=FEW * 2, return_dict_in_generate=True, output_scores=True
+    )
+    return {
+        "tokens": np.ravel(result.sequences).tolist(),
+        "scores": [np.sort(np.ravel(step))[-1].item() for step in result.scores],
+        "fallbacks": list(tensorflow_directml.stats().fallbacks),
+    }
+
+
+JOBS: dict[str, Callable[[], dict[str, Any]]] = {
+    "keras-hub": with_keras_hub,
+    "lora": lora,
+    "whisper": whisper,
+}
 for _name, _job in {
     "gpt2": (GPT2, "TFAutoModelForCausalLM", PROMPT),
     "t5": (T5, "TFAutoModelForSeq2SeqLM", TO_TRANSLATE),
