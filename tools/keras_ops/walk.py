@@ -38,7 +38,6 @@ def observe(name: str) -> dict[str, Any]:
     leaves = tf.nest.flatten(arguments)
     arrays = {i: leaf for i, leaf in enumerate(leaves) if isinstance(leaf, np.ndarray)}
 
-    @tf.function(autograph=False)
     def call(*tensors: Any) -> Any:
         fed = {i: tf.cast(tensor, arrays[i].dtype) for i, tensor in zip(arrays, tensors)}
         given = tf.nest.pack_sequence_as(arguments, [fed.get(*each) for each in enumerate(leaves)])
@@ -48,9 +47,9 @@ def observe(name: str) -> dict[str, Any]:
         tf.constant(each, tf.int64 if each.dtype == "int32" else None) for each in arrays.values()
     ]
     try:
-        traced = call.get_concrete_function(*tensors)
+        traced = tf.function(call, autograph=False).get_concrete_function(*tensors)
     except tf.errors.OperatorNotAllowedInGraphError:
-        traced = call.python_function  # Keras has written it for eager execution alone.
+        traced = call  # Keras has written it for eager execution alone.
     before = tensorflow_directml.stats()
     traced(*tensors)
     after = tensorflow_directml.stats()
