@@ -106,7 +106,6 @@ def whisper() -> dict[str, Any]:
     front = transformers.WhisperFeatureExtractor.from_pretrained(WHISPER)
     wave = sung_vowels(front.sampling_rate)
 
-    @tf.function
     def spectrogram(wave: Any) -> Any:
         wave = tf.pad(wave, [[0, front.n_samples - wave.shape[0]]])
         wave = tf.pad(wave, [[front.n_fft // 2] * 2], "REFLECT")
@@ -115,7 +114,7 @@ def whisper() -> dict[str, Any]:
         level = tf.math.log(tf.maximum(mel, 1e-10)) / np.log(10)
         return tf.transpose(tf.maximum(level, tf.reduce_max(level) - 8) / 4 + 1)[None]
 
-    features = spectrogram(wave)
+    features = tf.function(spectrogram)(tf.constant(wave))
     theirs = front(wave, sampling_rate=front.sampling_rate, return_tensors="np").input_features
     np.testing.assert_allclose(features, theirs, atol=1e-3)
     result = model.generate(
