@@ -3,13 +3,12 @@
 #include <vector>
 
 #include "fusion/schedule.h"
+#include "fusion/stages.h"
 
 namespace tfdml::fusion {
 
-// Computes the values of `order` in that order, in as few passes as their shapes and the
-// interpreter's limits allow. Those that are `needed`, or that a later pass reads, are stored.
-std::vector<Schedule::Pass> assemble(const std::vector<Value>& values,
-                                     const std::vector<int>& order,
-                                     const std::vector<bool>& needed);
+// Computes each stage in as few passes as the interpreter's limits allow. The values that are kept,
+// or that another pass reads, are stored.
+std::vector<Schedule::Pass> assemble(const std::vector<Value>& values, const Stages& stages);
 
 }  // namespace tfdml::fusion

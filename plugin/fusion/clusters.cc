@@ -4,6 +4,12 @@
 #include <numeric>
 
 namespace tfdml::fusion {
+namespace {
+
+// Giving up here keeps the pass linear. So much lies only between a layer and its gradient.
+constexpr size_t kLongestSearch = 2000;
+
+}  // namespace
 
 Clusters::Clusters(const Graph& graph)
     : parents_(graph.size()),
@@ -39,6 +45,7 @@ bool Clusters::between(int from, int to, const Links& links, std::vector<int>& f
       int next = find(link);
       if (next == to && current != from) return false;
       if (ranks_[next] <= low || ranks_[next] >= high || visits_[next] == visit_) continue;
+      if (found.size() == kLongestSearch) return false;
       visits_[next] = visit_;
       found.push_back(next);
       stack.push_back(next);
@@ -53,7 +60,8 @@ void Clusters::try_merge(int first, int second) {
   if (ranks_[early] > ranks_[late]) std::swap(early, late);
   std::vector<int> before, after;
   if (!between(early, late, users_, after)) return;
-  between(late, early, sources_, before);
+  // With nothing to keep behind it, the early one can simply wait.
+  if (!after.empty() && !between(late, early, sources_, before)) return;
 
   // These share out the ranks that they had: `before` the lowest, and `after` the highest.
   std::vector<int> ranks{ranks_[early], ranks_[late]};
@@ -64,13 +72,14 @@ void Clusters::try_merge(int first, int second) {
   std::ranges::sort(ranks);
   auto next = ranks.begin();
   for (int node : before) ranks_[node] = *next++;
-  ranks_[early] = *next++;
+  ranks_[early] = after.empty() ? ranks.back() : *next++;
   for (int node : after) ranks_[node] = *++next;
 
   parents_[late] = early;
   sizes_[early] += sizes_[late];
   for (Links* links : {&users_, &sources_}) {
     std::vector<int> absorbed = std::move((*links)[late]);
+    if (absorbed.size() > (*links)[early].size()) absorbed.swap((*links)[early]);
     (*links)[early].insert((*links)[early].end(), absorbed.begin(), absorbed.end());
   }
 }

@@ -15,7 +15,7 @@ class Clusters {
   // The node that stands for the cluster.
   int find(int node);
   int size(int node) { return sizes_[find(node)]; }
-  // Refuses, if a path from one to the other leads through a third.
+  // Refuses, if a path from one to the other leads through a third, or if they lie far apart.
   void try_merge(int first, int second);
 
  private:

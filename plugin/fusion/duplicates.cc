@@ -12,7 +12,7 @@ namespace {
 // Two reads with the same inputs, control ones too, may always run at the same moment.
 bool can_merge(const GraphNode& node) {
   return node.is_on_gpu() && !node.is_fetched &&
-         (node.is_one_of({"ReadVariableOp", "Cast", "Pow"}) || find_formula(node.op) >= 0);
+         (node.is_one_of({"ReadVariableOp", "Cast"}) || find_formula(node.op) >= 0);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
-// The op that fused elementwise ops become, and its kernel.
+// The op that fused nodes become, and its kernel.
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -31,94 +32,117 @@ class Plans {
   std::shared_ptr<const Schedule> last_;
 };
 
-void run(Context& context, const Schedule& schedule, const std::vector<View>& inputs) {
-  Device& device = context.device;
-  std::vector<std::optional<Scratch>> temporaries(schedule.values.size());
-  auto view = [&](int index) -> View {
-    const Value& value = schedule.values[index];
-    if (value.input >= 0) {
-      require(inputs[value.input].dtype == value.dtype);
-      return inputs[value.input];
+// Where the values of one run lie.
+class ValueMemory {
+ public:
+  ValueMemory(Context& context, const Schedule& schedule, const std::vector<View>& inputs)
+      : context_(context), schedule_(schedule), inputs_(inputs), views_(schedule.values.size()) {
+    int64_t bytes = 0;
+    for (const Schedule::Pass& pass : schedule.passes) {
+      for (const auto* outputs : {&pass.body.outputs, &pass.epilogue.outputs}) {
+        for (int index : *outputs) bytes += room_in_arena(index);
+      }
     }
-    if (value.output >= 0) return context.output(value.output, value.shape, value.reusable);
-    if (!temporaries[index]) temporaries[index].emplace(device, value.dtype, value.shape);
-    return *temporaries[index];
-  };
-  auto views = [&](const std::vector<int>& indices) {
-    std::vector<View> result;
-    for (int index : indices) result.push_back(view(index));
-    return result;
-  };
-  auto copy_out = [&](const std::vector<Schedule::Copy>& copies) {
-    for (auto [value, output] : copies) {
-      copy(device, view(value), context.output(output, schedule.values[value].shape));
-    }
-  };
-  // Whatever memory runs out, it does so before any variable has changed.
-  for (const Schedule::Pass& pass : schedule.passes) views(pass.outputs);
-
-  copy_out(schedule.early_outputs);
-  for (const Schedule::Pass& pass : schedule.passes) {
-    interpret(device, pass.program, views(pass.inputs), views(pass.outputs));
+    if (bytes > 0) arena_.emplace(context.device, DType::kBool, Dims{bytes});
   }
-  copy_out(schedule.late_outputs);
-  for (auto [value, variable] : schedule.late_variables)
-    copy(device, view(value), inputs[variable]);
+
+  // Scalars lie together, as many passes of one dispatch may each have one.
+  Region arena() const { return arena_ ? arena_->region() : Region{}; }
+
+  const View& operator[](int index) {
+    if (!views_[index]) views_[index] = locate(index).reshape(schedule_.values[index].shape);
+    return *views_[index];
+  }
+
+  Routine routine(const Schedule::Routine& given) {
+    Routine result{given.shape, given.program};
+    for (int index : given.inputs) result.inputs.push_back((*this)[index]);
+    for (int index : given.outputs) result.outputs.push_back((*this)[index]);
+    return result;
+  }
+
+ private:
+  // A pack's room is the sum of its items'.
+  int64_t room_in_arena(int index) const {
+    const Value& value = schedule_.values[index];
+    return value.shape.empty() && value.variable < 0 && value.output < 0 ? kScalarBytes : 0;
+  }
+
+  View locate(int index) {
+    const Value& value = schedule_.values[index];
+    if (value.kind == Value::Kind::kView) return (*this)[value.operands[0]];
+    if (value.kind == Value::Kind::kInput || value.variable >= 0) {
+      const View& input = inputs_[value.variable >= 0 ? value.variable : index];
+      require(input.dtype == value.dtype);
+      return input;
+    }
+    if (value.output >= 0) {
+      return context_.output(value.output, schedule_.output_shapes[value.output],
+                             schedule_.reusable[value.output]);
+    }
+    if (value.pack >= 0) return (*this)[value.pack].flat().slice(0, value.place_in_pack, 1);
+    if (value.kind != Value::Kind::kPack && !room_in_arena(index)) {
+      return temporaries_.emplace_back(context_.device, value.dtype, value.shape);
+    }
+    View view = View::dense(arena_->address + used_, value.dtype, value.shape);
+    used_ += view.elements() * kScalarBytes;
+    return view;
+  }
+
+  static constexpr int64_t kScalarBytes = 16;  // So that a pack starts on a quad.
+
+  Context& context_;
+  const Schedule& schedule_;
+  const std::vector<View>& inputs_;
+  std::vector<std::optional<View>> views_;
+  std::vector<Scratch> temporaries_;
+  std::optional<Scratch> arena_;
+  int64_t used_ = 0;
+};
+
+// If memory runs out, it does so before any variable has changed.
+void run(Context& context, const Schedule& schedule, const std::vector<View>& inputs) {
+  ValueMemory memory(context, schedule, inputs);
+  std::vector<InterpreterPass> passes;
+  for (const Schedule::Pass& pass : schedule.passes) {
+    passes.push_back({memory.routine(pass.body), memory.routine(pass.epilogue), pass.folds});
+  }
+  interpret(context.device, std::move(passes), memory.arena());
+  for (auto [value, variable] : schedule.late_variables) {
+    copy(context.device, memory[value].flat(), inputs[variable].flat());
+  }
 }
 
-// Input `sizes` has the multiples or the shape. `storage` gets what strides cannot express.
-View repeat(Context& context, const View& input, bool is_tile, int sizes,
-            std::vector<Scratch>& storage) {
-  try {
-    Dims values = context.vector(sizes);
-    require(product(values) >= 0);  // Neither negative nor overflowing.
-    if (!is_tile) return input.broadcast_to(values);
-    Tiling tiling(input, values);
-    auto stretches = [](int64_t from, int64_t to) { return from == to || from == 1; };
-    require(product(tiling.shape) >= 0);
-    if (std::ranges::equal(input.shape, tiling.shape, stretches)) {
-      return input.broadcast_to(tiling.shape);
+// For each variable, the last that is the same one, as fetching it again may have moved it.
+std::vector<int> identities_of(Context& context, std::span<const View> variables) {
+  std::vector<int> identities(variables.size());
+  std::map<Address, int> by_handle, by_value;
+  for (auto i = static_cast<int>(variables.size()); i-- > 0;) {
+    int same = by_handle.try_emplace(context.given(i).address, i).first->second;
+    if (same == i && !variables[i].empty()) {
+      same = by_value.try_emplace(variables[i].address, i).first->second;
     }
-    const View& whole = storage.emplace_back(context.device, input.dtype, tiling.shape);
-    copy(context.device, tiling.pieces, whole.reshape(tiling.pieces.shape));
-    return whole;
-  } catch (const Declined&) {
-    throw Error(ErrorCode::kInvalidArgument, is_tile ? "Tile" : "BroadcastTo",
-                " cannot take shape ", describe(input.shape),
-                is_tile ? " with the multiples " : " to the shape ",
-                describe(context.integers(sizes)));
+    identities[i] = same == i ? i : identities[same];
   }
+  return identities;
 }
 
 void fused(Context& context) {
   Plans& plans = *context.node.state(
       [&] { return std::make_shared<Plans>(context.attributes.text("program")); });
-  int count = plans.program.variables;
+  int count = plans.program.variables, first_sizes = context.input_count() - plans.program.sizes;
   std::optional<Variables> variables;
   if (count > 0) variables.emplace(context, count, VariableUse::kWhole);
 
   std::vector<View> inputs;
   Signature signature;
-  const std::vector<Repetition>& repetitions = plans.program.repetitions;
-  int next = 0;
-  for (; next < context.input_count() - std::ssize(repetitions); ++next) {
-    inputs.push_back(next < count ? (*variables)[next] : context.input(next));
+  for (int i = 0; i < first_sizes; ++i) {
+    inputs.push_back(i < count ? (*variables)[i] : context.input(i));
+    signature.shapes.push_back(inputs.back().shape);
   }
-  std::vector<Scratch> tiled;
-  for (Repetition repetition : repetitions) {
-    View& input = inputs.at(count + repetition.input);
-    input = repeat(context, input, repetition.is_tile, next++, tiled);
-  }
-  for (const View& input : inputs) signature.shapes.push_back(input.shape);
-  for (int i = 0; i < count; ++i) {
-    // The last, as fetching a variable again may have moved it.
-    int same = count - 1;
-    while (context.given(same).address != context.given(i).address &&
-           (inputs[i].empty() || inputs[same].address != inputs[i].address)) {
-      --same;
-    }
-    signature.identities.push_back(same);
-  }
+  for (int i = first_sizes; i < context.input_count(); ++i)
+    signature.sizes.push_back(context.integers(i));
+  signature.identities = identities_of(context, std::span(inputs).first(count));
   try {
     run(context, *plans.for_inputs(std::move(signature)), inputs);
   } catch (const Declined&) {

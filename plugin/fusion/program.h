@@ -1,44 +1,34 @@
-// What a fused op does. It knows no shapes, so the graph pass needs none.
+// What a fused op does. It knows no shapes, so it holds for whichever the op meets.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "fusion/roles.h"
 #include "primitives/view.h"
 
 namespace tfdml::fusion {
 
 inline constexpr const char* kFusedOp = "_DmlFused";
 
+// An input of the op, a scalar constant, or the work of one node.
 struct Step {
-  enum class Kind {
-    kInput,     // Input `index`, counted after the variables.
-    kConstant,  // A scalar.
-    kRead,      // Variable `index`.
-    kUpdate,    // Variable `index` becomes `operation` of itself and the operand.
-    kCompute,
-  };
-  enum class Shapes { kBroadcast, kSame, kBias };
-
-  Kind kind = Kind::kCompute;
+  Role role = Role::kNone;
   DType dtype = DType::kFloat32;
   std::vector<int> operands;  // Earlier steps.
-  uint32_t operation = 0;     // The interpreter's.
-  Shapes shapes = Shapes::kBroadcast;
-  int index = 0;
+  int formula = -1;
+  Fold fold = Fold::kSum;
+  // Of its variable, of its input of sizes, or of the input that it is. Each kind counts from 0.
+  int index = -1;
+  Dims sizes;  // Where they are constant.
+  bool keeps_axes = false;
   float constant = 0;
 };
 
-// A Tile or BroadcastTo that the op does to one of its inputs, by reading it more than once.
-struct Repetition {
-  int input = 0;  // Counted after the variables.
-  bool is_tile = false;
-};
-
+// The op's inputs are its variables, its tensors, and its sizes, in that order.
 struct Program {
-  int variables = 0;
-  std::vector<Repetition> repetitions;  // The op's last inputs hold their multiples or shapes.
+  int variables = 0, sizes = 0;
   std::vector<Step> steps;
   std::vector<int> outputs;
 

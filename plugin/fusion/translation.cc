@@ -1,167 +1,95 @@
 #include "fusion/translation.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/error.h"
+#include "fusion/fusible.h"
 #include "primitives/interpreter.h"
 #include "tf/proto.h"
 
 namespace tfdml::fusion {
 namespace {
 
-using Kind = Step::Kind;
-using Shapes = Step::Shapes;
-
-bool is_held(DType dtype) { return is_shader_float(dtype) || dtype == DType::kBool; }
-
-uint32_t operation(std::string_view formula) {
-  return Instruction::kFirstFormula + find_formula(formula);
-}
-
-// Of its data inputs; the logical ops have no attribute for it.
-DType dtype_of(const GraphNode& node) {
-  for (const char* name : {"T", "SrcT", "dtype"}) {
-    if (node.attributes.has(name)) return node.attributes.dtype(name);
-  }
-  return DType::kBool;
-}
-
-std::string encode(const std::vector<DType>& dtypes) {
+std::string encode_dtypes(const std::vector<DType>& dtypes) {
   std::string items;
   for (DType dtype : dtypes) items += proto::integer(kTypeField, static_cast<int>(dtype));
   return proto::bytes(kListField, items);
 }
 
-template <class Item>
-int find_or_add(std::vector<Item>& items, Item item) {
-  auto index = std::ranges::find(items, item) - items.begin();
-  if (index == std::ssize(items)) items.push_back(item);
+int find_or_add(std::vector<Edge>& edges, Edge edge) {
+  auto index = std::ranges::find(edges, edge) - edges.begin();
+  if (index == std::ssize(edges)) edges.push_back(edge);
   return static_cast<int>(index);
 }
 
 }  // namespace
-
-// The field numbers are those of tensor.proto.
-std::optional<float> scalar_constant(const GraphNode& node) {
-  if (node.op != "Const" || node.is_fetched) return std::nullopt;
-  proto::Message tensor(node.value);
-  if (tensor.integer(1) != static_cast<int>(DType::kFloat32) || !tensor.bytes(2).empty()) {
-    return std::nullopt;
-  }
-  std::vector<float> values = tensor.all_floats(tensor.has(4) ? 4 : 5);
-  return values.empty() ? 0 : values[0];
-}
-
-bool is_fusible(const GraphNode& node) {
-  const Attributes& attributes = node.attributes;
-  const std::string& op = node.op;
-  if (!node.is_on_gpu() || node.is_pinned || (node.is_fetched && !is_update(node))) return false;
-  if (op == "Cast") {
-    return is_held(dtype_of(node)) && is_held(attributes.dtype("DstT")) &&
-           !attributes.flag("Truncate");
-  }
-  if (op == "SelectV2") return is_held(dtype_of(node));
-  if (op == "BiasAdd" && attributes.has("data_format") &&
-      attributes.text("data_format") != "NHWC") {
-    return false;
-  }
-  if (op == "Add" || op == "AddN" || op == "BiasAdd" || is_read(node) || is_update(node)) {
-    return is_shader_float(dtype_of(node));
-  }
-  bool lenient =
-      attributes.has("incompatible_shape_error") && !attributes.flag("incompatible_shape_error");
-  return find_formula(op) >= 0 && is_held(dtype_of(node)) && !lenient;
-}
-
-bool is_repetition(const GraphNode& node) {
-  return node.is_one_of({"Tile", "BroadcastTo"}) && !node.is_fetched && !node.must_run &&
-         !node.has_dtype("Tmultiples", DType::kInt64) && !node.has_dtype("Tidx", DType::kInt64);
-}
 
 int Translation::append(Step step) {
   program_.steps.push_back(std::move(step));
   return static_cast<int>(program_.steps.size()) - 1;
 }
 
+// A constant's control inputs are what puts it into a loop or a branch.
+void Translation::wait_as(const GraphNode& node) {
+  for (Edge input : node.inputs) {
+    if (input.is_control() && !steps_.contains({input.node, 0})) controls_.push_back(input);
+  }
+}
+
 int Translation::operand(Edge edge, DType dtype) {
+  if (auto found = given_.find(edge); found != given_.end()) return found->second;
   if (auto found = steps_.find(edge); found != steps_.end()) return found->second;
   const GraphNode& source = graph_.nodes[edge.node];
+  Step step{.dtype = dtype};
   if (std::optional<float> constant = scalar_constant(source)) {
-    // They are what puts a constant into a loop or a branch.
-    controls_.insert(controls_.end(), source.inputs.begin(), source.inputs.end());
-    return steps_[edge] = append({.kind = Kind::kConstant, .constant = *constant});
+    wait_as(source);
+    step.constant = *constant;
+  } else {
+    step.index = static_cast<int>(inputs_.size());
+    inputs_.push_back(edge);
+    input_dtypes_.push_back(dtype);
   }
-  int index = static_cast<int>(inputs_.size());
-  inputs_.push_back(edge);
-  input_dtypes_.push_back(dtype);
-  if (repetitions_.contains(edge.node)) {
-    program_.repetitions.push_back({index, source.op == "Tile"});
-    inputs_.back() = source.inputs.at(0);
-    sizes_.push_back(source.inputs.at(1));
-    controls_.insert(controls_.end(), source.inputs.begin() + 2, source.inputs.end());
-  }
-  return steps_[edge] = append({.kind = Kind::kInput, .dtype = dtype, .index = index});
+  return given_[edge] = append(step);
 }
 
-int Translation::variable(Edge handle) {
-  int index = find_or_add(variables_, handle);
-  program_.variables = static_cast<int>(variables_.size());
-  return index;
+void Translation::take_sizes(Edge edge, Step& step) {
+  const GraphNode& source = graph_.nodes[edge.node];
+  if (std::optional<Dims> sizes = constant_sizes(source)) {
+    wait_as(source);
+    step.sizes = *sizes;
+  } else {
+    step.index = find_or_add(sizes_, edge);
+    program_.sizes = static_cast<int>(sizes_.size());
+  }
 }
 
-int Translation::translate(const GraphNode& node) {
-  DType dtype = dtype_of(node);
-  if (is_read(node)) {
-    return append({.kind = Kind::kRead, .dtype = dtype, .index = variable(node.inputs[0])});
-  }
-  if (is_update(node)) {
-    return append({Kind::kUpdate,
-                   dtype,
-                   {operand(node.inputs[1], dtype)},
-                   operation(node.op == "AssignAddVariableOp" ? "AddV2" : "Sub"),
-                   Shapes::kSame,
-                   variable(node.inputs[0])});
-  }
-  std::vector<int> operands;
-  for (int i = 0; i < node.data_inputs(); ++i) {
-    bool is_condition = node.op == "SelectV2" && i == 0;
-    operands.push_back(operand(node.inputs[i], is_condition ? DType::kBool : dtype));
-  }
-  auto compute = [&](DType result, uint32_t code, Shapes shapes = Shapes::kBroadcast) {
-    return append({Kind::kCompute, result, operands, code, shapes});
-  };
-  if (node.op == "SelectV2") return compute(dtype, Instruction::kSelect);
-  if (node.op == "Add") return compute(dtype, operation("AddV2"));
-  if (node.op == "BiasAdd") return compute(dtype, operation("AddV2"), Shapes::kBias);
-  if (node.op == "Cast") {
-    DType target = node.attributes.dtype("DstT");
-    if (target != DType::kBool) return compute(target, Instruction::kLoad);
-    operands.push_back(append({.kind = Kind::kConstant}));
-    return compute(target, operation("NotEqual"));
-  }
-  if (node.op == "AddN") {
-    int sum = operands[0];
-    for (size_t i = 1; i < operands.size(); ++i) {
-      DType result = i + 1 < operands.size() ? DType::kFloat32 : dtype;
-      sum = append({Kind::kCompute, result, {sum, operands[i]}, operation("AddV2"), Shapes::kSame});
-    }
-    return operands.size() > 1 ? sum : compute(dtype, Instruction::kLoad);
-  }
-  const FusibleFormula& formula = fusible_formulas()[find_formula(node.op)];
-  return compute(formula.is_predicate ? DType::kBool : dtype, operation(node.op),
-                 formula.broadcasts ? Shapes::kBroadcast : Shapes::kSame);
-}
-
-void Translation::add(int index) {
+void Translation::add(int index, const Part& part) {
   const GraphNode& node = graph_.nodes[index];
-  int step = translate(node);
-  steps_[{index, 0}] = step;
-  controls_.insert(controls_.end(), node.inputs.begin() + node.data_inputs(), node.inputs.end());
+  const Attributes& attributes = node.attributes;
+  Step step{part.role,
+            result_dtype(node, part),
+            {},
+            part.formula ? find_formula(part.formula) : -1,
+            part.fold};
+  step.keeps_axes = attributes.has("keep_dims") && attributes.flag("keep_dims");
+  if (attributes.has("squeeze_dims")) step.sizes = attributes.integers("squeeze_dims");
+  for (int i = 0; i < node.data_inputs(); ++i) {
+    if (i == part.sizes_input()) {
+      take_sizes(node.inputs[i], step);
+    } else if (i == 0 && (part.role == Role::kRead || part.writes_variable())) {
+      step.index = find_or_add(variables_, node.inputs[0]);
+      program_.variables = static_cast<int>(variables_.size());
+    } else {
+      step.operands.push_back(operand(node.inputs[i], input_dtype(node, part, i)));
+    }
+  }
+  wait_as(node);
+  steps_[{index, 0}] = append(std::move(step));
 }
 
-int Translation::output_port(int node) {
-  return find_or_add(program_.outputs, steps_.at({node, 0}));
+int Translation::add_output(int node) {
+  program_.outputs.push_back(steps_.at({node, 0}));
+  return static_cast<int>(program_.outputs.size()) - 1;
 }
 
 GraphNode Translation::fused_node(const GraphNode& namesake) const {
@@ -175,9 +103,9 @@ GraphNode Translation::fused_node(const GraphNode& namesake) const {
   std::vector<DType> output_dtypes;
   for (int step : program_.outputs) output_dtypes.push_back(program_.steps[step].dtype);
   node.attributes.set("N", proto::integer(kIntegerField, program_.variables));
-  node.attributes.set("M", proto::integer(kIntegerField, std::ssize(sizes_)));
-  node.attributes.set("Tin", encode(input_dtypes_));
-  node.attributes.set("Tout", encode(output_dtypes));
+  node.attributes.set("M", proto::integer(kIntegerField, program_.sizes));
+  node.attributes.set("Tin", encode_dtypes(input_dtypes_));
+  node.attributes.set("Tout", encode_dtypes(output_dtypes));
   node.attributes.set("program", proto::bytes(kTextField, encoded));
   return node;
 }

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <set>
 #include <vector>
 
 #include "fusion/program.h"
@@ -11,38 +9,27 @@
 
 namespace tfdml::fusion {
 
-// The value of a constant that becomes part of a program.
-std::optional<float> scalar_constant(const GraphNode& node);
-bool is_fusible(const GraphNode& node);
-// Whether a fused op can take this node's input in place of its output.
-bool is_repetition(const GraphNode& node);
-inline bool is_read(const GraphNode& node) { return node.op == "ReadVariableOp"; }
-inline bool is_update(const GraphNode& node) {
-  return node.op == "AssignAddVariableOp" || node.op == "AssignSubVariableOp";
-}
-
 // Builds the fused op for some fusible nodes, added with producers first.
 class Translation {
  public:
-  // The `repetitions` are nodes whose work the op takes over too.
-  Translation(const Graph& graph, const std::set<int>& repetitions)
-      : graph_(graph), repetitions_(repetitions) {}
+  explicit Translation(const Graph& graph) : graph_(graph) {}
 
-  void add(int node);
+  void add(int node, const Part& part);
+  // The tensors that it takes from other nodes.
+  const std::vector<Edge>& inputs() const { return inputs_; }
   // Makes the value of a node that was added an output, and gives its port.
-  int output_port(int node);
+  int add_output(int node);
   GraphNode fused_node(const GraphNode& namesake) const;
 
  private:
   int append(Step step);
   int operand(Edge edge, DType dtype);
-  int variable(Edge handle);
-  int translate(const GraphNode& node);
+  void take_sizes(Edge edge, Step& step);
+  void wait_as(const GraphNode& node);
 
   const Graph& graph_;
-  const std::set<int>& repetitions_;
   Program program_;
-  std::map<Edge, int> steps_;
+  std::map<Edge, int> steps_, given_;  // Of the nodes that were added, and of those outside.
   std::vector<Edge> variables_, inputs_, sizes_, controls_;
   std::vector<DType> input_dtypes_;
 };

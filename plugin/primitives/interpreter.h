@@ -1,7 +1,7 @@
-// Runs many elementwise ops in one dispatch, with no compiler at run time.
+// Runs many elementwise ops and reductions in one dispatch, with no compiler at run time.
 //
-// The machine has an accumulator and a few registers, all float32; a bool is 0 or 1. Each
-// instruction combines the accumulator with one source, and may keep or store the result.
+// The machine has an accumulator, a few registers and a few totals, all float32; a bool is 0 or 1.
+// Each instruction combines the accumulator with one source, and may keep or store the result.
 #pragma once
 
 #include <cstdint>
@@ -30,20 +30,42 @@ struct Instruction {
   // kSelect gives the held value where the accumulator is true, and the source elsewhere. The
   // formulas of tools/op_table/fusible.py follow, in its order.
   enum Operation : uint32_t { kLoad, kHold, kSelect, kFirstFormula };
-  static constexpr uint8_t kNowhere = 255;
 
   uint32_t operation = kLoad;
   uint32_t source = kAccumulatorSource;
   float constant = 0;
-  uint8_t keep = kNowhere;        // A register.
+  uint8_t keep = kNowhere;        // A register, or a total to fold the result into.
   uint8_t store = kNowhere;       // An output.
   bool swap = false;              // The source is the formula's first argument.
   DType dtype = DType::kFloat32;  // What the result is rounded to.
 };
 
-// The views are shader floats or bool. The outputs have one shape, which the inputs are
-// broadcast to. An output may be the very view that an input is, if that is not read after it is
+inline uint32_t operation_of(std::string_view formula) {
+  return Instruction::kFirstFormula + find_formula(formula);
+}
+
+// A program that runs on each element of `shape`. The views are shader floats or bool, and are
+// broadcast to it. An output may be the very view that an input is, if that is not read after it is
 // stored.
+struct Routine {
+  Dims shape;
+  std::vector<Instruction> program;
+  std::vector<View> inputs, outputs;
+};
+
+// If the body folds values into totals, the epilogue has its rank, with a size of 1 along the
+// reduced axes, and reads them. It then takes one output of the body's, and an input and an
+// instruction of the epilogue's for each total.
+struct InterpreterPass {
+  Routine body, epilogue;
+  std::vector<Fold> folds;
+};
+
+// In order, but that passes which are independent of each other may share a dispatch. Views that
+// lie in the `arena` then share a binding.
+void interpret(Device& device, std::vector<InterpreterPass> passes, Region arena = {});
+
+// One pass with no totals, over the shape of its outputs.
 void interpret(Device& device, std::span<const Instruction> program, std::vector<View> inputs,
                std::span<const View> outputs);
 

@@ -195,7 +195,7 @@ void Device::record(const hal::Shader& form, const hal::Pipeline& compiled,
     Region region = binding.access.region;
     if (binding.access.writes) known_uploads_.forget(region);
     region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
-    accesses[count] = {region, binding.access.writes};
+    accesses[count] = {region, binding.access.writes || binding.is_writable};
     ranges[count++] = allocator_.resolve(region);
     return static_cast<uint32_t>(binding.first - region.begin);
   };

@@ -31,6 +31,7 @@ class VendorOperator;
 struct Binding {
   Address first = 0;  // Of the element that the shader calls 0.
   Access access;
+  bool is_writable = false;  // The shader could write it, so it is ordered as if it did.
 };
 
 struct Dispatch {

@@ -36,11 +36,14 @@ def test_bias_and_activation_join_the_product(activation):
     assert compare(convolution, floats((2, 5, 5, 3), (3, 3, 3, 8), (8,)))[1] == 1
 
 
-def test_adam_updates_each_variable_in_one_dispatch():
+@pytest.mark.parametrize(
+    ("kind", "options", "in_one_dispatch"), [("Adam", {}, 3), ("SGD", {"momentum": 0.9}, 5)]
+)
+def test_an_optimizer_updates_several_variables_in_one_dispatch(kind, options, in_one_dispatch):
     def dispatches(count):
         with tf.device("/GPU:0"):
             variables = [tf.Variable(value) for value in floats(*[(n + 2,) for n in range(count)])]
-            optimizer = keras.optimizers.Adam()
+            optimizer = getattr(keras.optimizers, kind)(**options)
             optimizer.build(variables)
         return run(
             lambda _, *slopes: optimizer.apply(slopes, variables) or 0,
@@ -49,7 +52,7 @@ def test_adam_updates_each_variable_in_one_dispatch():
             fusion=True,
         ).dispatches
 
-    assert dispatches(14) - dispatches(10) == 4
+    assert dispatches(10 + 2 * in_one_dispatch) - dispatches(10) == 2
 
 
 @pytest.mark.parametrize(

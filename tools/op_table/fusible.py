@@ -6,4 +6,5 @@ FUSIBLE = (
     *("Abs", "Sign", "Floor", "Relu6", "Relu6Grad", "Sigmoid", "SigmoidGrad", "Tanh", "TanhGrad"),
     *("Exp", "Log", "Log1p", "Erf", "Erfc", "Equal", "NotEqual", "Less", "LessEqual", "Greater"),
     *("GreaterEqual", "LogicalAnd", "LogicalOr", "LogicalNot", "IsNan", "IsInf", "IsFinite"),
+    "Pow",
 )

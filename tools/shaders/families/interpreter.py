@@ -1,4 +1,4 @@
-"""The shader that runs fused elementwise ops."""
+"""The shaders that run fused ops."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +9,7 @@ from tools.shaders.variant import Variant, shared_constants
 
 LIMITS = shared_constants("interpreter.h")
 REGISTERS, INPUTS, OUTPUTS = LIMITS["kRegisters"], LIMITS["kInputSlots"], LIMITS["kOutputSlots"]
+TOTALS, TENSORS = LIMITS["kTotals"], INPUTS + OUTPUTS
 MOVES = ("a = y;", "held = y;", "EACH_ITEM a[t] = select(x[t] != 0, held[t], y[t]);")
 
 
@@ -35,23 +36,42 @@ def formula_rows() -> Iterator[str]:
         yield f'{{"{name}", {broadcasts:d}, {results[name] == "bool":d}}},'
 
 
-def variants() -> Iterator[Variant]:
+def definitions(inputs: range, outputs: range) -> str:
+    """What machine.slang needs, for a shader that reads and writes these bindings."""
     formulas = {formula.name: formula for formula in FORMULAS}
-    outputs = range(INPUTS, INPUTS + OUTPUTS)
+
+    def for_total(key: str, text: str) -> str:
+        return choose(key, [text.format(f"totals.values[{i}]") for i in range(TOTALS)], REGISTERS)
+
+    def for_slot(action: str, slots: range) -> str:
+        cases = [f"{action}(t{i}_words, bytes, count, bits);" for i in slots]
+        return choose("slot", cases, slots.start)
+
     macros = {
         "READ_REGISTER": choose("source", [f"b = r[{i}];" for i in range(REGISTERS)]),
         "WRITE_REGISTER": choose("keep", [f"r[{i}] = a;" for i in range(REGISTERS)]),
-        "FETCH": choose("slot", [f"fetch(t{i}_words, bytes, count, bits);" for i in range(INPUTS)]),
-        "PUT": choose("slot", [f"put(t{i}_words, bytes, count, bits);" for i in outputs], INPUTS),
+        "READ_TOTAL": for_total("source", "EACH_ITEM b[t] = {};"),
+        "TAKE_TOTAL": for_total("keep", "total = {};"),
+        "WRITE_TOTAL": for_total("keep", "{} = total;"),
+        "FETCH": for_slot("fetch", inputs),
+        "PUT": for_slot("put", outputs),
         "OPERATE": choose("operation", [*MOVES, *(f"EACH_LANE({name})" for name in FUSIBLE)]),
     }
     lines = [
         "typealias V = float;",
-        *(f"TENSOR({slot}, Uint32, t{slot})" for slot in range(INPUTS + OUTPUTS)),
-        f"VERDICT({INPUTS + OUTPUTS})",
+        *(f"TENSOR({slot}, Uint32, t{slot})" for slot in range(TENSORS)),
+        f"VERDICT({TENSORS})",
         *(function(formulas[name]) for name in FUSIBLE),
         *(f"#define {name} {text}" for name, text in macros.items()),
     ]
-    for items in (1, LIMITS["kMostItemsSideBySide"]):
-        definitions = "\n".join([f"static const int items = {items};", *lines])
-        yield Variant(f"interpreter.{items}", "interpreter.slang", definitions)
+    return "\n".join(lines)
+
+
+def variants() -> Iterator[Variant]:
+    apart = definitions(range(INPUTS), range(INPUTS, TENSORS))
+    together = definitions(range(TENSORS), range(LIMITS["kReadOnlyBatchSlots"], TENSORS))
+    shaders = {"interpreter": apart, "interpreter_lines": apart, "interpreter_batch": together}
+    for name, text in shaders.items():
+        for items in (1, LIMITS["kMostItemsSideBySide"]):
+            count = f"static const int items = {items};\n"
+            yield Variant(f"{name}.{items}", f"{name}.slang", count + text)
