@@ -71,7 +71,11 @@ class Grouping {
       traits_.push_back({part.reduces(), part.writes_variable(), part.role == Role::kPack});
     }
     for (int index : order_ | std::views::reverse) join_only_user(index);
-    for (int index : order_) join_producers(index);
+    for (bool is_wide : {false, true}) {
+      for (int index : order_) {
+        if (traits_of(index).is_wide == is_wide) join_producers(index);
+      }
+    }
     for (int index : order_) join_read_after_update(index);
     for (int index : order_) join_read_before_update(index);
     join_side_by_side(frames_of(analysis));
@@ -100,6 +104,7 @@ class Grouping {
   bool updates(int update, int read) const {
     return parts_[update].writes_variable() && node(update).inputs[0] == node(read).inputs[0];
   }
+  const Traits& traits_of(int index) { return traits_[clusters_.find(index)]; }
   bool are_together(int a, int b) { return clusters_.find(a) == clusters_.find(b); }
   bool takes_value(int user, int index) const {
     return std::ranges::count(node(user).inputs, Edge{index, 0}) > 0;
@@ -120,7 +125,7 @@ class Grouping {
         node(a).device != node(b).device) {
       return false;
     }
-    Traits first = traits_[clusters_.find(a)], second = traits_[clusters_.find(b)];
+    Traits first = traits_of(a), second = traits_of(b);
     Traits both{first.reduces || second.reduces, first.updates || second.updates,
                 first.is_wide || second.is_wide || is_wide};
     if ((both.reduces && both.updates) ||
@@ -133,10 +138,21 @@ class Grouping {
     return are_together(a, b);
   }
 
+  // Such as the cast of a bias. With its user it would take a dispatch; with its like it shares
+  // one.
+  bool is_small_and_of_variables(int index, int user) const {
+    return parts_[index].is_elementwise() &&
+           std::ranges::all_of(node(index).inputs,
+                               [&](Edge input) { return is_read(input.node); }) &&
+           estimated_elements(graph_, {index}) < estimated_elements(graph_, {user}) &&
+           !parts_[user].writes_variable();
+  }
+
   // Where its producers and its users cannot all be joined, a value that goes with its users is
   // never written out. Gradients have many such.
   void join_only_user(int index) {
-    if (!is_read(index) && users_[index].size() <= kMostUsers && feeds_one_cluster(index)) {
+    if (!is_read(index) && users_[index].size() <= kMostUsers && feeds_one_cluster(index) &&
+        !is_small_and_of_variables(index, users_[index][0])) {
       join(index, users_[index][0]);
     }
   }
@@ -144,8 +160,10 @@ class Grouping {
   void join_producers(int index) {
     if (parts_[index].writes_variable()) updates_.emplace(node(index).inputs[0], index);
     for (Edge input : node(index).inputs) {
+      // A wide cluster runs last. Until then it would hold what a layer's reductions read.
+      if (traits_of(index).is_wide && traits_of(input.node).reduces) continue;
       const Part& part = parts_[input.node];
-      bool is_free = is_read(input.node) ||
+      bool is_free = is_read(input.node) || is_small_and_of_variables(input.node, index) ||
                      (part.is_view() && !part.repeats() && clusters_.size(input.node) == 1);
       if (!input.is_control() && !is_free && users_[input.node].size() <= kMostUsers)
         join(input.node, index);
@@ -180,7 +198,7 @@ class Grouping {
   bool only_updates(const Group& group) {
     int first = group.members[0];
     bool is_lone_assignment = group.members.size() == 1 && parts_[first].role == Role::kAssign;
-    return traits_[clusters_.find(first)].updates && !is_lone_assignment &&
+    return traits_of(first).updates && !is_lone_assignment &&
            std::ranges::all_of(group.members, [&](int member) {
              return std::ranges::all_of(users_[member], [&](int user) {
                return are_together(user, member) || !takes_value(user, member);
@@ -193,8 +211,7 @@ class Grouping {
     auto computes = [&](int member) {
       return parts_[member].is_elementwise() || parts_[member].reduces();
     };
-    return !traits_[clusters_.find(group.members[0])].updates &&
-           std::ranges::any_of(group.members, computes) &&
+    return !traits_of(group.members[0]).updates && std::ranges::any_of(group.members, computes) &&
            std::ranges::all_of(group.members, [&](int member) {
              return std::ranges::all_of(node(member).inputs, [&](Edge input) {
                return input.is_control() || is_read(input.node) || node(input.node).op == "Const" ||

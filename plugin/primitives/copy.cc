@@ -106,27 +106,6 @@ void where(Device& device, const View& condition, const View& a, const View& b, 
   map(device, "Where", bits_of(to.dtype), {condition, a, b}, {to});
 }
 
-void pad(Device& device, const View& from, const View& to, const Dims& before,
-         const Element& value) {
-  View inside = to;
-  for (int axis = 0; axis < to.rank(); ++axis) {
-    inside = inside.slice(axis, before[axis], from.shape[axis]);
-  }
-  // A large tensor is worth a dispatch for each border, to save writing its inside twice.
-  if (from.elements() < (1 << 20)) {
-    if (from.shape != to.shape) fill(device, to, value);
-  } else {
-    View rest = to;
-    for (int axis = 0; axis < to.rank(); ++axis) {
-      int64_t end = before[axis] + from.shape[axis];
-      fill(device, rest.slice(axis, 0, before[axis]), value);
-      fill(device, rest.slice(axis, end, to.shape[axis] - end), value);
-      rest = rest.slice(axis, before[axis], from.shape[axis]);
-    }
-  }
-  copy(device, from, inside);
-}
-
 void cast(Device& device, const View& from, const View& to) {
   if (from.dtype == to.dtype) return copy(device, from, to);
   if (DType between = stepping_stone(from.dtype, to.dtype);

@@ -9,6 +9,7 @@ from tools.shaders.variant import Variant, variant, wide
 
 def variants() -> Iterator[Variant]:
     yield variant("inherit_fault", "inherit_fault.slang")
+    yield variant("pad", "pad.slang")
     for dtype in ("int32", "int64"):
         yield variant(f"locate.{dtype}.checked", "locate.slang", Index=dtype, CHECKED=1)
         yield variant(f"locate.{dtype}.lenient", "locate.slang", Index=dtype, CHECKED=0)
