@@ -46,7 +46,7 @@ def reliability(session: nox.Session) -> None:
         python(session, "-m", "pip", "install", "--quiet", "--target", "build/xprof", XPROF)
     python(session, "-m", "pytest", "tests/reliability", "--thorough", "-rP", *session.posargs)
     if not session.posargs:
-        python(session, "-m", "pytest", "tests/ops", "--tiny-budget")
+        python(session, "-m", "pytest", "tests/ops", "tests/fusion", "--tiny-budget", "-n", "2")
 
 
 @nox.session
@@ -59,6 +59,8 @@ def sanitize(session: nox.Session, kind: str) -> None:
     session.run("cmake", "--build", folder, "--target", "native_tests")
     options = {
         "LSAN_OPTIONS": "suppressions=tests/native/leak_suppressions.txt",
+        # A suppression cannot name a function of a driver that has been unloaded.
+        "VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING": "1",
         "TSAN_OPTIONS": "suppressions=tests/native/thread_suppressions.txt",
     }
     session.run(f"{folder}/tests/native/native_tests", *session.posargs, env=options)

@@ -6,8 +6,9 @@ void run_passes(Graph& graph) {
   pin_before_hidden_edges(graph);
   merge_duplicates(graph);
   fuse_attention(graph);
+  fold_batch_sums(graph);
   fuse_epilogues(graph);
-  fuse_elementwise(graph);
+  fuse_programs(graph);
 }
 
 }  // namespace tfdml::fusion

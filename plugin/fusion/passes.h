@@ -20,10 +20,14 @@ void merge_duplicates(Graph& graph);
 // take.
 void fuse_attention(Graph& graph);
 
+// The gradient of a matrix that multiplies a whole batch is a product for each of the batch, and
+// then their sum. It becomes one product, whose depth takes in the batch.
+void fold_batch_sums(Graph& graph);
+
 // A bias, and an activation after it, join the product or convolution before them.
 void fuse_epilogues(Graph& graph);
 
-// Connected elementwise ops and updates of variables become one op.
-void fuse_elementwise(Graph& graph);
+// Connected elementwise ops, reductions, views and updates of variables become one op.
+void fuse_programs(Graph& graph);
 
 }  // namespace tfdml::fusion

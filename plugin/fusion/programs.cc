@@ -84,7 +84,7 @@ Analysis::Analysis(Graph& given)
   users = graph.users();
 }
 
-void fuse_elementwise(Graph& graph) {
+void fuse_programs(Graph& graph) {
   Analysis analysis(graph);
   const std::vector<Part>& parts = analysis.parts;
   std::vector<Group> groups = form_groups(analysis);

@@ -58,7 +58,10 @@ class Planner {
                      ceil_div(problem_.columns(), tile.width);
     int64_t unsplit_threads = groups * shader_of(features_, tile, problem_.a.dtype)->group_size;
     int64_t splits = std::min(threads / unsplit_threads, depth / kShortestSplit);
-    splits = std::clamp<int64_t>(std::max(splits, depth / (4 * kLongestSplit)), 1, most_splits);
+    // A small result has a partial sum for each stretch of the depth, and so takes one pass.
+    int64_t stretches = ceil_div(depth, kLongestSplit);
+    int64_t least_splits = 4 * stretches <= most_splits ? stretches : stretches / 4;
+    splits = std::clamp<int64_t>(std::max(splits, least_splits), 1, most_splits);
     int64_t passes = ceil_div(depth, splits * kLongestSplit);
     int64_t split_depth = round_up(ceil_div(depth, splits * passes), kGemmDepthUnit);
     splits = std::min(splits, ceil_div(depth, split_depth));

@@ -139,6 +139,25 @@ def test_a_normalization_takes_few_dispatches(kind, most_dispatches, dtype):
     assert agree(with_gradients(layer), inputs, rounding=rounding)[1] <= most_dispatches
 
 
+@pytest.mark.parametrize("batch", [(6,), (2, 3)])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_the_gradient_of_a_matrix_that_multiplies_a_batch_is_one_product(batch, transposed):
+    def function(_, x, matrix, slope):
+        with tf.GradientTape() as tape:
+            tape.watch(matrix)
+            y = tf.matmul(x, matrix, transpose_b=transposed)
+        return tape.gradient(y, matrix, slope)
+
+    reseed(0)
+    x, matrix, slope = (
+        values(each, "float32") for each in [(*batch, 5, 8), (8, 8), (*batch, 5, 8)]
+    )
+    fused = run(function, [x, matrix, slope], (), fusion=True)
+    want = x.reshape(-1, 8).T @ slope.reshape(-1, 8)
+    np.testing.assert_allclose(fused.results[0], want.T if transposed else want, atol=1e-5)
+    assert fused.dispatches == 1
+
+
 def test_group_normalization():
     reseed(0)
     layer = keras.layers.GroupNormalization(4)
