@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 import tensorflow_directml
-from tensorflow_directml._native import library
+from tensorflow_directml._native import library, query
 
 from benchmarks import ncnn_peer
 from benchmarks.case import PER_UNIT, Case, Workload
@@ -29,6 +29,8 @@ class Result:
     peak_bytes: int
     """The most device memory in use so far in the whole run."""
     readbacks: int
+    bound_bytes: int
+    """The sum of the tensor ranges that each of the plugin's shaders is given."""
 
     @property
     def speedups(self) -> dict[str, float]:
@@ -112,9 +114,9 @@ def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
     # In turns, so that whatever else the machine is doing slows them all alike.
     times = [{name: _timed(run) for name, run in runs.items()} for _ in range(rounds)]
     best = {name: min(row[name] for row in times) for name in runs}
-    before = tensorflow_directml.stats()
+    before, bound_before = tensorflow_directml.stats(), query("bound_bytes")
     runs[OURS]()
-    after = tensorflow_directml.stats()
+    after, bound_bytes = tensorflow_directml.stats(), query("bound_bytes") - bound_before
     peak_bytes = tensorflow_directml.memory_info()[0].peak
     return Result(
         case.name,
@@ -126,4 +128,5 @@ def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
         [op for op, count in after.fallbacks.items() if count != before.fallbacks.get(op)],
         peak_bytes,
         after.readbacks - before.readbacks - 1,  # Less the one that ends the timing.
+        bound_bytes,
     )

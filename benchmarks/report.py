@@ -23,6 +23,7 @@ def table(results: list[Result], peaks: dict[str, float]) -> str:
             *(f"{speedups[name]:.2f}×" if name in speedups else "" for name in PEERS),
             str(result.dispatches),
             str(result.unfused_dispatches or ""),
+            f"{result.bound_bytes / 1e9:.3f}",
             str(result.readbacks),
             f"{result.peak_bytes / 2**20:.0f}",
         ]
@@ -35,7 +36,7 @@ def table(results: list[Result], peaks: dict[str, float]) -> str:
         *(f"vs {n}" for n in PEERS),
     ]
     rows = [
-        [*heading, "dispatches", "unfused", "readbacks", "most MiB so far"],
+        [*heading, "dispatches", "unfused", "GB bound", "readbacks", "most MiB so far"],
         *map(cells, results),
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -2,12 +2,14 @@
 
 import argparse
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tools.generated import write_if_changed
 from tools.op_table import INT32_OPS, MAPS, OPS
-from tools.op_table.rows import Op, Types
+from tools.op_table.built_in import FUSED_BUILT_INS
+from tools.op_table.fusible import FUSIBLE
+from tools.op_table.rows import Op, Part, Types
 
 
 def braces(items: Iterable[str]) -> str:
@@ -45,9 +47,18 @@ def table_row(op: Op) -> str:
     return braces([f'"{op.name}"', kernel(op), braces([entries]), quoted(op.host)])
 
 
+def fusion_parts() -> Iterator[str]:
+    parts = {name: Part("Formula", name) for name in FUSIBLE} | FUSED_BUILT_INS
+    parts |= {op.name: op.fusion for op in OPS if op.fusion}
+    for name, part in parts.items():
+        formula = f'"{part.formula}"' if part.formula else "nullptr"
+        yield braces([f'"{name}"', braces([f"Role::k{part.role}", formula, f"Fold::k{part.fold}"])])
+
+
 def table_source() -> str:
     kernels = sorted({op.kernel for op in OPS} - {"map_op"})
     lines = [
+        '#include "fusion/roles.h"',
         '#include "ops/map_op.h"',
         '#include "tf/kernels.h"',
         '#include "tf/op_list.h"',
@@ -72,6 +83,13 @@ def table_source() -> str:
         "}",
         "std::span<const KernelRow> kernel_table() { return kRows; }",
         "std::span<const KernelRow> int32_kernel_table() { return kInt32Rows; }",
+        "fusion::Part fusion::part_of(std::string_view op) {",
+        "  static const auto& parts = *new std::map<std::string_view, Part>{",
+        *(f"{row}," for row in fusion_parts()),
+        "  };",
+        "  auto found = parts.find(op);",
+        "  return found == parts.end() ? Part{} : found->second;",
+        "}",
         "}",
     ]
     return "\n".join(lines) + "\n"

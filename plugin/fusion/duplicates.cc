@@ -4,15 +4,16 @@
 #include <tuple>
 
 #include "fusion/passes.h"
-#include "primitives/interpreter.h"
+#include "fusion/roles.h"
 
 namespace tfdml::fusion {
 namespace {
 
 // Two reads with the same inputs, control ones too, may always run at the same moment.
 bool can_merge(const GraphNode& node) {
+  Part part = part_of(node.op);
   return node.is_on_gpu() && !node.is_fetched &&
-         (node.is_one_of({"ReadVariableOp", "Cast"}) || find_formula(node.op) >= 0);
+         (part.role == Role::kRead || part.is_elementwise());
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ class Grouping {
 
   const GraphNode& node(int index) const { return graph_.nodes[index]; }
   bool is_fusible(int index) const { return parts_[index].role != Role::kNone; }
-  bool is_read(int index) const { return node(index).op == "ReadVariableOp"; }
+  bool is_read(int index) const { return part_of(node(index).op).role == Role::kRead; }
   bool updates(int update, int read) const {
     return parts_[update].writes_variable() && node(update).inputs[0] == node(read).inputs[0];
   }

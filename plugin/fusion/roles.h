@@ -55,6 +55,7 @@ struct Part {
   }
 };
 
+// Generated from the op table.
 Part part_of(std::string_view op);
 
 }  // namespace tfdml::fusion

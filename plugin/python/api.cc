@@ -153,6 +153,7 @@ Json answer(std::string_view topic) {
   if (topic == "state") return state();
   if (topic == "adapters") return adapters();
   if (topic == "stats") return counters();
+  if (topic == "bound_bytes") return stats().bound_bytes.load();
   if (topic == "memory") return memory();
   if (topic == "directml") return directml();
   if (topic == "matrix_units") return matrix_units();

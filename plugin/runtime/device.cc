@@ -20,6 +20,18 @@ size_t copy_kind() { return all_shaders().size() + VendorKind::kCount; }
 // The bus is some tens of times slower than device memory.
 constexpr double kCopyWorkPerByte = 4;
 
+uint64_t distinct_bytes(std::span<const Access> accesses) {
+  uint64_t bytes = 0;
+  for (auto each = accesses.begin(); each != accesses.end(); ++each) {
+    auto is_same = [&](const Access& other) {
+      return other.region.begin == each->region.begin && other.region.end == each->region.end;
+    };
+    if (std::none_of(accesses.begin(), each, is_same))
+      bytes += each->region.end - each->region.begin;
+  }
+  return bytes;
+}
+
 std::string describe_loss(const char* reason, hal::Device& device) {
   std::string text = "was lost";
   if (auto call = trace::Scope::current(); call && settings().debug) {
@@ -209,6 +221,7 @@ void Device::record(const hal::Shader& form, const hal::Pipeline& compiled,
         bind(checks || is_guarded ? word_of(verdict->slot, checks) : dispatch.bindings[0]);
   }
 
+  stats().bound_bytes += distinct_bytes({accesses, count});
   size_t kind = index_of(form);
   double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
   while (launch.first_group < dispatch.groups) {

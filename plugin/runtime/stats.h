@@ -14,6 +14,7 @@ class Stats {
   std::atomic<uint64_t> dispatches = 0;
   std::atomic<uint64_t> directml_dispatches = 0;  // Among the dispatches.
   std::atomic<uint64_t> matrix_dispatches = 0;    // Likewise: those on the matrix units.
+  std::atomic<uint64_t> bound_bytes = 0;  // Of the ranges that each shader is given, each once.
   std::atomic<uint64_t> barriers = 0;
   std::atomic<uint64_t> submissions = 0;
   std::atomic<uint64_t> readbacks = 0, readback_bytes = 0;

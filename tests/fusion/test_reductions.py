@@ -6,6 +6,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow_directml._native import query
 
 from tests.fusion.comparing import compare, run, without_reassociation
 from tests.ops.sample import reseed, values, with_specials
@@ -189,10 +190,10 @@ def test_a_gradient_computes_again_what_it_would_have_to_store(batch):
     with tf.device("/GPU:0"):
         x = tf.identity(given)
         np.testing.assert_allclose(function(x), want, rtol=1e-4, atol=1e-5)
-        tf.config.experimental.reset_memory_stats("GPU:0")
-        before = tf.config.experimental.get_memory_info("GPU:0")["current"]
+        before = query("bound_bytes")
         function(x)
-    assert tf.config.experimental.get_memory_info("GPU:0")["peak"] - before < 2.5 * given.nbytes
+    # Each half reads x and has one more tensor, and each reversal has two.
+    assert query("bound_bytes") - before < 8.5 * given.nbytes
 
 
 def test_many_tensors_share_the_dispatches_of_a_norm_and_a_finiteness_check():

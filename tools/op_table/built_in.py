@@ -3,6 +3,16 @@
 They make, relabel, route or copy tensors. Its kernels that compute on the host are not listed.
 """
 
+from tools.op_table.rows import Part
+
+# These have no row to say it in.
+FUSED_BUILT_INS = {
+    "Reshape": Part("Reshape"),
+    "Squeeze": Part("Squeeze"),
+    "ExpandDims": Part("ExpandDims"),
+    "ReadVariableOp": Part("Read"),
+}
+
 BUILT_IN: list[str] = """
     Const EnsureShape ExpandDims Identity IdentityN Placeholder PlaceholderWithDefault
     PreventGradient Rank Reshape Shape ShapeN Size Squeeze StopGradient

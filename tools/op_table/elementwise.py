@@ -11,6 +11,7 @@ from tools.op_table.rows import (
     Formula,
     Map,
     Op,
+    Part,
     Row,
     Types,
 )
@@ -27,7 +28,7 @@ def comparison(name: str, operator: str, types: Types = NUMBERS) -> Map:
 
 
 ARITHMETIC: list[Row] = [
-    Map("Add", "x + y", XY, NUMBERS, exact_in_half=True),
+    Map("Add", "x + y", XY, NUMBERS, exact_in_half=True, fusion=Part("Formula", "AddV2")),
     Map("AddV2", "x + y", XY, NUMBERS, exact_in_half=True),
     Map("Sub", "x - y", XY, NUMBERS, exact_in_half=True),
     Map("Mul", "x * y", XY, NUMBERS, exact_in_half=True),
@@ -68,7 +69,7 @@ ARITHMETIC: list[Row] = [
     gradient("RsqrtGrad", "dy == 0 ? 0 : -0.5 * (dy * y) * (y * y)", ("y", "dy")),
     gradient("ReciprocalGrad", "dy == 0 ? 0 : -dy * (y * y)", ("y", "dy")),
     gradient("InvGrad", "dy == 0 ? 0 : -dy * (y * y)", ("y", "dy")),
-    Op("AddN", "add_n", NUMBERS),
+    Op("AddN", "add_n", NUMBERS, fusion=Part("Sum", "AddV2")),
     Formula("Add3", "x + y + z", ("x", "y", "z"), NUMBERS),
     Formula("Add4", "x + y + z + w", ("x", "y", "z", "w"), NUMBERS),
     Op("ClipByValue", "clip_by_value", NUMBERS),
@@ -95,7 +96,7 @@ LOGIC: list[Row] = [
     Map("BitwiseXor", "x ^ y", XY, INT64),
     Map("Invert", "~x", types=INT64),
     Op("Select", "select_rows", STORAGE),
-    Op("SelectV2", "select", STORAGE),
+    Op("SelectV2", "select", STORAGE, fusion=Part("Select")),
 ]
 
 SELU_SCALE, SELU_SCALE_ALPHA = 1.0507009873554805, 1.7580993408473769
@@ -133,7 +134,7 @@ NOT_INT32 = tuple(dtype for dtype in CASTABLE if dtype != "int32")
 NOT_INT64_OR_32 = tuple(dtype for dtype in NOT_INT32 if dtype != "int64")
 
 CASTS: list[Row] = [
-    Op("Cast", "cast", NOT_INT32, "SrcT", also={"DstT": CASTABLE}),
+    Op("Cast", "cast", NOT_INT32, "SrcT", also={"DstT": CASTABLE}, fusion=Part("Cast")),
     # int32 to int64 is left to the host: it is nearly always shape arithmetic.
     Op("Cast", "cast", ("int32",), "SrcT", host=["x"], also={"DstT": NOT_INT64_OR_32}),
     *(

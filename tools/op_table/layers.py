@@ -1,6 +1,6 @@
 """Matrix products, convolutions, pooling and biases."""
 
-from tools.op_table.rows import FLOATS, IEEE_FLOATS, INT64, REALS, Formula, Op, Row
+from tools.op_table.rows import FLOATS, IEEE_FLOATS, INT64, REALS, Formula, Op, Part, Row
 
 ROWS: list[Row] = [
     Op("MatMul", "matrix_product", REALS),
@@ -14,9 +14,9 @@ ROWS: list[Row] = [
     Op("_FusedConv2D", "convolution", IEEE_FLOATS),
     Op("_DmlFusedConv2D", "convolution", FLOATS),
     Formula("Epilogue", "minimum(maximum(x + bias, scalar(0)), scalar(1))", ("x", "bias")),
-    Op("BiasAdd", "bias_add", REALS),
+    Op("BiasAdd", "bias_add", REALS, fusion=Part("Bias", "AddV2")),
     Op("BiasAddV1", "bias_add", REALS),
-    Op("BiasAddGrad", "bias_gradient", REALS),
+    Op("BiasAddGrad", "bias_gradient", REALS, fusion=Part("ChannelSum")),
     Op("Conv", "general_convolution", REALS),
     Op("Conv2D", "convolution", REALS),
     Op("Conv2DBackpropInput", "convolution_input_gradient", REALS, host=["input_sizes"]),

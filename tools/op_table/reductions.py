@@ -1,21 +1,21 @@
 """Reductions, and the softmax family that is composed from them."""
 
-from tools.op_table.rows import BOOL, NUMBERS, REALS, Formula, Op, Row
+from tools.op_table.rows import BOOL, NUMBERS, REALS, Formula, Op, Part, Row
 
 AXES = ["reduction_indices"]
 
 ROWS: list[Row] = [
-    Op("Sum", "reduction", NUMBERS, host=AXES),
+    Op("Sum", "reduction", NUMBERS, host=AXES, fusion=Part("Reduction")),
     Op("Prod", "reduction", NUMBERS, host=AXES),
-    Op("Max", "reduction", NUMBERS, host=AXES),
-    Op("Min", "reduction", NUMBERS, host=AXES),
-    Op("Mean", "reduction", REALS, host=AXES),
+    Op("Max", "reduction", NUMBERS, host=AXES, fusion=Part("Reduction", fold="Max")),
+    Op("Min", "reduction", NUMBERS, host=AXES, fusion=Part("Reduction", fold="Min")),
+    Op("Mean", "reduction", REALS, host=AXES, fusion=Part("Mean")),
     Op("EuclideanNorm", "reduction", REALS, host=AXES),
-    Op("All", "reduction", host=AXES),
-    Op("Any", "reduction", host=AXES),
+    Op("All", "reduction", host=AXES, fusion=Part("Reduction", fold="Min")),
+    Op("Any", "reduction", host=AXES, fusion=Part("Reduction", fold="Max")),
     Op("ArgMax", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
     Op("ArgMin", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
-    Op("L2Loss", "l2_loss", REALS),
+    Op("L2Loss", "l2_loss", REALS, fusion=Part("HalfSquares")),
     Op("Softmax", "softmax", REALS),
     Op("LogSoftmax", "softmax", REALS),
     Op("SoftmaxCrossEntropyWithLogits", "cross_entropy", REALS),

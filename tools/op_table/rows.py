@@ -29,6 +29,15 @@ FLOAT_PASSES = [(a, b) for a in FLOATS for b in FLOATS if a == b or "float32" in
 
 
 @dataclass(frozen=True)
+class Part:
+    """What an op is to fusion, in the words of plugin/fusion/roles.h."""
+
+    role: str
+    formula: str = ""
+    fold: Literal["Sum", "Max", "Min"] = "Sum"
+
+
+@dataclass(frozen=True)
 class Op:
     """An op with a kernel of its own, `void kernel(Context&)` in plugin/ops/."""
 
@@ -42,6 +51,8 @@ class Op:
     also: Mapping[str, Types] = field(default_factory=dict)
     """Further type attributes to constrain."""
     where: Literal["shader", "metadata"] = "shader"
+    fusion: "Part | None" = None
+    """An op that is one of the interpreter's formulas needs none."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +91,12 @@ class Map(Formula):
     """The float attributes that `scalar(i)` reads."""
     divides: bool = False
     """Whether it divides integers, and so can meet a zero."""
+    fusion: "Part | None" = None
 
     @property
     def op(self) -> Op:
-        return Op(self.name, "map_op", () if self.name.startswith("Logical") else self.types)
+        types = () if self.name.startswith("Logical") else self.types
+        return Op(self.name, "map_op", types, fusion=self.fusion)
 
 
 Row = Union[Op, Formula]
