@@ -6,6 +6,7 @@
 #include "fusion/passes.h"
 #include "fusion/program.h"
 #include "graph/static_shapes.h"
+#include "rewrites/float8_casts.h"
 #include "rewrites/passes.h"
 #include "rewrites/update_if.h"
 #include "runtime/settings.h"
@@ -87,6 +88,7 @@ void fuse(Graph& graph, const void* item) {
   // TensorFlow calls twice, and little is known of what follows a fused op.
   if (!std::ranges::count(graph.nodes, fusion::kFusedOp, &GraphNode::op)) infer_shapes(graph, item);
   rewrites::keep_float64_on_cpu(graph);
+  rewrites::round_to_float8_on_gpu(graph);
   rewrites::keep_counters_on_host(graph);
   rewrites::keep_int32_data_on_gpu(graph);
   rewrites::cut_round_trips(graph);

@@ -30,6 +30,7 @@ _SHIMS = {
         "float64",
         "tensor_arrays",
         "eager_conditions",
+        "float8_graphs",
     ),
     "keras3": (
         "keras3_auto_jit",
