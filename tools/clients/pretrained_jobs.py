@@ -86,6 +86,25 @@ def lora() -> dict[str, Any]:
     return {"losses": losses}
 
 
+def in_int8() -> dict[str, Any]:
+    """A sample of the centred logits for the prompt, before and after quantising."""
+    model, prompt = keras_hub_model()
+    # The tokenizer hashes its strings with int64 products, which are no part of the model.
+    before = tensorflow_directml.stats().fallbacks
+    given = {"token_ids": prompt[None], "padding_mask": np.ones((1, prompt.size), bool)}
+
+    def predicted() -> Any:
+        model.compile()
+        logits = model.predict_on_batch(given)
+        return (logits - logits.mean(-1, keepdims=True))[..., ::50].tolist()
+
+    outcome = {"float32": predicted()}
+    model.quantize("int8")
+    outcome["int8"] = predicted()
+    after = tensorflow_directml.stats().fallbacks
+    return {**outcome, "fallbacks": [op for op in after if after[op] != before.get(op)]}
+
+
 def sung_vowels(rate: int) -> Any:
     """Three seconds of a gliding tone, whose harmonics pass through two moving formants."""
     seconds = np.arange(3 * rate) / rate
@@ -130,6 +149,7 @@ def whisper() -> dict[str, Any]:
 JOBS: dict[str, Callable[[], dict[str, Any]]] = {
     "keras-hub": with_keras_hub,
     "lora": lora,
+    "int8": in_int8,
     "whisper": whisper,
 }
 for _name, _job in {
