@@ -48,6 +48,9 @@ class SegmentList {
         shader({"interpreter_batch", std::to_string(kMostItemsSideBySide)});
     if (used_.segments == 0) return;
     std::vector<Binding> bindings = assign_slots();
+    for (Segment& unused : std::span(parameters_.segments).subspan(used_.segments)) {
+      unused.end_group = used_.groups;
+    }
     size_t unused = (kLongestProgram - used_.instructions) * sizeof(EncodedInstruction);
     device_.dispatch({device_.features().software ? side_by_side : single, bindings,
                       std::as_bytes(std::span(&parameters_, 1)).first(sizeof parameters_ - unused),

@@ -30,9 +30,11 @@ struct Position {
 [numthreads(256, 1, 1)]
 void main(uint3 group: SV_GroupID, uint index_in_group: SV_GroupIndex) {
   uint local = number_by_subgroup(index_in_group);
-  uint chunk = launch.first_group + group.x, number = 0, first_group = 0;
-  while (chunk >= p.segments[number].end_group) first_group = p.segments[number++].end_group;
-  chunk -= first_group;
+  uint chunk = launch.first_group + group.x, number = 0;
+  [ForceUnroll] for (int i = 0; i < kMostSegments - 1; i++) {
+    number += chunk >= p.segments[i].end_group ? 1 : 0;
+  }
+  if (number > 0) chunk -= p.segments[number - 1].end_group;
   Segment segment = p.segments[number];
   uint period = kInterpreterGroupSize * segment.lanes, span = segment.steps * period;
   bool goes_on = !is_held_back(), quads = segment.lanes == 4;

@@ -10,6 +10,7 @@ from tools.shaders.variant import Variant, shared_constants
 LIMITS = shared_constants("interpreter.h")
 REGISTERS, INPUTS, OUTPUTS = LIMITS["kRegisters"], LIMITS["kInputSlots"], LIMITS["kOutputSlots"]
 TOTALS, TENSORS = LIMITS["kTotals"], INPUTS + OUTPUTS
+FORMULA_OF = {each.name: each for each in FORMULAS if {"float32", "bool"} & set(each.types)}
 MOVES = ("a = y;", "held = y;", "EACH_ITEM a[t] = select(x[t] != 0, held[t], y[t]);")
 
 
@@ -30,15 +31,13 @@ def function(formula: Formula) -> str:
 
 def formula_rows() -> Iterator[str]:
     """Each formula as a FusibleFormula of plugin/primitives/interpreter.h."""
-    results = {formula.name: formula.result for formula in FORMULAS}
     for name in FUSIBLE:
         broadcasts = name not in MAPS or MAPS[name].broadcasts
-        yield f'{{"{name}", {broadcasts:d}, {results[name] == "bool":d}}},'
+        yield f'{{"{name}", {broadcasts:d}, {FORMULA_OF[name].result == "bool":d}}},'
 
 
 def definitions(inputs: range, outputs: range) -> str:
     """What machine.slang needs, for a shader that reads and writes these bindings."""
-    formulas = {formula.name: formula for formula in FORMULAS}
 
     def for_total(key: str, text: str) -> str:
         return choose(key, [text.format(f"totals.values[{i}]") for i in range(TOTALS)], REGISTERS)
@@ -61,7 +60,7 @@ def definitions(inputs: range, outputs: range) -> str:
         "typealias V = float;",
         *(f"TENSOR({slot}, Uint32, t{slot})" for slot in range(TENSORS)),
         f"VERDICT({TENSORS})",
-        *(function(formulas[name]) for name in FUSIBLE),
+        *(function(FORMULA_OF[name]) for name in FUSIBLE),
         *(f"#define {name} {text}" for name, text in macros.items()),
     ]
     return "\n".join(lines)
