@@ -151,7 +151,7 @@ client_task(
 )
 client_task(
     "pretrained",
-    "Generate text with keras-hub and transformers, and fine-tune with LoRA, beside the CPU.",
+    "Generate, transcribe and fine-tune with keras-hub and transformers, beside the CPU.",
     "keras-hub==0.32.0 keras==3.15.1 tensorflow-text==2.22.0 kagglehub==1.0.3 kagglesdk==0.1.28 "
     "transformers==4.48.3 tokenizers==0.21.4 huggingface-hub==0.36.2 safetensors==0.8.0 "
     "sentencepiece==0.2.3 regex==2026.12.25 tqdm==4.70.2 pyyaml==6.0.5 filelock==4.7.0 "

@@ -38,6 +38,7 @@ An op on the host gives the CPU's result, at the cost of a copy each way and a w
 | Other ops and dtypes on numbers, such as `Svd`, and valid input that a shader declines | In the \
 plugin's fallback, which counts it in `tensorflow_directml.stats().fallbacks`, and warns once with \
 the op, the dtype and the reason. |
+| The gradients of determinants, in TensorFlow 2.22 | Partly in the fallback, as they use `Svd`. |
 | Updates of variables in a dtype that has no shader | In the fallback, which copies the whole \
 variable each way. |
 | float64 and complex128, where `GPU:0` has no float64 | Their ops and variables are placed \
@@ -97,9 +98,12 @@ example, with its upload turned off. The results are not compared. |
 | `recommenders` | A tensorflow-recommenders retrieval model with string ids, with the legacy and \
 the new Adagrad. The losses and embeddings must match the CPU's. |
 
-`./pixiw run nox -s pretrained` fetches `distilbert/distilgpt2` and `google-t5/t5-small` from the
-Hugging Face hub. Greedy generation through keras-hub and transformers must give the CPU's tokens,
-and a LoRA fine-tune its losses. [performance.md](performance.md#generation) has the waits a token.
+`./pixiw run nox -s pretrained` fetches `distilbert/distilgpt2`, `google-t5/t5-small` and
+`openai/whisper-tiny` from the Hugging Face hub. Greedy generation through keras-hub and
+transformers must give the CPU's tokens, and so must transcription from the waveform. A LoRA
+fine-tune must give its losses. In int8 the logits must agree to within the noise of quantising: a
+last bit can round an activation the other way, so the tokens can differ.
+[performance.md](performance.md#generation) has the waits a token.
 
 ## The plugin's kernels
 

@@ -3,6 +3,7 @@
 
 #include "parameters/linalg.h"
 #include "quotient.slang"
+#include "shared_values.slang"
 
 PARAMETERS(CholeskyParameters);
 TENSOR(0, T, matrices)
@@ -10,7 +11,7 @@ TENSOR(1, Int32, failures)  // Whether a pivot of this block, or of one before, 
 
 // Each thread's row. The padding spreads them over the memory banks.
 static const uint pitch = kLinalgBlock + 1;
-groupshared T.Value rows[kLinalgGroupSize * pitch];
+SHARED_VALUES(T, rows, kLinalgGroupSize * pitch)
 
 [shader("compute")]
 [numthreads(kLinalgGroupSize, 1, 1)]
@@ -20,7 +21,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   bool has_row = which < p.matrices && i < p.width, failed = false;
   int start = int((which * p.size + p.first + i) * p.size + p.first);
   if (has_row) {
-    for (uint k = 0; k <= i; k++) rows[own + k] = matrices().load(start + int(k));
+    for (uint k = 0; k <= i; k++) set_rows(own + k, matrices().load(start + int(k)));
   }
   for (uint j = 0; j < p.width; j++) {
     GroupMemoryBarrierWithGroupSync();
@@ -29,14 +30,14 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       uint above = (local - i + j) * pitch;
       T.Value squares = 0, products = 0;
       for (uint k = 0; k < j; k++) {
-        squares += rows[above + k] * rows[above + k];
-        products += rows[own + k] * rows[above + k];
+        squares += rows(above + k) * rows(above + k);
+        products += rows(own + k) * rows(above + k);
       }
-      T.Value pivot = rows[above + j] - squares, value = square_root(pivot);
+      T.Value pivot = rows(above + j) - squares, value = square_root(pivot);
       failed = failed || pivot <= 0;
       if (i > j) {
-        value = quotient(rows[own + j] - products, value);
-        rows[own + j] = value;
+        value = quotient(rows(own + j) - products, value);
+        set_rows(own + j, value);
       }
       matrices().store(start + int(j), value);
     }

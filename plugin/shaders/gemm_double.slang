@@ -2,11 +2,13 @@
 // up: groupshared slabs, and 4×4 sums a thread. Variants: In, Out, height and width.
 
 #include "gemm.slang"
+#include "shared_values.slang"
 
 static const int step = 8, own = 4;
 static const int across = width / own, down = height / own, threads = across * down;
 
-groupshared double a_slab[step * height], b_slab[step * width];
+SHARED_VALUES(In, a_slab, step * height)
+SHARED_VALUES(In, b_slab, step * width)
 
 #define EACH_SUM \
   [ForceUnroll] for (int i = 0; i < own; i++)[ForceUnroll] for (int j = 0; j < own; j++)
@@ -30,7 +32,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       if (first + at.y < tile.depth_end) {
         value = a().load(tile.a_row(at.x) + offset_in(p.depth_space, first + at.y, p.a.inner));
       }
-      a_slab[at.y * height + at.x] = value;
+      set_a_slab(at.y * height + at.x, value);
     }
     for (uint number = local; number < step * width; number += threads) {
       uint2 at = place_of(number, width, p.b);
@@ -38,14 +40,14 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       if (first + at.y < tile.depth_end) {
         value = b().load(tile.b_column(at.x) + offset_in(p.depth_space, first + at.y, p.b.inner));
       }
-      b_slab[at.y * width + at.x] = value;
+      set_b_slab(at.y * width + at.x, value);
     }
     GroupMemoryBarrierWithGroupSync();
     for (uint k = 0; k < step; k++) {
       double rows[own], columns[own];
       [ForceUnroll] for (int i = 0; i < own; i++) {
-        rows[i] = a_slab[k * height + i * down + y];
-        columns[i] = b_slab[k * width + i * across + x];
+        rows[i] = a_slab(k * height + i * down + y);
+        columns[i] = b_slab(k * width + i * across + x);
       }
       EACH_SUM sums[i][j] += rows[i] * columns[j];
     }

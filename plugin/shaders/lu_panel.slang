@@ -4,6 +4,7 @@
 
 #include "parameters/linalg.h"
 #include "quotient.slang"
+#include "shared_values.slang"
 #include "team.slang"
 
 PARAMETERS(PanelParameters);
@@ -29,7 +30,8 @@ struct Pivot : IPartial {
 };
 
 // A team has at least as many members as the panel has columns.
-groupshared V pivot_rows[kTeamGroupSize], displaced_rows[kTeamGroupSize];
+SHARED_VALUES(T, pivot_rows, kTeamGroupSize)
+SHARED_VALUES(T, displaced_rows, kTeamGroupSize)
 
 #define EACH_OWN_ROW for (uint i = member.rank; i < end; i += member.size)
 #define EACH_COLUMN for (uint k = 0; k < p.width; k++)
@@ -52,20 +54,20 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     uint chosen = member.join(best).total.row;
     bool has_chosen = member.has_line && (chosen & (member.size - 1)) == member.rank;
     bool has_diagonal = member.has_line && j == member.rank;
-    if (has_chosen) EACH_COLUMN pivot_rows[team + k] = matrices().load(AT(chosen, k));
-    if (has_diagonal) EACH_COLUMN displaced_rows[team + k] = matrices().load(AT(j, k));
+    if (has_chosen) EACH_COLUMN set_pivot_rows(team + k, matrices().load(AT(chosen, k)));
+    if (has_diagonal) EACH_COLUMN set_displaced_rows(team + k, matrices().load(AT(j, k)));
     GroupMemoryBarrierWithGroupSync();
-    if (has_chosen) EACH_COLUMN matrices().store(AT(chosen, k), displaced_rows[team + k]);
-    if (has_diagonal) EACH_COLUMN matrices().store(AT(j, k), pivot_rows[team + k]);
+    if (has_chosen) EACH_COLUMN matrices().store(AT(chosen, k), displaced_rows(team + k));
+    if (has_diagonal) EACH_COLUMN matrices().store(AT(j, k), pivot_rows(team + k));
 
-    V pivot = pivot_rows[team + j];
+    V pivot = pivot_rows(team + j);
     EACH_OWN_ROW {
       if (i <= j) continue;
       V multiple = matrices().load(AT(i, j));
       if (pivot != 0 || is_nan(pivot)) multiple = quotient(multiple, pivot);
       matrices().store(AT(i, j), multiple);
       for (uint k = j + 1; k < p.width; k++) {
-        matrices().store(AT(i, k), matrices().load(AT(i, k)) - multiple * pivot_rows[team + k]);
+        matrices().store(AT(i, k), matrices().load(AT(i, k)) - multiple * pivot_rows(team + k));
       }
     }
     if (member.leads()) {
