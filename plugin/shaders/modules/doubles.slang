@@ -46,6 +46,13 @@ double divide(double x, double y) {
   return y == 0 ? (sign_bit(y) ? -by_zero : by_zero) : (x * scale) / (y * scale);
 }
 
+// What is out of range gives the lowest integer, as on the CPU. A driver's conversion is undefined.
+int64_t truncated(double x) {
+  int exponent = exponent_of(x);
+  int64_t size = exponent < 0 ? 0 : int64_t(mantissa_of(x) << 11 >> uint((63 - exponent) & 63));
+  return exponent > 62 ? int64_t(uint64_t(1) << 63) : x < 0 ? -size : size;
+}
+
 // A positive x as mantissa × 2^exponent, the mantissa from 1 up to 2.
 double split_exponent(double x, out int exponent) {
   int boost = exponent_of(x) < -1022 ? 54 : 0;
