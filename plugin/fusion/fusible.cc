@@ -63,6 +63,9 @@ bool can_play(const Graph& graph, const GraphNode& node, const Part& part) {
       (attributes.has("data_format") && attributes.text("data_format") != "NHWC")) {
     return false;
   }
+  if (const Dims* shape = part.reduces() ? static_shape(graph, node.inputs[0]) : nullptr) {
+    return shape->size() <= kMaxWalkRank;
+  }
   if (part.role == Role::kPack) {
     int64_t axis = attributes.has("axis") ? attributes.integer("axis") : 0;
     const Dims* shape = static_shape(graph, node.inputs[0]);

@@ -57,7 +57,8 @@ void launch_wave(Device& device, std::vector<InterpreterPass> wave, Region arena
     bool batches = std::ranges::count_if(wave, interpreter::is_flat) > 1;
     std::vector<InterpreterPass> flat, next;
     for (InterpreterPass& pass : wave) {
-      if (batches && interpreter::is_flat(pass)) {
+      // A total is summed in the same order whichever passes happen to be beside it.
+      if ((batches || !pass.folds.empty()) && interpreter::is_flat(pass)) {
         flat.push_back(std::move(pass));
       } else if (pass.folds.empty()) {
         interpreter::launch_elements(device, std::move(pass.body));

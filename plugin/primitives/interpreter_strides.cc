@@ -109,6 +109,18 @@ void launch_elements(Device& device, Routine routine) {
   operands.add(routine.inputs, 0, routine.shape);
   operands.add(routine.outputs, kInputSlots, routine.shape);
   collapse(operands.views);
+  if (const Dims& shape = operands.views[0].shape; shape.size() > kMaxWalkRank) {
+    auto axis = static_cast<int>(std::ranges::min_element(shape) - shape.begin());
+    for (int64_t i = 0; i < shape[axis]; ++i) {
+      Routine part{operands.views[0].select(axis, i).shape, program};
+      for (size_t k = 0; k < operands.views.size(); ++k) {
+        auto& views = k < routine.inputs.size() ? part.inputs : part.outputs;
+        views.push_back(operands.views[k].select(axis, i));
+      }
+      launch_elements(device, std::move(part));
+    }
+    return;
+  }
 
   Walk walk = plan_walk(device, operands.views, routine.inputs.size(), kMostItemsSideBySide);
   InterpreterParameters parameters{walk.spread, std::ssize(program)};

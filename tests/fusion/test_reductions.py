@@ -159,6 +159,15 @@ def test_the_gradient_of_a_matrix_that_multiplies_a_batch_is_one_product(batch, 
     assert fused.dispatches == 1
 
 
+def test_more_axes_than_a_shader_walks():
+    def function(_, x):
+        tiled = tf.tile(x, [2] * 5) + 1
+        return tiled, tf.reduce_max(-tf.reshape(tiled, [2] * 10), [0, 2, 4, 6, 8])
+
+    reseed(0)
+    compare(function, [values((2,) * 5, "float32")])
+
+
 def test_group_normalization():
     reseed(0)
     layer = keras.layers.GroupNormalization(4)
