@@ -98,3 +98,27 @@ def test_without_float64_its_graphs_run_on_the_cpu_but_for_what_is_pinned(run_py
     """
     done = run_python(code, TFDML_TEST_FEATURES="no_float64")
     assert "Mul on float64 runs on the CPU, as this GPU has no float64" in done.stderr
+
+
+def test_without_float64_a_graph_keeps_the_layouts_that_the_cpu_refuses(run_python):
+    code = """
+        import numpy as np
+        import tensorflow as tf
+
+        def gradients(x, kernel, options):
+            with tf.GradientTape() as tape:
+                tape.watch([x, kernel])
+                y = tf.nn.conv2d(x, kernel, 1, "SAME", **options) ** 2
+            return tape.gradient(y, [x, kernel])
+
+        random = np.random.default_rng(0)
+        for depth, options in (4, {"data_format": "NCHW"}), (4, {"dilations": 2}), (2, {}), (4, {}):
+            arrays = random.random((2, 4, 4, 4)), random.random((2, 2, depth, 6))
+            double, single = (
+                tf.function(gradients)(*(tf.constant(each, dtype) for each in arrays), options)
+                for dtype in ("float64", "float32")
+            )
+            for got, want in zip(double, single):
+                np.testing.assert_allclose(got, want, rtol=1e-4)
+    """
+    run_python(code, TFDML_TEST_FEATURES="no_float64")

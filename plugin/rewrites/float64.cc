@@ -5,6 +5,7 @@
 #include "graph/static_shapes.h"
 #include "rewrites/passes.h"
 #include "tf/float64.h"
+#include "tf/host_images.h"
 #include "tf/shape_kernels.h"
 
 namespace tfdml::rewrites {
@@ -24,6 +25,23 @@ bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports) {
          !node.attributes.has_function() && (!node.op.starts_with('_') || node.op == "_SwitchN") &&
          !node.op.starts_with("Collective") && std::ranges::none_of(ports, is_state) &&
          std::ranges::any_of(registered_kernels(node.op.c_str()), is_for_cpu);
+}
+
+// Channels first, dilations and groups, which only the fallback can restate for the CPU.
+bool needs_the_fallback(const Graph& graph, int index) {
+  const GraphNode& node = graph.nodes[index];
+  const Attributes& attributes = node.attributes;
+  auto found = op_definitions().find(node.op);
+  if (found == op_definitions().end() || !may_need_cpu_layout(found->second)) return false;
+  std::string format = attributes.has("data_format") ? attributes.text("data_format") : "";
+  Dims dilations = attributes.has("dilations") ? attributes.integers("dilations") : Dims{};
+  if (format.starts_with("NC") || format == "CHANNELS_FIRST" || product(dilations) > 1) return true;
+  if (!node.op.starts_with("Conv")) return false;
+  auto gives = [&](const char* what) { return node.op.find(what) != node.op.npos; };
+  const Dims* image = static_shape(graph, gives("BackpropInput") ? Edge{index} : node.inputs[0]);
+  const Dims* filter = static_shape(graph, gives("BackpropFilter") ? Edge{index} : node.inputs[1]);
+  return !image || !filter || image->empty() || filter->size() < 2 ||
+         image->back() != filter->end()[-2];
 }
 
 bool is_worth_a_gpu(const Graph& graph, int index) {
@@ -66,7 +84,9 @@ void keep_float64_on_cpu(Graph& graph) {
   }
   if (std::ranges::count(has_float64, true) == 0) return;
   for (int index = 0; index < graph.size(); ++index) {
-    if (!may_leave_the_gpu(graph.nodes[index], ports[index])) is_held[root(index)] = true;
+    if (!may_leave_the_gpu(graph.nodes[index], ports[index]) || needs_the_fallback(graph, index)) {
+      is_held[root(index)] = true;
+    }
   }
   // Unless the GPU has other work worth doing, the shapes, counters and scalars go too.
   bool moves_some = false, has_other_work = false;

@@ -184,11 +184,15 @@ Values run_channels_first(ImageOp op, const std::string& format) {
 
 }  // namespace
 
+bool may_need_cpu_layout(const OpDefinition& op) {
+  return std::ranges::any_of(op.attributes, [](const OpDefinition::Attribute& attribute) {
+    return attribute.name == "padding" || attribute.name == "block_size";
+  });
+}
+
 std::vector<HostValue> run_in_cpu_layout(const OpDefinition& op, const Attributes& attributes,
                                          std::span<const HostValue> inputs, int output_count) {
-  // The ops that this leaves out, for biases and batch normalization, take either layout.
-  bool has_window = attributes.has("padding") || attributes.has("block_size");
-  if (!has_window || output_count != 1 || inputs.size() != op.inputs.size()) {
+  if (!may_need_cpu_layout(op) || output_count != 1 || inputs.size() != op.inputs.size()) {
     return run_host_op_of_any_age(op, attributes, inputs, output_count);
   }
   ImageOp image_op(op, attributes, inputs, output_count);

@@ -7,6 +7,9 @@
 
 namespace tfdml {
 
+// The ops that this leaves out, for biases and batch normalization, take either layout.
+bool may_need_cpu_layout(const OpDefinition& op);
+
 // Any other op runs as it is.
 std::vector<HostValue> run_in_cpu_layout(const OpDefinition& op, const Attributes& attributes,
                                          std::span<const HostValue> inputs, int output_count);

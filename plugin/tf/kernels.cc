@@ -7,6 +7,7 @@
 #include "tf/context.h"
 #include "tf/fallback.h"
 #include "tf/float64.h"
+#include "tf/host_images.h"
 #include "tf/memory.h"
 
 namespace tfdml {
@@ -117,7 +118,7 @@ void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<Ty
     if (label) api::TF_KernelBuilder_Label(builder, label);
     if (is_xla_op(op)) {
       api::TF_KernelBuilder_Priority(builder, kernel ? 2 : 1);
-    } else if (float64_belongs_on_cpu() &&
+    } else if (float64_belongs_on_cpu() && !may_need_cpu_layout(op) &&
                std::ranges::any_of(choice, is_made_of_float64, &TypeChoice::value_type::second)) {
       api::TF_KernelBuilder_Priority(builder, -1);
     }
