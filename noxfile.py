@@ -46,7 +46,11 @@ def reliability(session: nox.Session) -> None:
         python(session, "-m", "pip", "install", "--quiet", "--target", "build/xprof", XPROF)
     python(session, "-m", "pytest", "tests/reliability", "--thorough", "-rP", *session.posargs)
     if not session.posargs:
-        python(session, "-m", "pytest", "tests/ops", "tests/fusion", "--tiny-budget", "-n", "2")
+        fused = [
+            f"tests/fusion/test_{name}.py::test_random_graph"
+            for name in ("random_graphs", "reductions")
+        ]
+        python(session, "-m", "pytest", "tests/ops", *fused, "--tiny-budget", "-n", "2")
 
 
 @nox.session

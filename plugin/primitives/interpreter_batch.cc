@@ -114,8 +114,9 @@ class SegmentList {
     segment.lanes = lanes_of(body);
     segment.steps = steps_of(device_, pass);
     segment.folds = encode(pass.folds);
-    int64_t items =
-        std::min(segment.steps * kInterpreterGroupSize, segment.elements / segment.lanes);
+    // A group starts all its threads, however few elements it has.
+    int64_t steps = ceil_div(segment.elements, segment.lanes * kInterpreterGroupSize);
+    int64_t items = std::min<int64_t>(segment.steps, steps) * kInterpreterGroupSize;
     double work =
         16.0 * static_cast<double>(items) * static_cast<double>(views + body.program.size());
     next.most_group_work = std::max(next.most_group_work, work);

@@ -3,6 +3,8 @@
 Its vectorised int64 comparison takes the low 32 bits as signed, so that the maximum of 2234599808
 and 37554 comes out as 37554. NumPy stands in for the plain ops. Scatters and segment reductions,
 whose shaders compare with the same function, get values in which that bit is clear.
+
+Its float64 sine, cosine and tangent take pi to 53 bits, and so lose digits near its multiples.
 """
 
 import re
@@ -11,6 +13,7 @@ import sys
 import numpy as np
 
 from tests.ops.sample import Variable
+from tests.overrides import has_float64
 
 INDEXED = re.compile(r"(Scatter|Segment).*(Max|Min)$")
 DATA_ARGUMENTS = ("resource", "ref", "tensor", "updates", "data")
@@ -38,10 +41,20 @@ INT64 = {
 }
 
 
+def _by_numpy(function):
+    return np.errstate(invalid="ignore")(lambda x: function(x.numpy()))
+
+
+FLOAT64 = {op: _by_numpy(getattr(np, op.lower())) for op in ("Sin", "Cos", "Tan")}
+
+
 def stand_in_for(op, sample):
-    first = next(iter(sample.arguments.values()), None)
-    is_int64 = getattr(first, "dtype", None) == np.int64
-    return INT64.get(op) if sys.platform == "win32" and is_int64 else None
+    if sys.platform != "win32":
+        return None
+    dtype = getattr(next(iter(sample.arguments.values()), None), "dtype", None)
+    if dtype == np.float64 and has_float64():
+        return FLOAT64.get(op)
+    return INT64.get(op) if dtype == np.int64 else None
 
 
 def make_comparable(op, sample):

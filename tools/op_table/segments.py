@@ -1,6 +1,6 @@
 """Reductions of the rows that share an id."""
 
-from tools.op_table.rows import FLOATS, NUMBERS, Formula, Op, Row
+from tools.op_table.rows import FLOATS, INT64, NUMBERS, Formula, Op, Row
 
 REDUCTIONS = ("Sum", "Prod", "Max", "Min")
 COUNT = ["num_segments"]
@@ -17,7 +17,8 @@ def sparse(name: str) -> list[Row]:
 
 ROWS: list[Row] = [
     *(Op(f"UnsortedSegment{how}", "unsorted_segments", NUMBERS, host=COUNT) for how in REDUCTIONS),
-    *(Op(f"Segment{how}V2", "counted_segments", NUMBERS, host=COUNT) for how in REDUCTIONS),
+    # The CPU has no kernels for these, which float64 would need on a card without it.
+    *(Op(f"Segment{how}V2", "counted_segments", FLOATS + INT64, host=COUNT) for how in REDUCTIONS),
     *(Op(f"Segment{how}", "sorted_segments", NUMBERS) for how in REDUCTIONS),
     Op("SegmentMean", "sorted_segments", FLOATS),
     *sparse("SparseSegmentSum"),

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from tests.ops.sample import LONG, Sample, array, between, samples, values, with_specials
 from tests.ops.samples.maps import BROADCASTS, edges, map_samples
+from tests.overrides import has_float64
 from tools.op_table import OPS
 
 
@@ -108,5 +109,6 @@ def error_function(op, dtype):
         function = np.vectorize(getattr(math, op.lower()), otypes=[np.float64])
         return array(function(x.numpy()), x.dtype)
 
+    differs_from_the_cpu = has_float64() if dtype == "float64" else op == "Erfc"
     for sample in map_samples(op, dtype):
-        yield sample.against(by_the_c_library) if op == "Erfc" or dtype == "float64" else sample
+        yield sample.against(by_the_c_library) if differs_from_the_cpu else sample
