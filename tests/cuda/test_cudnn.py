@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tests.counting import counting
 from tests.ops import cudnn
-from tests.overrides import override
+from tests.overrides import has_float64, override
 
 pytestmark = pytest.mark.usefixtures("gpu")
 STEPS, BATCH, FEATURES = 5, 3, 6
@@ -182,7 +182,8 @@ def test_ctc_loss_with_sparse_labels(dtype, in_graph):
         expected = loss_and_gradient(logits)
     with counting() as work:
         results = (tf.function(loss_and_gradient) if in_graph else loss_and_gradient)(logits)
-    assert ("CTCLoss" in work.fallbacks) == (dtype == "float64")
+    # Without float64, TensorFlow places it on the CPU.
+    assert ("CTCLoss" in work.fallbacks) == (dtype == "float64" and has_float64())
     for got, want in zip(results, expected, strict=True):
         np.testing.assert_allclose(got, want, atol=1e-5)
 

@@ -29,7 +29,7 @@ def transcendental(op, dtype):
         generated.append(Sample(x=array([near_one, -near_one], dtype)).close())
     if op in ("Sinh", "Cosh"):
         generated.append(Sample(x=array([88, -89.2, 90], dtype)).close())
-    yield from in_double_precision(op, generated)
+    yield from generated if dtype == "float64" else in_double_precision(op, generated)
 
 
 @samples("Lgamma", "Digamma")
