@@ -44,12 +44,16 @@ bool needs_the_fallback(const Graph& graph, int index) {
          image->back() != filter->end()[-2];
 }
 
-bool is_worth_a_gpu(const Graph& graph, int index) {
-  auto is_data = [](Port port) {
-    return size_of(port.dtype) > 0 && port.dtype != DType::kInt32 && port.dtype != DType::kBool;
-  };
-  std::vector<Port> outputs = output_ports(graph.nodes[index]);
-  return !outputs.empty() && is_data(outputs[0]) && !has_at_most(graph, {index}, kMostShapeValues);
+// What cannot leave, such as a float32 weight, makes even a little work on it worth doing here.
+bool is_worth_a_gpu(const Graph& graph, int index, bool is_held) {
+  const GraphNode& node = graph.nodes[index];
+  if (!node.is_on_gpu() || node.op == "_Arg") return false;
+  std::vector<Port> outputs = output_ports(node);
+  if (outputs.empty()) return false;
+  DType dtype = outputs[0].dtype;
+  if (is_held) return is_shader_float(dtype) && !has_at_most(graph, {index}, 1);
+  bool is_data = size_of(dtype) > 0 && dtype != DType::kInt32 && dtype != DType::kBool;
+  return is_data && !has_at_most(graph, {index}, kMostShapeValues);
 }
 
 }  // namespace
@@ -91,9 +95,9 @@ void keep_float64_on_cpu(Graph& graph) {
   // Unless the GPU has other work worth doing, the shapes, counters and scalars go too.
   bool moves_some = false, has_other_work = false;
   for (int index = 0; index < graph.size(); ++index) {
-    if (is_held[root(index)]) continue;
-    moves_some |= has_float64[root(index)];
-    has_other_work |= !has_float64[root(index)] && is_worth_a_gpu(graph, index);
+    moves_some |= has_float64[root(index)] && !is_held[root(index)];
+    has_other_work |=
+        !has_float64[root(index)] && is_worth_a_gpu(graph, index, is_held[root(index)]);
   }
   for (int index = 0; index < graph.size() && moves_some; ++index) {
     if (!is_held[root(index)] && (has_float64[root(index)] || !has_other_work)) {
