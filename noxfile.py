@@ -187,6 +187,7 @@ packaging_task("build", "build", "Build the sdist and this system's wheel, into 
 packaging_task("conda", "channel", "Build and test the conda packages, into dist/channel.")
 packaging_task("env", "environment", "Write a pinned environment.yml, and create it if asked.")
 packaging_task("compat", "compat", "Train with one wheel beside many versions of TensorFlow.")
+packaging_task("pins", "pins", "Renew the versions that pixi.toml fixes.")
 packaging_task("table", "generated", "Rewrite all that repeats the compatibility table.")
 packaging_task("workflows", "workflows", "Lint the GitHub Actions workflows.")
 packaging_task("release", "release", "Build and check every artefact of a version, and tag it.")

@@ -68,6 +68,7 @@ jobs:
           - { os: ubuntu-24.04, name: conda-2.17 }
           - { os: ubuntu-24.04, name: conda-2.18 }
           - { os: ubuntu-24.04, name: conda-2.19 }
+          - { os: ubuntu-24.04, name: wheel-alone }
           - { os: ubuntu-24.04, name: wheel-then-keras-hub }
           - { os: ubuntu-24.04, name: keras-hub-then-wheel }
           - { os: windows-2022, name: pip-2.20 }

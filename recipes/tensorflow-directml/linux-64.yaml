@@ -15,8 +15,8 @@ python_versions:
   - ">=3.9,<3.13"
 numpy_versions:
   - ">=1.23,<2"
-  - ">=1.26"
-  - ">=1.26"
+  - ">=1.26,<2.6"
+  - ">=1.26,<2.6"
 zip_keys:
   -
     - tensorflow

@@ -26,12 +26,12 @@ build:
 requirements:
   run:
     - python {{ python_versions }}
+    - numpy {{ numpy_versions }}
     {% if target_platform == "linux-64" %}
     - __glibc >=2.28
     - libvulkan-loader
     - tensorflow {{ tensorflow }}.* cpu_*
     - keras {{ keras }}.*
-    - numpy {{ numpy_versions }}
     {% else %}
     - pip
     {% endif %}

@@ -3,3 +3,5 @@ target_platform:
   - "win-64"
 python_versions:
   - ">=3.9,<3.15"
+numpy_versions:
+  - "<2.6"

@@ -49,6 +49,13 @@ def test_matching_versions_go_unmentioned():
         ({"tensorflow_cpu": "2.15.1", "keras": "3.3.0"}, "keras 3.3.0", '"keras>=2.15,<2.16"'),
         ({"tensorflow": "2.22.0rc1", "keras": "3.9.2"}, "keras 3.9.2", '"keras>=3.12"'),
         ({"tensorflow_cpu": "2.10.1", "numpy": "2.0.0"}, "numpy 2.0.0", '"numpy>=1.20,<2"'),
+        ({"tensorflow_cpu": "2.22.1", "numpy": "2.6.0"}, "numpy 2.6.0", '"numpy>=1.26,<2.6"'),
+        ({"tensorflow_cpu": "2.17.1", "keras": "3.16.0"}, "keras 3.16.0", '"keras>=3.2,<3.16"'),
+        (
+            {"tensorflow_cpu": "2.20.0", "keras": "3.16.0", "numpy": "1.26.4"},
+            "keras 3.16.0 is too new for numpy 1.26.4",
+            '"keras>=3.10,<3.16"',
+        ),
         ({"tensorflow_cpu": "2.22.0", "tensorflow": "2.18.0"}, "overwritten", "pip uninstall"),
         ({"tensorflow_cpu": "2.22.0", "tf_nightly": "2.23.0.dev1"}, "overwritten", "tf-nightly,"),
     ],
@@ -78,14 +85,18 @@ def test_tf_keras_matters_only_to_those_who_import_it():
 )
 def test_the_cure_removes_every_tensorflow_and_installs_the_nearest_tested(installed, wanted):
     names = " ".join(versions(**installed))
-    assert cure(**installed) == f'pip uninstall -y {names}, then pip install "{wanted}"'
+    release = table.release_of(wanted.partition("==")[2])
+    assert cure(**installed) == (
+        f"pip uninstall -y {names}, then "
+        f'pip install "{wanted}" "keras{release.keras}" "numpy{release.numpy}"'
+    )
 
 
 def test_the_cure_suits_the_python_the_system_and_the_installer(monkeypatch):
     monkeypatch.setattr(platform, "python_version", lambda: "3.9.2")
-    assert cure(tensorflow_cpu="2.9.0").endswith('"tensorflow-cpu==2.20.0"')
+    assert '"tensorflow-cpu==2.20.0"' in cure(tensorflow_cpu="2.9.0")
     monkeypatch.setattr(sys, "platform", "win32")
-    assert cure(tensorflow="2.20.0").endswith('"tensorflow-cpu==2.20.0"')
+    assert '"tensorflow-cpu==2.20.0"' in cure(tensorflow="2.20.0")
     monkeypatch.setattr(version_check, "_is_from_conda", lambda name: True)
     commands = cure(tensorflow="2.18.0", tensorflow_cpu="2.22.1")
     assert commands.startswith("pip uninstall -y tensorflow-cpu, then conda install")

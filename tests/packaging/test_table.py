@@ -1,15 +1,19 @@
 """Everything that repeats the compatibility table agrees with it."""
 
+import json
 import re
 import sys
+from importlib import metadata
 
 import pytest
 import tomllib
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from tensorflow_directml.compat import table
 
 from tools.packaging import compat, generated
-from tools.packaging.project import CHECKOUT, TaskError
+from tools.packaging.pins import pinned
+from tools.packaging.project import CHECKOUT, HOST, WHEEL_PLATFORMS, TaskError
 from tools.packaging.targets import named_pins
 
 
@@ -23,11 +27,18 @@ def test_generated_files_have_not_drifted():
 
 
 def test_the_wheel_leaves_any_installed_tensorflow_cpu_alone():
-    (wanted,) = map(Requirement, read_toml("pyproject.toml")["project"]["dependencies"])
+    wanted, _ = map(Requirement, read_toml("pyproject.toml")["project"]["dependencies"])
     assert (wanted.name, wanted.marker) == ("tensorflow-cpu", None)
     assert all(f"{release.tensorflow}.0" in wanted.specifier for release in table.RELEASES)
     assert "2.9.3" not in wanted.specifier
     assert "2.99.0" in wanted.specifier, "an upper bound would downgrade people's environments"
+
+
+def test_the_wheel_holds_back_only_a_numpy_that_no_tensorflow_takes():
+    _, numpy = map(Requirement, read_toml("pyproject.toml")["project"]["dependencies"])
+    assert (numpy.name, "2.6.0" in numpy.specifier) == ("numpy", False)
+    assert all(pins.numpy in numpy.specifier for pins in table.PINS)
+    assert not any("2.6.0" in release.numpy for release in table.RELEASES)
 
 
 @pytest.mark.parametrize("pins", table.PINS, ids=lambda pins: f"{pins.source}-{pins.tensorflow}")
@@ -52,18 +63,33 @@ def test_the_compat_task_runs_every_row():
     assert tuple(named_pins().values()) == table.PINS
     assert named_pins()["cuda-2.19"].requirement == "tensorflow==2.19.1"
     assert named_pins()["pip-2.19.0"].requirement == "tensorflow-cpu==2.19.0"
-    assert compat.default_names() == [*named_pins(), *compat.WITH_KERAS_HUB]
+    assert compat.default_names() == [*named_pins(), *compat.FRESH_INSTALLS]
     assert sum(name.startswith("wine-") for name in compat.checks()) == len(table.WINDOWS)
 
 
 def test_the_development_environment_is_in_the_table():
-    pixi = read_toml("pixi.toml")
-    pins = {name: str(pin).lstrip("=") for name, pin in pixi["pypi-dependencies"].items()}
-    release = table.release_of(pins["tensorflow-cpu"])
-    assert pins["tensorflow-cpu"] in table.WINDOWS
-    assert pins["keras"] in release.keras
-    assert pins["tf-keras"] in release.tf_keras
-    assert pixi["dependencies"]["python"] in release.python
+    for platform in WHEEL_PLATFORMS:
+        pins = pinned(platform)
+        release = table.release_of(pins["tensorflow-cpu"])
+        assert pins["tensorflow-cpu"] in table.WINDOWS
+        assert pins["keras"] in release.keras
+        assert pins["tf-keras"] in release.tf_keras
+        assert pins["numpy"] in release.numpy
+        assert pins["python"] in release.python
+
+
+@pytest.mark.skipif(not (CHECKOUT / "pixi.lock").exists(), reason="pixi has not run here")
+def test_every_package_of_the_development_environment_is_pinned():
+    prefix, pins = CHECKOUT / ".pixi/envs/default", pinned(HOST)
+    records = [json.loads(path.read_bytes()) for path in prefix.glob("conda-meta/*.json")]
+    installed = {record["name"]: record["version"] for record in records}
+    for folder in prefix.glob("[Ll]ib/**/site-packages"):
+        for each in metadata.distributions(path=[str(folder)]):
+            # The benchmarks add their peer with pip.
+            if (each.read_text("INSTALLER") or "").startswith("uv"):
+                installed[canonicalize_name(each.name)] = each.version
+    del installed["tensorflow-directml"]
+    assert installed == pins, "run `nox -s pins`"
 
 
 def test_private_layouts_are_used_only_on_releases_that_run():

@@ -22,9 +22,18 @@ _PROGRAMS = "tools.clients.everyday"
 # What the plugin may say to a program that works.
 _NOTICES = ("XLA cannot compile", "runs on the CPU, as")
 # keras-hub 0.32 admits later versions of both, and fails with them on any device.
-_KERAS_HUB = ("keras-hub", "keras<3.16", "tokenizers<1")
+_KERAS_HUB = "keras-hub keras<3.16 tokenizers<1"
 _WINE = "wine-"
-WITH_KERAS_HUB = ("wheel-then-keras-hub", "keras-hub-then-wheel")
+# The program to run, and then the arguments of each `pip install` before it.
+FRESH_INSTALLS = {
+    "wheel-alone": (_PROGRAMS, "WHEEL"),
+    "wheel-then-keras-hub": ("tools.clients.small_gpt", "WHEEL", _KERAS_HUB),
+    "keras-hub-then-wheel": (
+        "tools.clients.small_gpt",
+        _KERAS_HUB,
+        f"--no-deps WHEEL {table.NUMPY_REQUIREMENT}",
+    ),
+}
 
 
 def check(target: Target, wheel: Path) -> str:
@@ -41,17 +50,16 @@ def _check_under_wine(tensorflow: str, wheel: Path) -> str:
         return _outcome(*python, "-m", _PROGRAMS)
 
 
-def _check_with_keras_hub(name: str, wheel: Path) -> str:
+def _check_fresh_install(name: str, wheel: Path) -> str:
     """Installs as the README says, with pip, into a new environment."""
     target = Target(name, ["python=3.12", "pip", "libvulkan-loader"], [])
-    steps: list[list[str | Path]] = [[wheel], [*_KERAS_HUB]]
-    if name.startswith("keras-hub"):
-        steps = [[*_KERAS_HUB], ["--no-deps", wheel]]
+    program, *steps = FRESH_INSTALLS[name]
     try:
         target.prepare()
         for step in steps:
-            target.run_pip("install", "--no-compile", *step)
-        return _outcome(target.python, "-E", "-s", "-m", "tools.clients.small_gpt")
+            words = (wheel if word == "WHEEL" else word for word in step.split())
+            target.run_pip("install", "--no-compile", *words)
+        return _outcome(target.python, "-E", "-s", "-m", program)
     finally:
         target.remove()
 
@@ -91,8 +99,8 @@ def checks() -> dict[str, Check]:
         name: functools.partial(check, target) for name, target in targets().items()
     }
     if HOST == "linux-64":
-        for name in WITH_KERAS_HUB:
-            found[name] = functools.partial(_check_with_keras_hub, name)
+        for name in FRESH_INSTALLS:
+            found[name] = functools.partial(_check_fresh_install, name)
         for version in table.WINDOWS:
             minor = version.rpartition(".")[0]
             found[_WINE + minor] = functools.partial(_check_under_wine, version)

@@ -40,13 +40,13 @@ def _requirements() -> str:
     return (
         f'requires-python = ">={table.RELEASES[0].python.lowest}"\n'
         f"# {_NOTE}\n"
-        f'dependencies = ["{table.REQUIREMENT}"]\n'
+        f'dependencies = ["{table.REQUIREMENT}", "{table.NUMPY_REQUIREMENT}"]\n'
     )
 
 
 def _jobs() -> str:
     """The matrix of the release workflow. What has run under Wine, it runs on Windows itself."""
-    linux = [*named_pins(), *compat.WITH_KERAS_HUB]
+    linux = [*named_pins(), *compat.FRESH_INSTALLS]
     windows = [f"{table.PIP}-{version.rpartition('.')[0]}" for version in table.WINDOWS]
     lines = [f"# {_NOTE}", "include:"]
     for system, names in (("ubuntu-24.04", linux), ("windows-2022", windows)):
@@ -67,7 +67,8 @@ def _linux_variants() -> str:
 
 def _windows_variants() -> str:
     pythons = table.Span(table.RELEASES[0].python.lowest, table.RELEASES[-1].python.below)
-    return _variants("win-64", {"python_versions": (str(pythons),)})
+    numpys = table.NUMPY_REQUIREMENT.removeprefix("numpy")
+    return _variants("win-64", {"python_versions": (str(pythons),), "numpy_versions": (numpys,)})
 
 
 def _variants(platform: str, columns: dict[str, tuple[str, ...]]) -> str:
@@ -100,7 +101,7 @@ def _in_words(span: table.Span | None) -> str:
         return ""
     if span.below is None:
         return f"≥ {span.lowest}"
-    if "." not in span.below:
+    if table.numbers(span.below)[0] != table.numbers(span.lowest)[0]:
         return f"≥ {span.lowest}, < {span.below}"
     major, minor = table.numbers(span.below)
     last = f"{major}.{minor - 1}"

@@ -5,10 +5,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomllib
 from tensorflow_directml.compat import table
 
 from tools.packaging.environment import conda_packages, pip_packages
+from tools.packaging.pins import pinned, requirement
 from tools.packaging.programs import ONLY_CONDA_FORGE, python_of, run_program
 from tools.packaging.project import CACHE, CHECKOUT, HOST, TaskError, run
 
@@ -63,9 +63,8 @@ class Target:
         assert self.pins
         if self.pins.python not in table.Span("3.12") or self.pins.source == table.CONDA:
             raise TaskError(f"the tests need pip's TensorFlow on Python 3.12 or later: {self.name}")
-        pixi = tomllib.loads((CHECKOUT / "pixi.toml").read_text(encoding="utf-8"))
-        layers = pixi["target"]["linux-64"]["dependencies"]["vulkan-validation-layers"]
-        packages = [name + pixi["pypi-dependencies"][name] for name in _FOR_THE_SUITE]
+        layers = pinned()["vulkan-validation-layers"]
+        packages = list(map(requirement, _FOR_THE_SUITE))
         stamp, wanted = self.prefix / "test-packages.json", json.dumps([layers, packages])
         if stamp.exists() and stamp.read_text() == wanted:
             return

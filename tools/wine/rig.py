@@ -13,8 +13,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import tomllib
-
+from tools.packaging import pins
 from tools.wine import windows_python
 from tools.wine.mingw import CHECKOUT
 
@@ -24,9 +23,8 @@ _AS_ROOT = ["sudo"] if os.geteuid() else []
 
 RIG = _CACHE / "tensorflow-directml/wine"
 DXC = RIG / "dxc/dxcompiler.dll"
-_PINS = tomllib.loads((CHECKOUT / "pixi.toml").read_text())["pypi-dependencies"]
 # Each release of tensorflow-cpu has a Python of its own. This is the one that the tests use.
-TENSORFLOW: str = _PINS["tensorflow-cpu"].removeprefix("==")
+TENSORFLOW = pins.pinned()["tensorflow-cpu"]
 
 
 def windows_path(path: Path) -> str:
@@ -92,10 +90,10 @@ def _python(tensorflow: str) -> Path:
 
 
 def _prepare_python(tensorflow: str) -> None:
-    folder, slangpy = _python(tensorflow), "slangpy" + _PINS["slangpy"]
+    folder, slangpy = _python(tensorflow), pins.requirement("slangpy")
     tf_keras = f"tf-keras=={tensorflow.rpartition('.')[0]}.*"
     packages = [f"tensorflow-cpu=={tensorflow}", "colorama"]
-    packages += [name + _PINS[name] for name in ("keras", "pytest", "hypothesis")]
+    packages += map(pins.requirement, ("keras", "numpy", "pytest", "hypothesis"))
 
     def python() -> None:
         windows_python.install_python(folder)

@@ -82,13 +82,13 @@ RELEASES = (
     Release("2.13", Span("3.9", "3.12"),  Span("2.13", "2.14"), Span("1.22", "1.25")),
     Release("2.14", Span("3.9", "3.12"),  Span("2.14", "2.15"), Span("1.23", "2")),
     Release("2.15", Span("3.9", "3.12"),  Span("2.15", "2.16"), Span("1.23", "2")),
-    Release("2.16", Span("3.9", "3.13"),  Span("3.0"),          Span("1.23", "2")),
-    Release("2.17", Span("3.9", "3.13"),  Span("3.2"),          Span("1.23", "2")),
-    Release("2.18", Span("3.9", "3.13"),  Span("3.5"),          Span("1.26")),
-    Release("2.19", Span("3.9", "3.13"),  Span("3.5"),          Span("1.26")),
-    Release("2.20", Span("3.9", "3.14"),  Span("3.10"),         Span("1.26")),
-    Release("2.21", Span("3.10", "3.14"), Span("3.12"),         Span("1.26")),
-    Release("2.22", Span("3.10", "3.15"), Span("3.12"),         Span("1.26")),
+    Release("2.16", Span("3.9", "3.13"),  Span("3.0", "3.16"),  Span("1.23", "2")),
+    Release("2.17", Span("3.9", "3.13"),  Span("3.2", "3.16"),  Span("1.23", "2")),
+    Release("2.18", Span("3.9", "3.13"),  Span("3.5"),          Span("1.26", "2.6")),
+    Release("2.19", Span("3.9", "3.13"),  Span("3.5"),          Span("1.26", "2.6")),
+    Release("2.20", Span("3.9", "3.14"),  Span("3.10"),         Span("1.26", "2.6")),
+    Release("2.21", Span("3.10", "3.14"), Span("3.12"),         Span("1.26", "2.6")),
+    Release("2.22", Span("3.10", "3.15"), Span("3.12"),         Span("1.26", "2.6")),
 )
 
 # A source's rows are oldest first.
@@ -127,6 +127,10 @@ WINDOWS = ("2.20.0", "2.21.0", "2.22.0")
 
 # With no gap and no upper bound, so that pip leaves an installed one alone.
 REQUIREMENT = f"tensorflow-cpu>={RELEASES[0].tensorflow}"
+# No TensorFlow of the table can be imported with a later one, though several do not say so.
+NUMPY_REQUIREMENT = f"numpy<{RELEASES[-1].numpy.below}"
+# These fail with NumPy 1, and do not say so either.
+KERAS_FOR_NUMPY_2 = Span("3.16")
 
 
 def release_of(tensorflow_version: str) -> Release | None:

@@ -10,7 +10,8 @@ from importlib import metadata
 from pathlib import Path
 
 from .._log import warn_once
-from .table import CONDA, CUDA, PIP, REQUIREMENT, Pins, newest_pins, release_of
+from . import table
+from .table import CONDA, CUDA, PIP, Pins, Span, newest_pins, release_of
 
 # Each of these installs the folder `tensorflow`. Other packages require the first, so it leads.
 TENSORFLOWS = ("tensorflow", "tensorflow-cpu", "tf-nightly", "tf-nightly-cpu", "tensorflow-intel")
@@ -69,6 +70,12 @@ def mismatches(version_of: VersionOf, uses_tf_keras: bool) -> Iterator[Problem]:
                 f"which needs {name}{span}",
                 f'{_installer(name)} "{name}{span}"',
             )
+    keras, numpy = version_of("keras") or "", version_of("numpy") or ""
+    if keras in release.keras and keras in table.KERAS_FOR_NUMPY_2 and numpy in Span("1", "2"):
+        older = Span(release.keras.lowest, table.KERAS_FOR_NUMPY_2.lowest)
+        yield Problem(
+            f"keras {keras} is too new for numpy {numpy}", f'{_installer("keras")} "keras{older}"'
+        )
 
 
 def reinstall_tensorflow(version_of: VersionOf) -> str:
@@ -78,7 +85,7 @@ def reinstall_tensorflow(version_of: VersionOf) -> str:
     """
     installed = _tensorflows(version_of)
     if not installed:
-        return f'pip install "{REQUIREMENT}"'
+        return f'pip install "{table.REQUIREMENT}" "{table.NUMPY_REQUIREMENT}"'
     current = next(iter(installed.values()))
     if _is_from_conda("tensorflow"):
         wanted = _nearest(current, CONDA).requirement
@@ -89,7 +96,11 @@ def reinstall_tensorflow(version_of: VersionOf) -> str:
         # What required `tensorflow` would bring it back, over a tensorflow-cpu.
         keeps_cuda = "tensorflow" in installed and sys.platform == "linux"
         pins = _nearest(current, *([CUDA, PIP] if keeps_cuda else [PIP]))
-        install, present = f'pip install "{pins.requirement}"', list(installed)
+        release = release_of(pins.tensorflow)
+        assert release
+        needs = (pins.requirement, f"keras{release.keras}", f"numpy{release.numpy}")
+        install = "pip install " + " ".join(f'"{each}"' for each in needs)
+        present = list(installed)
     return f"pip uninstall -y {' '.join(present)}, then {install}" if present else install
 
 
