@@ -17,11 +17,13 @@ namespace tfdml {
 
 // getenv() loses the letters that the system's code page lacks, and a statically linked one misses
 // what Python has set since the library loaded.
-std::string read_variable(const char* name) {
+std::optional<std::string> read_variable(const char* name) {
   const std::wstring wide_name(name, name + std::strlen(name));
   std::wstring wide(32767, L'\0');  // The longest that a variable can be.
+  SetLastError(0);
   const auto length = static_cast<int>(
       GetEnvironmentVariableW(wide_name.c_str(), wide.data(), static_cast<DWORD>(wide.size())));
+  if (length == 0 && GetLastError() == ERROR_ENVVAR_NOT_FOUND) return std::nullopt;
   std::string value(3 * static_cast<size_t>(length), '\0');
   value.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), length, value.data(), 3 * length,
                                    nullptr, nullptr));
@@ -34,9 +36,9 @@ void skip_earlier_destructors() {}
 
 #else
 
-std::string read_variable(const char* name) {
+std::optional<std::string> read_variable(const char* name) {
   const char* value = std::getenv(name);
-  return value ? value : "";
+  return value ? std::optional<std::string>(value) : std::nullopt;
 }
 
 int process_id() { return getpid(); }

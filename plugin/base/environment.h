@@ -1,11 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace tfdml {
 
-// An environment variable's value, in UTF-8 on Windows. Empty if it is not set.
-std::string read_variable(const char* name);
+// An environment variable's value, in UTF-8 on Windows.
+std::optional<std::string> read_variable(const char* name);
 
 int process_id();
 void after_fork_in_child(void (*action)());

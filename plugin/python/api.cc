@@ -23,11 +23,11 @@ namespace {
 
 Json state() {
   const PluginState& plugin = plugin_state();
-  bool loaded = plugin.loads > 0;
-  return Json::object({{"loaded", loaded},
-                       {"devices", plugin.devices},
+  return Json::object({{"loaded", plugin.loads > 0},
+                       {"registered", plugin.is_accepted},
+                       {"devices", plugin.devices()},
                        {"left_to_cuda", plugin.left_to_cuda},
-                       {"problem", loaded ? plugin.problem : Platform::get().problem()}});
+                       {"problem", plugin.problem()}});
 }
 
 Json describe(const hal::Features& features) {
@@ -134,7 +134,7 @@ Json settings_in_force() {
   constexpr const char* kPolicies[] = {"allow", "warn", "error"};
   const Settings& now = settings();
   return Json::object(
-      {{"DML_VISIBLE_DEVICES", now.visible_devices},
+      {{"DML_VISIBLE_DEVICES", environment(Visibility::kOwnVariable)},
        {"TF_DIRECTML_ALLOW_SOFTWARE", now.allow_software},
        {"TF_DIRECTML_BACKEND", now.backend},
        {"TF_DIRECTML_MEMORY_LIMIT_MB", now.memory_limit_bytes >> 20},

@@ -11,9 +11,6 @@
 namespace tfdml::rewrites {
 namespace {
 
-// A placed graph no longer says which devices the program asked for, so compat/float64.py does.
-constexpr const char* kPinnedToGpu = "_dml_pinned";
-
 bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports) {
   auto is_state = [](Port port) {
     return port.dtype == DType::kResource || port.argument->is_reference;
@@ -21,7 +18,7 @@ bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports) {
   auto is_for_cpu = [](const RegisteredKernel& kernel) {
     return kernel.device == "CPU" || kernel.device == "DEFAULT";
   };
-  return node.is_on_gpu() && !node.attributes.has(kPinnedToGpu) &&
+  return node.is_on_gpu() &&
          !node.attributes.has_function() && (!node.op.starts_with('_') || node.op == "_SwitchN") &&
          !node.op.starts_with("Collective") && std::ranges::none_of(ports, is_state) &&
          std::ranges::any_of(registered_kernels(node.op.c_str()), is_for_cpu);

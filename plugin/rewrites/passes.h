@@ -17,8 +17,8 @@ bool replace_nccl(Graph& graph);
 // after a check of numerics and takes no value from it, is made to wait for that check's verdict.
 bool settle_before_host_effects(Graph& graph);
 
-// Where the GPU has no float64, the ops on it move to the CPU, unless the program has pinned them
-// or their variables. A function's arguments and results stay where its caller expects them.
+// Where the GPU has no float64, the ops on it move to the CPU, unless they work on a variable of
+// the GPU's. A function's arguments and results stay where its caller expects them.
 void keep_float64_on_cpu(Graph& graph);
 
 // TensorFlow keeps int32 on the host, which is right for shapes and wrong for data: ids, labels,

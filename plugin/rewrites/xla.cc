@@ -39,6 +39,12 @@ bool call_instead_of_launching(const Graph& graph, GraphNode& node) {
 bool call_without_compiling(const Graph& graph, GraphNode& node) {
   Attributes call = node.attributes;
   if (!needs_the_gpu(graph, node, call.has("Tin") ? call.integers("Tin") : Dims{})) return false;
+  // Only XLA lets the CPU run all that such a function may hold, as grouped convolutions.
+  for (Edge input : node.inputs) {
+    if (!node.is_on_gpu() && graph.nodes[input.node].is_on_gpu()) {
+      node.device = graph.nodes[input.node].device;
+    }
+  }
   call.set(kMustCompile, proto::integer(kFlagField, false));
   node.become(node.op, std::move(call));
   return true;

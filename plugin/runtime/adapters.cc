@@ -5,21 +5,23 @@
 #include <numeric>
 #include <sstream>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/address.h"
+#include "runtime/settings.h"
 
 namespace tfdml {
 namespace {
 
 // The first entry that is negative, unreadable or out of range ends the list.
-std::vector<int> parse_visible(const std::string& text, int count) {
+std::vector<int> parse_visible(const Visibility& visible, int count) {
   std::vector<int> indices;
-  if (text.empty()) {
+  if (visible.variable.empty()) {
     indices.resize(count);
     std::iota(indices.begin(), indices.end(), 0);
   }
-  std::istringstream entries(text);
+  std::istringstream entries(visible.value);
   for (std::string entry; std::getline(entries, entry, ',');) {
     entry.erase(0, entry.find_first_not_of(" \t\"'"));
     entry.erase(entry.find_last_not_of(" \t\"'") + 1);
@@ -27,7 +29,7 @@ std::vector<int> parse_visible(const std::string& text, int count) {
     auto [end, error] = std::from_chars(entry.data(), entry.data() + entry.size(), index);
     bool readable = error == std::errc() && end == entry.data() + entry.size();
     if (count > 0 && (!readable || index >= count)) {
-      warn_once(concat("DML_VISIBLE_DEVICES=", text, " is read only as far as '", entry,
+      warn_once(concat(visible.assignment(), " is read only as far as '", entry,
                        "': it accepts adapter indices up to ", count - 1,
                        " with commas between them, or -1 for none"));
     }
@@ -40,8 +42,14 @@ std::vector<int> parse_visible(const std::string& text, int count) {
 
 }  // namespace
 
+Visibility Visibility::read() {
+  if (std::string own = environment(kOwnVariable); !own.empty()) return {kOwnVariable, own};
+  constexpr const char* kOfCuda = "CUDA_VISIBLE_DEVICES";
+  return read_variable(kOfCuda) ? Visibility{kOfCuda, environment(kOfCuda)} : Visibility{};
+}
+
 std::vector<ListedAdapter> list_adapters(const std::vector<hal::Adapter>& adapters,
-                                         const std::string& visible, bool allow_software) {
+                                         const Visibility& visible, bool allow_software) {
   auto is_software = [](const hal::Adapter& each) {
     return each.kind == hal::AdapterKind::kSoftware;
   };
@@ -58,7 +66,7 @@ std::vector<ListedAdapter> list_adapters(const std::vector<hal::Adapter>& adapte
           "it is a software adapter, slower than the CPU (TF_DIRECTML_ALLOW_SOFTWARE=1 shows it)";
     } else {
       adapter.index = static_cast<int>(candidates.size());
-      adapter.hidden = concat("DML_VISIBLE_DEVICES=", visible, " leaves it out");
+      adapter.hidden = visible.assignment() + " leaves it out";
       candidates.push_back(&adapter);
     }
   }

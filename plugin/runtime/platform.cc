@@ -29,25 +29,57 @@ Platform& Platform::get() {
   return platform;
 }
 
-Platform::Platform() {
-  try {
-    backend_ = hal::load_backend(settings().backend, settings().debug);
-    adapters_ =
-        list_adapters(backend_->enumerate(), settings().visible_devices, settings().allow_software);
-  } catch (const std::exception& error) {
-    problem_ = error.what();
-    return;
+// mutex_ is held.
+void Platform::choose(bool lists_hidden) {
+  if (!is_settled_) visibility_ = Visibility::read();
+  if (!found_ && (lists_hidden || !visibility_.hides_all())) {
+    found_.emplace();
+    try {
+      backend_ = hal::load_backend(settings().backend, settings().debug);
+      found_ = backend_->enumerate();
+    } catch (const std::exception& error) {
+      failure_ = error.what();
+    }
   }
+  if (!found_ || (is_settled_ && !adapters_.empty())) return;
+  adapters_ = list_adapters(*found_, visibility_, settings().allow_software);
   devices_.resize(
       std::ranges::count_if(adapters_, [](const ListedAdapter& each) { return each.device >= 0; }));
-  if (!devices_.empty()) return;
-  for (const ListedAdapter& each : adapters_) {
-    problem_ += concat(problem_.empty() ? "" : "; ", each.name, " is not used, as ", each.hidden);
-  }
-  if (problem_.empty()) problem_ = "no graphics driver reports an adapter";
 }
 
-const ListedAdapter& Platform::adapter(int ordinal) const {
+void Platform::settle() {
+  std::lock_guard lock(mutex_);
+  choose(false);
+  is_settled_ = true;
+}
+
+std::vector<ListedAdapter> Platform::adapters() {
+  std::lock_guard lock(mutex_);
+  choose(true);
+  return adapters_;
+}
+
+int Platform::device_count() {
+  std::lock_guard lock(mutex_);
+  choose(false);
+  return static_cast<int>(devices_.size());
+}
+
+std::string Platform::problem() {
+  std::lock_guard lock(mutex_);
+  choose(false);
+  if (visibility_.hides_all()) return visibility_.assignment() + " hides every adapter";
+  if (!devices_.empty() || !failure_.empty()) return failure_;
+  std::string reasons;
+  for (const ListedAdapter& each : adapters_) {
+    reasons += concat(reasons.empty() ? "" : "; ", each.name, " is not used, as ", each.hidden);
+  }
+  return reasons.empty() ? "no graphics driver reports an adapter" : reasons;
+}
+
+ListedAdapter Platform::adapter(int ordinal) {
+  std::lock_guard lock(mutex_);
+  choose(false);
   auto found = std::ranges::find(adapters_, ordinal, &ListedAdapter::device);
   if (ordinal < 0 || found == adapters_.end()) {
     throw Error(ErrorCode::kInvalidArgument, "there is no GPU:", ordinal);
@@ -55,8 +87,13 @@ const ListedAdapter& Platform::adapter(int ordinal) const {
   return *found;
 }
 
+bool Platform::has_usable_adapter() {
+  return std::ranges::any_of(adapters(), [](const ListedAdapter& each) { return each.index >= 0; });
+}
+
 Device& Platform::device(int ordinal) {
-  const ListedAdapter& chosen = adapter(ordinal);
+  settle();
+  const ListedAdapter chosen = adapter(ordinal);
   std::lock_guard lock(mutex_);
   std::unique_ptr<Device>& device = devices_[ordinal];
   if (device) return *device;

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,12 +17,17 @@ class Platform {
   // Never destroyed: TensorFlow frees tensors until the process is gone.
   static Platform& get();
 
-  const std::vector<ListedAdapter>& adapters() const { return adapters_; }
-  int device_count() const { return static_cast<int>(devices_.size()); }
+  // Until settle() or the first device(), these four follow the environment as it changes. No
+  // driver is loaded while it hides every adapter, unless adapters() asks.
+  std::vector<ListedAdapter> adapters();
+  int device_count();
   // Why there is no device; empty if there is one.
-  const std::string& problem() const { return problem_; }
+  std::string problem();
+  ListedAdapter adapter(int ordinal);
+  void settle();
+  // Whether some choice of the environment would give a device.
+  bool has_usable_adapter();
 
-  const ListedAdapter& adapter(int ordinal) const;
   // Opens it at first use.
   Device& device(int ordinal);
   std::vector<Device*> open_devices();
@@ -32,12 +38,16 @@ class Platform {
   static void stop();
 
  private:
-  Platform();
+  Platform() = default;
+  void choose(bool lists_hidden);
   static void disown();
 
   std::unique_ptr<hal::Backend> backend_;
+  std::optional<std::vector<hal::Adapter>> found_;
+  std::string failure_;  // Of loading the back end.
+  Visibility visibility_;
+  bool is_settled_ = false;
   std::vector<ListedAdapter> adapters_;
-  std::string problem_;
   static inline std::atomic<int> opener_ = 0;  // The process that opened the devices.
   std::mutex mutex_;
   std::vector<std::unique_ptr<Device>> devices_;

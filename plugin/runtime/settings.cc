@@ -87,7 +87,6 @@ std::string features_variable() { return environment("TFDML_TEST_FEATURES"); }
 Settings& instance() {
   static Settings& read = *[] {
     auto* result = new Settings;
-    result->visible_devices = environment("DML_VISIBLE_DEVICES");
     result->allow_software = flag("TF_DIRECTML_ALLOW_SOFTWARE", false);
     result->backend = choice("TF_DIRECTML_BACKEND", hal::backend_names());
     result->memory_limit_bytes = static_cast<uint64_t>(
@@ -140,7 +139,7 @@ void override_setting(const std::string& name, const std::string& value) {
 }
 
 std::string environment(const char* name) {
-  std::string value = read_variable(name);
+  std::string value = read_variable(name).value_or("");
   constexpr char kPadding[] = " \t\r\n\"'";
   value.erase(0, value.find_first_not_of(kPadding));
   value.erase(value.find_last_not_of(kPadding) + 1);

@@ -13,7 +13,6 @@ enum class FallbackPolicy { kAllow, kWarn, kError };
 enum class MatrixUnitPolicy { kAuto, kNever, kAlways };
 
 struct Settings {
-  std::string visible_devices;
   bool allow_software = false;
   std::string backend;              // Empty for the platform's own.
   uint64_t memory_limit_bytes = 0;  // Zero for none.

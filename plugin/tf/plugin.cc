@@ -29,54 +29,60 @@ using abi::PlatformInfo;
 
 PluginState& state = *new PluginState;
 
+void explain_absence() { warn_once("no GPU, so TensorFlow runs on the CPU: " + state.problem()); }
+
 void refuse(const std::string& problem) {
-  state.devices = 0;
-  state.problem = problem;
-  warn_once("no GPU, so TensorFlow runs on the CPU: " + problem);
+  state.is_accepted = false;
+  state.refusal = problem;
+  explain_absence();
 }
 
 void leave_to_cuda(const std::string& remark) {
   state.left_to_cuda = true;
-  state.problem = "CUDA works here, so the GPU is left to TensorFlow's own kernels" + remark;
-  warn_once(state.problem);
+  state.refusal = "CUDA works here, so the GPU is left to TensorFlow's own kernels" + remark;
+  warn_once(state.refusal);
 }
 
-// Throws if there is none that this TensorFlow can use.
-int prepare_devices() {
+// Throws if this TensorFlow will have none that it can use.
+void prepare_devices(const Visibility& visible) {
   if (!has_variable_api()) layouts::check_release_without_variable_api();
   if (shares_its_llvm()) {
     throw Error(ErrorCode::kFailedPrecondition,
                 "TensorFlow was loaded with RTLD_GLOBAL, and its LLVM would crash a graphics "
                 "driver. Import tensorflow_directml before tensorflow");
   }
-  if (std::string problem = Platform::get().problem(); !problem.empty()) {
-    throw Error(ErrorCode::kFailedPrecondition, problem);
+  Platform& platform = Platform::get();
+  bool may_be_shown_later = visible.variable != Visibility::kOwnVariable &&
+                            (visible.hides_all() || platform.has_usable_adapter());
+  if (platform.device_count() == 0 && !may_be_shown_later) {
+    throw Error(ErrorCode::kFailedPrecondition, platform.problem());
   }
   if (layouts::is_built_for_cuda()) remove_cuda_kernels();
-  return Platform::get().device_count();
+  state.is_accepted = true;
 }
 
 void find_devices() {
-  bool is_asked_for = !settings().visible_devices.empty();
+  Visibility visible = Visibility::read();
+  bool is_asked_for = visible.variable == Visibility::kOwnVariable;
   auto cuda_works = [] { return layouts::is_built_for_cuda() && layouts::cuda_works(); };
   try {
     if (has_other_copy()) {
-      state.problem =
+      state.refusal =
           "a second copy of the plugin's library was loaded, and is ignored. Keep only the one "
           "that was installed in site-packages/tensorflow-plugins";
-      return warn_once(state.problem);
+      return warn_once(state.refusal);
     }
     if (has_gpu_kernel("MatMul") && !layouts::is_built_for_cuda()) {
-      state.problem =
+      state.refusal =
           "the plugin is not used, as this TensorFlow has GPU kernels of its own or of another "
           "plugin. `tensorflow-directml doctor` gives the cure";
-      return warn_once(state.problem);
+      return warn_once(state.refusal);
     }
     if (!is_asked_for && cuda_works()) {
       return leave_to_cuda(". Set DML_VISIBLE_DEVICES=0 to use the plugin instead");
     }
     try {
-      state.devices = prepare_devices();
+      prepare_devices(visible);
     } catch (const Error& error) {
       if (!is_asked_for || !cuda_works()) throw;
       leave_to_cuda(concat(", as ", error.what()));
@@ -96,7 +102,7 @@ void stop_at_exit() {
 
 // TensorFlow aborts if a device that it has counted cannot be made.
 Device& open_or_stand_in(int ordinal) {
-  const hal::Adapter& adapter = Platform::get().adapter(ordinal);
+  hal::Adapter adapter = Platform::get().adapter(ordinal);
   try {
     return Platform::get().device(ordinal);
   } catch (const std::exception& error) {
@@ -125,7 +131,10 @@ abi::PlatformFunctions make_functions() {
   abi::PlatformFunctions functions{};
   functions.header.size = sizeof functions;
   functions.device_count = [](const PlatformInfo* platform, int* count, TF_Status*) {
-    *count = platform->device_type == std::string_view("GPU") ? state.devices : 0;
+    *count = 0;
+    if (platform->device_type != std::string_view("GPU") || !state.is_accepted) return;
+    Platform::get().settle();
+    if ((*count = state.devices()) == 0) explain_absence();
   };
   functions.create_device = create_device;
   functions.create_device_functions = [](const PlatformInfo*, auto* request, TF_Status*) {
@@ -147,6 +156,12 @@ abi::PlatformFunctions make_functions() {
 }  // namespace
 
 const PluginState& plugin_state() { return state; }
+
+int PluginState::devices() const { return is_accepted ? Platform::get().device_count() : 0; }
+
+std::string PluginState::problem() const {
+  return is_accepted || loads == 0 ? Platform::get().problem() : refusal;
+}
 
 // TensorFlow aborts on a name that it has seen before, or that has a digit in it.
 const char* PluginState::device_type() const {
@@ -182,7 +197,7 @@ TFDML_EXPORT bool tfdml_check_samples(int intra_op_threads) {
   } catch (const std::exception& error) {
     refuse(error.what());
   }
-  return state.devices > 0;
+  return state.is_accepted;
 }
 
 // For `ops` and `check`, which read the registry in a process that has no GPU.

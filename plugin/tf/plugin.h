@@ -7,12 +7,16 @@ namespace tfdml {
 
 struct PluginState {
   int loads = 0;
-  int devices = 0;
-  std::string problem;  // Why there are none.
+  // It may yet have no device: CUDA_VISIBLE_DEVICES counts until TensorFlow first lists them.
+  bool is_accepted = false;
+  std::string refusal;  // Why it is not.
   bool left_to_cuda = false;
 
-  // Only the first load registers anything, and only if there is a device.
-  bool is_registering() const { return loads == 1 && devices > 0; }
+  int devices() const;
+  // Why there are none.
+  std::string problem() const;
+  // Only the first load registers anything.
+  bool is_registering() const { return loads == 1 && is_accepted; }
   // "GPU", or a type that nothing else has and no op runs on.
   const char* device_type() const;
 };

@@ -82,9 +82,9 @@ def _before_tensorflow() -> None:
 
 def _before_plugins(context: "ModuleType") -> None:
     try:
-        from .compat import lazy_cuda
+        from .compat import lazy_listing
 
-        lazy_cuda.apply_during_import(context)
+        lazy_listing.apply_during_import(context)
     except Exception as error:
         _warn(error)
 

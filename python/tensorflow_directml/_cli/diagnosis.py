@@ -24,7 +24,10 @@ SETTINGS = (
     "TF_DIRECTML_MATRIX_UNITS",
 )
 _DRIVER_CHOICES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT")
-_OTHERS = (*_DRIVER_CHOICES, "VK_ADD_DRIVER_FILES", "KERAS_BACKEND", "TF_USE_LEGACY_KERAS")
+_OTHERS = (
+    *_DRIVER_CHOICES,
+    *("VK_ADD_DRIVER_FILES", "CUDA_VISIBLE_DEVICES", "KERAS_BACKEND", "TF_USE_LEGACY_KERAS"),
+)
 _WINDOWS = sys.platform == "win32"
 _INSTALL_DRIVER = (
     "install the newest driver from the GPU's maker"
@@ -146,10 +149,8 @@ def _adapter_problems(library: Probe, environment: Mapping[str, str]) -> Iterato
         return
     adapters = library["adapters"]
     if any(adapter["index"] is not None for adapter in adapters):
-        value = environment.get("DML_VISIBLE_DEVICES")
-        yield Problem(
-            f"DML_VISIBLE_DEVICES={value} hides every adapter", _unset("DML_VISIBLE_DEVICES")
-        )
+        name = next(filter(environment.get, ["DML_VISIBLE_DEVICES"]), "CUDA_VISIBLE_DEVICES")
+        yield Problem(f"{name}={environment.get(name)} hides every adapter", _unset(name))
         return
     for name in _DRIVER_CHOICES:
         if environment.get(name):

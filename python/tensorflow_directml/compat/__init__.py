@@ -18,12 +18,11 @@ _SHIMS = {
     "tensorflow": (
         "layout_check",
         "function_jit",
-        "compiled_calls",
-        "saved_model_jit",
         "ctc",
         "dlpack",
         "device_details",
         "memory",
+        "listed_memory",
         "logical_devices",
         "shutdown",
         "late_errors",
@@ -44,7 +43,7 @@ _SHIMS = {
         "keras3_convolutions",
         "keras3_errors",
     ),
-    "keras2": ("keras2_rnn", "keras2_mixed_precision", "keras2_optimizer_jit", "keras2_arrays"),
+    "keras2": ("keras2_gpu_paths", "keras2_mixed_precision", "keras2_arrays"),
 }
 
 # The modules themselves, because keras.config.set_backend imports Keras afresh.
@@ -52,10 +51,10 @@ _adapted: dict[str, ModuleType] = {}
 
 
 def apply_shims() -> None:
-    """Adapts the packages imported since the last call, if TensorFlow has one of our devices."""
+    """Adapts the packages imported since the last call, if TensorFlow can have our devices."""
     if "tensorflow" not in sys.modules:
         return
-    if not _native.query("state")["devices"]:
+    if not _native.query("state")["registered"]:
         return local_symbols.undo()
     for name in ("tensorflow", "keras", "tf_keras"):
         package = sys.modules.get(name)

@@ -22,8 +22,12 @@ def _never_insisting(inner_loop: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(inner_loop)
     def run(layer: Any, *arguments: Any, **options: Any) -> Any:
-        if getattr(layer, "use_cudnn", None) is True:
-            layer.use_cudnn = "auto"
-        return inner_loop(layer, *arguments, **options)
+        if getattr(layer, "use_cudnn", None) is not True:
+            return inner_loop(layer, *arguments, **options)
+        layer.use_cudnn = "auto"
+        try:
+            return inner_loop(layer, *arguments, **options)
+        finally:
+            layer.use_cudnn = True
 
     return run

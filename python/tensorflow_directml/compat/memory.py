@@ -9,7 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from .. import _native
+from .._api import adapters
 from .internals import require
+from .runtime_start import before_start
 
 
 def apply(tf: ModuleType) -> None:
@@ -60,6 +62,15 @@ def apply(tf: ModuleType) -> None:
             megabytes = sum(max(each.memory_limit, 0) for each in virtual_devices)
             _native.library().tfdml_limit_memory(_ordinal(dev), ctypes.c_double(megabytes * 2**20))
 
+    def limit_to_fraction(config: Any) -> None:
+        fraction = config.gpu_options.per_process_gpu_memory_fraction
+        if not 0 < fraction < 1 or config.device_count.get("GPU") == 0:
+            return
+        sizes = {each.device: each.memory_bytes for each in adapters() if each.device is not None}
+        for ordinal in visible_ordinals(config.gpu_options, len(sizes)):
+            _native.library().tfdml_limit_memory(ordinal, ctypes.c_double(fraction * sizes[ordinal]))
+
+    before_start(tf, limit_to_fraction)
     context.get_memory_info = get_memory_info
     context.reset_memory_stats = reset_memory_stats
     context.set_logical_device_configuration = set_logical_device_configuration
@@ -67,3 +78,10 @@ def apply(tf: ModuleType) -> None:
 
 def _ordinal(physical_device: Any) -> int:
     return int(physical_device.name.rpartition(":")[2])
+
+
+def visible_ordinals(gpu_options: Any, count: int) -> list[int]:
+    """The plugin's number for each of a ConfigProto's GPUs. TensorFlow reports any that is wrong."""
+    listed = [each.strip() for each in gpu_options.visible_device_list.split(",") if each]
+    known = list(map(str, range(count)))
+    return [int(each) for each in listed or known if each in known]

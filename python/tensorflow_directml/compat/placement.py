@@ -2,14 +2,11 @@
 
 import functools
 import importlib
-import weakref
-from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, Callable
 
 from .internals import require
 
-_exporting = ContextVar("exporting", default=False)
 
 
 def require_internals(tf: ModuleType) -> None:
@@ -35,23 +32,6 @@ def runs_on_gpu(tf: ModuleType) -> bool:
     return _eager_context().device_spec.device_type in (None, "GPU")
 
 
-def is_exporting() -> bool:
-    """Whether Keras 3 is being traced for a file, which may be loaded where there is no GPU."""
-    return _exporting.get()
-
-
-def exporting(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
-    def run(*arguments: Any, **options: Any) -> Any:
-        token = _exporting.set(True)
-        try:
-            return function(*arguments, **options)
-        finally:
-            _exporting.reset(token)
-
-    return run
-
-
 def on_host_if_eager(tf: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:
     """The function, making its tensors on the CPU unless the program has named a device."""
 
@@ -63,26 +43,6 @@ def on_host_if_eager(tf: ModuleType, function: Callable[..., Any]) -> Callable[.
             return function(*arguments, **options)
 
     return run
-
-
-def before_a_session_sees(edit: Callable[[Any], None]) -> None:
-    """Has each op of a graph edited once, before any session can have placed it."""
-    session = importlib.import_module("tensorflow.python.client.session").BaseSession
-    extend = session._extend_graph
-    versions: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-
-    @functools.wraps(extend)
-    def _extend_graph(self: Any) -> None:
-        graph = self.graph
-        seen = versions.get(graph, 0)
-        if seen != graph.version:
-            versions[graph] = graph.version
-            for op in graph.get_operations():
-                if op._id > seen:
-                    edit(op)
-        extend(self)
-
-    session._extend_graph = _extend_graph
 
 
 class _DeviceProbe:

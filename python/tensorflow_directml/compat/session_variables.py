@@ -9,24 +9,22 @@ from types import ModuleType
 from typing import Any
 
 from .. import _native
-from .internals import require
-from .placement import before_a_session_sees
+from . import session_graphs
 
 
 def apply(tf: ModuleType) -> None:
     if _native.query("finds_variables_by_name"):
         return
-    require(tf.Operation, "_set_device", "_clear_attr")
 
-    def keep_on_cpu(op: Any) -> None:
+    def keep_on_cpu(op: Any, edits: session_graphs.Edits) -> None:
         if op.type == "VarHandleOp":
             asked = tf.DeviceSpec.from_string(op.device)
-            op._set_device(asked.replace(device_type="CPU", device_index=0))
+            edits.set_device(op, asked.replace(device_type="CPU", device_index=0))
         # It would tie an initializer, which may be pinned to the GPU, to its variable.
         if any(_names_a_variable(op.graph, group) for group in op.colocation_groups()):
-            op._clear_attr("_class")
+            edits.set_attribute(op, "_class", None)
 
-    before_a_session_sees(keep_on_cpu)
+    session_graphs.edit_with(keep_on_cpu)
 
 
 def _names_a_variable(graph: Any, group: bytes) -> bool:

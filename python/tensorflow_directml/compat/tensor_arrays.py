@@ -9,18 +9,16 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from .internals import require
-from .placement import before_a_session_sees
+from . import session_graphs
 
 
 def apply(tf: ModuleType) -> None:
-    require(tf.Operation, "_clear_attr")
-    before_a_session_sees(_untie_array)
+    session_graphs.edit_with(_untie_array)
 
 
-def _untie_array(op: Any) -> None:
+def _untie_array(op: Any, edits: session_graphs.Edits) -> None:
     if _is_of_an_array(op) and "_class" in op.node_def.attr:
-        op._clear_attr("_class")
+        edits.set_attribute(op, "_class", None)
 
 
 def _is_of_an_array(op: Any) -> bool:
