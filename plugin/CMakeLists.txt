@@ -3,7 +3,7 @@ file(GLOB_RECURSE generators CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/tools/op_table/*.py" "${PROJECT_SOURCE_DIR}/tools/shaders/*.py")
 set(dtype_table "${PROJECT_SOURCE_DIR}/tools/dtypes.py")
 list(APPEND generators "${dtype_table}")
-file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.slang parameters/*.h)
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS *.slang *_parameters.h shaders/*.h)
 if(TFDML_DXIL)
   set(shader_options --dxil)
 endif()
@@ -40,8 +40,9 @@ target_include_directories(tfdml_generated SYSTEM PUBLIC
   "${generated}/glad/include" "${generated}/include")
 
 # All that knows nothing of TensorFlow. The native tests link to it too.
-file(GLOB core_sources CONFIGURE_DEPENDS
-  base/*.cc hal/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc measure/*.cc)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+  base/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc)
+list(APPEND core_sources hal/backends.cc)
 add_library(tfdml_core STATIC ${core_sources} "${generated}/shader_table.cc")
 target_include_directories(tfdml_core PUBLIC .)
 target_link_libraries(tfdml_core PUBLIC tfdml_generated ${CMAKE_DL_LIBS})
@@ -53,8 +54,8 @@ else()
     $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
-file(GLOB plugin_sources CONFIGURE_DEPENDS
-  tf/*.cc tf/layouts/*.cc ops/*.cc graph/*.cc fusion/*.cc rewrites/*.cc python/*.cc)
+file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS
+  tf/*.cc ops/*.cc graph/*.cc fusion/*.cc rewrites/*.cc python/*.cc)
 add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc")
 target_link_libraries(tfdml PRIVATE tfdml_core)
 

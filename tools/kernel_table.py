@@ -58,10 +58,10 @@ def fusion_parts() -> Iterator[str]:
 def table_source() -> str:
     kernels = sorted({op.kernel for op in OPS} - {"map_op"})
     lines = [
-        '#include "fusion/roles.h"',
-        '#include "ops/map_op.h"',
-        '#include "tf/kernels.h"',
-        '#include "tf/op_list.h"',
+        '#include "fusion/program/roles.h"',
+        '#include "ops/maths/map_op.h"',
+        '#include "tf/kernel/kernels.h"',
+        '#include "tf/kernel/op_list.h"',
         "namespace tfdml {",
         *(f"namespace ops {{ void {name}(Context&); }}" for name in kernels),
         "namespace {",

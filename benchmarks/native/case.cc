@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "primitives/copy.h"
+#include "primitives/movement/copy.h"
 
 namespace tfdml::benchmarks {
 

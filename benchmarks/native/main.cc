@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "case.h"
-#include "measure/peaks.h"
-#include "primitives/matrix_units.h"
+#include "primitives/peaks/peaks.h"
+#include "primitives/products/matrix_units.h"
 #include "primitives/trial.h"
 #include "runtime/platform.h"
 #include "runtime/settings.h"

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "case.h"
-#include "primitives/convolution.h"
-#include "primitives/matmul.h"
+#include "primitives/convolution/convolution.h"
+#include "primitives/products/matmul.h"
 
 namespace tfdml::benchmarks {
 namespace {

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "case.h"
-#include "primitives/copy.h"
-#include "primitives/interpreter.h"
-#include "primitives/map.h"
-#include "primitives/reduce.h"
-#include "primitives/softmax.h"
+#include "primitives/elementwise/map.h"
+#include "primitives/fused/interpreter.h"
+#include "primitives/movement/copy.h"
+#include "primitives/reductions/reduce.h"
+#include "primitives/reductions/softmax.h"
 
 namespace tfdml::benchmarks {
 namespace {

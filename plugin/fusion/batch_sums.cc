@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "fusion/fusible.h"
+#include "fusion/grouping/fusible.h"
 #include "fusion/passes.h"
 #include "graph/static_shapes.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "fusion/passes.h"
-#include "fusion/roles.h"
+#include "fusion/program/roles.h"
 
 namespace tfdml::fusion {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "fusion/passes.h"
-#include "tf/own_ops.h"
-#include "tf/proto.h"
-#include "tf/registry.h"
+#include "tf/abi/registry.h"
+#include "tf/kernel/own_ops.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tf/attributes.h"
+#include "tf/messages/attributes.h"
 
 namespace tfdml {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "graph/graph.h"
-#include "tf/registry.h"
+#include "tf/abi/registry.h"
 
 namespace tfdml {
 

@@ -1,7 +1,7 @@
 #include "graph/static_shapes.h"
 
-#include "tf/handles.h"
-#include "tf/proto.h"
+#include "tf/abi/handles.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::api {
 TFDML_IMPORT(TF_NewBuffer, TF_Buffer*());

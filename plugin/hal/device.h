@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "hal/features.h"
-#include "parameters/launch.h"
+#include "shaders/launch.h"
 
 namespace tfdml::hal {
 

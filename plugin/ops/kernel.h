@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "primitives/copy.h"
-#include "primitives/map.h"
+#include "primitives/elementwise/map.h"
+#include "primitives/movement/copy.h"
 #include "primitives/scratch.h"
-#include "tf/context.h"
+#include "tf/kernel/context.h"
 
 namespace tfdml::ops {
 

@@ -5,10 +5,10 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "parameters/types.h"
 #include "primitives/view.h"
 #include "runtime/device.h"
 #include "runtime/shaders.h"
+#include "shaders/types.h"
 
 namespace tfdml {
 

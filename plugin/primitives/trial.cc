@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "primitives/copy.h"
+#include "primitives/movement/copy.h"
 
 namespace tfdml {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "primitives/dtype.h"
-#include "runtime/address.h"
+#include "runtime/memory/address.h"
 
 namespace tfdml {
 

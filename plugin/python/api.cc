@@ -4,19 +4,19 @@
 
 #include "base/json.h"
 #include "base/log.h"
-#include "measure/peaks.h"
-#include "primitives/matrix_units.h"
+#include "primitives/peaks/peaks.h"
+#include "primitives/products/matrix_units.h"
 #include "runtime/platform.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 #include "runtime/vendor.h"
-#include "tf/float64.h"
-#include "tf/handles.h"
-#include "tf/host_check.h"
+#include "tf/abi/handles.h"
+#include "tf/abi/versions.h"
+#include "tf/device/float64.h"
+#include "tf/device/plugin.h"
+#include "tf/kernel/op_list.h"
 #include "tf/layouts/layout.h"
 #include "tf/layouts/raw_variables.h"
-#include "tf/op_list.h"
-#include "tf/plugin.h"
 
 namespace tfdml {
 namespace {

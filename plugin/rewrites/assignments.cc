@@ -1,5 +1,5 @@
 #include "rewrites/passes.h"
-#include "tf/held_assignment.h"
+#include "tf/kernel/held_assignment.h"
 
 namespace tfdml::rewrites {
 

@@ -1,6 +1,6 @@
 #include "graph/host_memory.h"
 #include "rewrites/passes.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 

@@ -4,9 +4,9 @@
 #include "graph/ports.h"
 #include "graph/static_shapes.h"
 #include "rewrites/passes.h"
-#include "tf/float64.h"
-#include "tf/host_images.h"
-#include "tf/shape_kernels.h"
+#include "tf/device/float64.h"
+#include "tf/fallback/host_images.h"
+#include "tf/kernel/shape_kernels.h"
 
 namespace tfdml::rewrites {
 namespace {
@@ -18,8 +18,8 @@ bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports) {
   auto is_for_cpu = [](const RegisteredKernel& kernel) {
     return kernel.device == "CPU" || kernel.device == "DEFAULT";
   };
-  return node.is_on_gpu() &&
-         !node.attributes.has_function() && (!node.op.starts_with('_') || node.op == "_SwitchN") &&
+  return node.is_on_gpu() && !node.attributes.has_function() &&
+         (!node.op.starts_with('_') || node.op == "_SwitchN") &&
          !node.op.starts_with("Collective") && std::ranges::none_of(ports, is_state) &&
          std::ranges::any_of(registered_kernels(node.op.c_str()), is_for_cpu);
 }

@@ -1,6 +1,6 @@
 #include "rewrites/float8_casts.h"
 
-#include "tf/float8.h"
+#include "tf/kernel/float8.h"
 
 namespace tfdml::rewrites {
 namespace {

@@ -4,16 +4,16 @@
 
 #include "base/log.h"
 #include "fusion/passes.h"
-#include "fusion/program.h"
+#include "fusion/program/program.h"
 #include "graph/static_shapes.h"
 #include "rewrites/float8_casts.h"
 #include "rewrites/passes.h"
 #include "rewrites/update_if.h"
 #include "runtime/settings.h"
-#include "tf/device_abi.h"
-#include "tf/handles.h"
-#include "tf/host_check.h"
-#include "tf/plugin.h"
+#include "tf/abi/device_abi.h"
+#include "tf/abi/handles.h"
+#include "tf/abi/versions.h"
+#include "tf/device/plugin.h"
 
 namespace tfdml {
 namespace {

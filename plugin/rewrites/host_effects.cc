@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "rewrites/passes.h"
-#include "tf/registry.h"
+#include "tf/abi/registry.h"
 
 namespace tfdml::rewrites {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "graph/host_memory.h"
 #include "graph/static_shapes.h"
-#include "primitives/interpreter.h"
+#include "primitives/fused/interpreter.h"
 #include "rewrites/passes.h"
 #include "rewrites/update_if.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {

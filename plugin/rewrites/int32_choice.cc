@@ -5,9 +5,9 @@
 
 #include "graph/host_memory.h"
 #include "graph/static_shapes.h"
-#include "primitives/interpreter.h"
+#include "primitives/fused/interpreter.h"
 #include "rewrites/passes.h"
-#include "tf/shape_kernels.h"
+#include "tf/kernel/shape_kernels.h"
 
 namespace tfdml::rewrites {
 namespace {

@@ -6,8 +6,8 @@
 #include "graph/host_memory.h"
 #include "rewrites/int32_choice.h"
 #include "rewrites/passes.h"
-#include "tf/kernels.h"
-#include "tf/proto.h"
+#include "tf/kernel/kernels.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "rewrites/passes.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {

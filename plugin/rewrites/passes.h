@@ -38,7 +38,7 @@ bool is_cheap(const GraphNode& node);
 // update small variables, both run instead, and the GPU keeps the results of one.
 void convert_small_conditionals(Graph& graph);
 
-// For the builds without the variable API: see tf/held_assignment.h.
+// For the builds without the variable API: see tf/kernel/held_assignment.h.
 bool guard_assignments(Graph& graph);
 
 // In a branch that is not taken, TensorFlow takes an upload from a GPU kernel's host memory for a

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "graph/host_memory.h"
-#include "primitives/interpreter.h"
+#include "primitives/fused/interpreter.h"
 #include "rewrites/passes.h"
 
 namespace tfdml::rewrites {

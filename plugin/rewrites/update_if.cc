@@ -1,9 +1,9 @@
 #include "rewrites/update_if.h"
 
-#include "primitives/map.h"
-#include "tf/kernels.h"
-#include "tf/own_ops.h"
-#include "tf/variables.h"
+#include "primitives/elementwise/map.h"
+#include "tf/kernel/kernels.h"
+#include "tf/kernel/own_ops.h"
+#include "tf/kernel/variables.h"
 
 namespace tfdml::rewrites {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "rewrites/passes.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
-#include "runtime/address.h"
+#include "runtime/memory/address.h"
 #include "runtime/settings.h"
 
 namespace tfdml {

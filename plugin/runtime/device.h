@@ -10,10 +10,10 @@
 
 #include "base/error.h"
 #include "hal/device.h"
-#include "runtime/allocator.h"
-#include "runtime/known_uploads.h"
-#include "runtime/queue.h"
-#include "runtime/staging.h"
+#include "runtime/commands/queue.h"
+#include "runtime/memory/allocator.h"
+#include "runtime/memory/known_uploads.h"
+#include "runtime/memory/staging.h"
 #include "runtime/trust.h"
 #include "runtime/verdicts.h"
 
@@ -53,7 +53,7 @@ class Device {
   const hal::Adapter& adapter() const { return adapter_; }
   // What plans may count on: the adapter's features, less what a test or a failed trial took away.
   hal::Features features() const;
-  // Indexed as all_shaders() is. primitives/matrix_units.h holds the trials.
+  // Indexed as all_shaders() is. primitives/products/matrix_units.h holds the trials.
   Trust& shader_trust() { return shader_trust_; }
   void reject_matrix_units() { matrix_units_rejected_ = true; }
   bool matrix_units_rejected() const { return matrix_units_rejected_; }
@@ -86,8 +86,8 @@ class Device {
   // How long the finished work took by the device's own clock. Zero if it has none.
   double busy_seconds();
 
-  // DirectML, which primitives/vendor.h offers work to. Where it declines or has been lost,
-  // compile() gives null and dispatch() false.
+  // DirectML, which primitives/directml/vendor.h offers work to. Where it declines or has been
+  // lost, compile() gives null and dispatch() false.
   Vendor& vendor() { return *vendor_; }
   hal::VendorLibrary* vendor_library();
   double work_limit(VendorKind kind);

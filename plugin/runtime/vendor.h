@@ -10,7 +10,7 @@
 #include <string>
 
 #include "hal/vendor.h"
-#include "runtime/address.h"
+#include "runtime/memory/address.h"
 
 namespace tfdml {
 

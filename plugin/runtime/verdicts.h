@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "runtime/callers.h"
-#include "runtime/hazards.h"
+#include "runtime/commands/hazards.h"
 
 namespace tfdml {
 

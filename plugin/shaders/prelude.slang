@@ -4,7 +4,7 @@
 import elements;
 import math;
 
-#include "parameters/launch.h"
+#include "shaders/launch.h"
 
 using namespace tfdml;
 

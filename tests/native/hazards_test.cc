@@ -1,4 +1,4 @@
-#include "runtime/hazards.h"
+#include "runtime/commands/hazards.h"
 
 #include <doctest/doctest.h>
 

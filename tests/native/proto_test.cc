@@ -1,4 +1,4 @@
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 #include <doctest/doctest.h>
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "hal/vulkan/clock.h"
-#include "primitives/copy.h"
+#include "primitives/movement/copy.h"
 #include "runtime/platform.h"
 
 namespace tfdml {

@@ -1,4 +1,4 @@
-"""The ops that plugin/fusion/attention.cc puts in a graph."""
+"""The ops that plugin/fusion/attention/rewrite.cc puts in a graph."""
 
 from tools.op_table.rows import FLOATS, Op, Row
 

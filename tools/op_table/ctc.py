@@ -1,4 +1,4 @@
-"""Connectionist temporal classification. plugin/primitives/ctc.cc has the method."""
+"""Connectionist temporal classification. plugin/primitives/sequences/ctc.cc has the method."""
 
 from tools.op_table.rows import SINGLE, Formula, Op, Row
 

@@ -146,7 +146,7 @@ CASTS: list[Row] = [
         )
         for target in NOT_DOUBLE
     ),
-    # float64 reaches the other dtypes through these, as cast() in primitives/copy.cc arranges.
+    # float64 reaches the other dtypes through these, as cast() in primitives/movement/copy.cc arranges.
     Formula("CastTo_float64", "double(x)", types=("float32", "int64"), result="float64"),
     Formula("CastTo_float32", "Float32.Value(x)", types=DOUBLE, result="float32"),
     Formula("CastTo_int64", "truncated(x)", types=DOUBLE, result="int64"),

@@ -30,7 +30,7 @@ FLOAT_PASSES = [(a, b) for a in FLOATS for b in FLOATS if a == b or "float32" in
 
 @dataclass(frozen=True)
 class Part:
-    """What an op is to fusion, in the words of plugin/fusion/roles.h."""
+    """What an op is to fusion, in the words of plugin/fusion/program/roles.h."""
 
     role: str
     formula: str = ""

@@ -50,9 +50,9 @@ def table_source(variants: Sequence[Variant], spirv: Sequence[bytes], dxil: Sequ
     ]
     return "\n".join(
         [
-            '#include "primitives/gemm_plan.h"',
-            '#include "primitives/interpreter.h"',
-            '#include "primitives/map.h"',
+            '#include "primitives/products/gemm_plan.h"',
+            '#include "primitives/fused/interpreter.h"',
+            '#include "primitives/elementwise/map.h"',
             '#include "runtime/shaders.h"',
             "namespace tfdml {",
             "namespace {",

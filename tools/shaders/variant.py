@@ -9,15 +9,16 @@ from typing import NamedTuple
 from tools.dtypes import DTYPES
 
 PLUGIN_FOLDER = Path(__file__).resolve().parents[2] / "plugin"
-SHADER_FOLDER = PLUGIN_FOLDER / "shaders"
-MODULE_FOLDER = SHADER_FOLDER / "modules"
+MODULE_FOLDER = PLUGIN_FOLDER / "shaders/modules"
 # The module `elements` includes this, and every shader imports that.
-SHARED_TYPES = "parameters/types.h"
+SHARED_TYPES = "shaders/types.h"
+# A shader lies beside its host code, and no two have the same name.
+SHADER_FILES = {path.name: path for path in PLUGIN_FOLDER.rglob("*.slang")}
 
 
 def read(file: str) -> str:
-    folder = PLUGIN_FOLDER if file.startswith("parameters/") else SHADER_FOLDER
-    return (folder / file).read_text(encoding="utf-8")
+    """A shader by its name, or a header by its path in plugin/."""
+    return (SHADER_FILES.get(file) or PLUGIN_FOLDER / file).read_text(encoding="utf-8")
 
 
 @cache
@@ -42,7 +43,7 @@ def expand(*files: str) -> str:
 
 @cache
 def module_text(name: str) -> str:
-    text = read(f"modules/{name}.slang")
+    text = read(f"{name}.slang")
     return text + imported_text(text) + (read(SHARED_TYPES) if SHARED_TYPES in text else "")
 
 
@@ -52,8 +53,8 @@ def imported_text(source: str) -> str:
 
 
 def shared_constants(header: str) -> dict[str, int]:
-    """The whole numbers that a header of plugin/parameters/ names."""
-    found = re.findall(r"static const \w+ (k\w+) = (\d+);", read(f"parameters/{header}"))
+    """The whole numbers that a header of parameters names."""
+    found = re.findall(r"static const \w+ (k\w+) = (\d+);", read(f"primitives/{header}"))
     return {name: int(value) for name, value in found}
 
 

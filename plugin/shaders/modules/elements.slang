@@ -1,7 +1,7 @@
 // Typed access to raw buffers. Direct3D 12 has no 8-bit storage and 16-bit types are optional, so
 // narrow elements are packed into 32-bit words by hand, unless they are native.
 
-#include "parameters/types.h"
+#include "shaders/types.h"
 
 interface IElement {
   associatedtype Value;

@@ -1,7 +1,7 @@
 #include "tf/layouts/cuda_probe.h"
 
 #include "base/library.h"
-#include "tf/c_api.h"
+#include "tf/abi/c_api.h"
 
 #ifdef _WIN32
 

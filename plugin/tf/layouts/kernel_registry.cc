@@ -3,10 +3,10 @@
 #include <map>
 #include <vector>
 
-#include "tf/handles.h"
+#include "tf/abi/handles.h"
 #include "tf/layouts/layout.h"
 #include "tf/layouts/releases.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::layouts {
 namespace {

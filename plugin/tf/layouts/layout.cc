@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "tf/c_api.h"
+#include "tf/abi/c_api.h"
 
 #ifdef _WIN32
 #include <windows.h>

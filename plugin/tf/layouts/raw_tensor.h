@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "tf/context.h"
+#include "tf/kernel/context.h"
 
 namespace tfdml::layouts {
 

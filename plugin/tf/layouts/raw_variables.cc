@@ -3,7 +3,7 @@
 #include <atomic>
 #include <set>
 
-#include "tf/host_ops.h"
+#include "tf/fallback/host_ops.h"
 #include "tf/layouts/checks.h"
 #include "tf/layouts/layout.h"
 #include "tf/layouts/releases.h"

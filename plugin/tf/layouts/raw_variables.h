@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "tf/context.h"
+#include "tf/kernel/context.h"
 #include "tf/layouts/raw_tensor.h"
 
 namespace tfdml::layouts {

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "tf/host_ops.h"
+#include "tf/fallback/host_ops.h"
 #include "tf/layouts/checks.h"
 #include "tf/layouts/layout.h"
 #include "tf/layouts/raw_tensor.h"
-#include "tf/proto.h"
+#include "tf/messages/proto.h"
 
 namespace tfdml::layouts {
 namespace {

@@ -1,7 +1,7 @@
 // Sums and zeros of tensor lists and optionals, for the builds that lack the C API for them.
 #pragma once
 
-#include "tf/context.h"
+#include "tf/kernel/context.h"
 
 namespace tfdml::layouts {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "tf/c_api.h"
+#include "tf/abi/c_api.h"
 
 namespace tfdml::layouts {
 namespace {

@@ -1,6 +1,6 @@
 """Builds without the variable API: an eager assignment would store a value that a fault spoiled.
 
-This does for eager code what a pass does for graphs. plugin/tf/held_assignment.h explains it.
+This does for eager code what a pass does for graphs. plugin/tf/kernel/held_assignment.h explains it.
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """Every TensorFlow: it makes float64 variables and constants on a GPU that has no float64.
 
-The ops on them run on the CPU, as plugin/tf/float64.h explains, and would fetch them at each use.
+The ops on them run on the CPU, as plugin/tf/device/float64.h explains, and would fetch them at each use.
 """
 
 from __future__ import annotations

@@ -26,7 +26,9 @@ class _View:
 
 
 def apply(keras: ModuleType) -> None:
-    modules = [keras_module(keras, f"layers.rnn.{name}") for name in ("lstm", "gru", "legacy_cells")]
+    modules = [
+        keras_module(keras, f"layers.rnn.{name}") for name in ("lstm", "gru", "legacy_cells")
+    ]
     is_early = keras.__version__.startswith(("2.10.", "2.11."))
     modules.append(keras_module(keras, _OPTIMIZERS[is_early]))
     tf: Any = importlib.import_module("tensorflow.compat.v2")
@@ -39,7 +41,9 @@ def apply(keras: ModuleType) -> None:
         list_logical_devices=only_cpus(tf.config.list_logical_devices),
         list_physical_devices=only_cpus(tf.config.list_physical_devices),
     )
-    replace(keras_module(keras, "layers.rnn.gru_lstm_utils"), "get_context_device_type", lambda: None)
+    replace(
+        keras_module(keras, "layers.rnn.gru_lstm_utils"), "get_context_device_type", lambda: None
+    )
     replace(keras_module(keras, "backend"), "_has_nchw_support", lambda: False)
     for module in modules:
         replace(module, "tf", _View(tf, config=config))

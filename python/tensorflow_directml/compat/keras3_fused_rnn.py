@@ -23,7 +23,11 @@ _STEPS = ("one_step_on_data", "one_step_on_data_distributed")
 # What the op does the work of. Keras itself wraps other methods, such as `build`, in each layer.
 _METHODS = (
     *("__call__", "call", "inner_loop", "get_initial_state", "get_dropout_mask"),
-    *("_maybe_config_dropout_masks", "_compute_carry_and_output", "_compute_carry_and_output_fused"),
+    *(
+        "_maybe_config_dropout_masks",
+        "_compute_carry_and_output",
+        "_compute_carry_and_output_fused",
+    ),
 )
 Result = tuple[Any, Any, list[Any]]  # The last output, all outputs, and the states.
 
@@ -64,7 +68,9 @@ def apply(keras: ModuleType) -> None:
 
         by_op = functools.partial(_run_fused, layers, x, first, mask, training)
         fits = _fits(layers, x, first, mask, training)
-        return tf.cond(fits, by_op, by_loop) if tf.is_tensor(fits) else by_op() if fits else by_loop()
+        return (
+            tf.cond(fits, by_op, by_loop) if tf.is_tensor(fits) else by_op() if fits else by_loop()
+        )
 
     def fusing(inner_loop: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(inner_loop)
@@ -174,7 +180,13 @@ def _fits(layers: list[Any], x: Any, first: list[Any], mask: Any, training: Any)
 def _are_alike(forward: Any, backward: Any) -> bool:
     def traits(layer: Any) -> tuple[Any, ...]:
         cell = layer.cell
-        return type(layer), cell.kernel.shape, cell.compute_dtype, layer.compute_dtype, layer.autocast
+        return (
+            type(layer),
+            cell.kernel.shape,
+            cell.compute_dtype,
+            layer.compute_dtype,
+            layer.autocast,
+        )
 
     return bool(
         traits(forward) == traits(backward)

@@ -32,7 +32,9 @@ def apply(tf: ModuleType) -> None:
     def list_with_memory(self: Any) -> Any:
         devices = list_of_session(self)
         for each in devices:
-            each._memory_limit_bytes = each.memory_limit_bytes or _memory_of(each.name, self._config)
+            each._memory_limit_bytes = each.memory_limit_bytes or _memory_of(
+                each.name, self._config
+            )
         return devices
 
     native.list_devices, session.list_devices = list_devices, list_with_memory

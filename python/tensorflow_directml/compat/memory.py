@@ -68,7 +68,9 @@ def apply(tf: ModuleType) -> None:
             return
         sizes = {each.device: each.memory_bytes for each in adapters() if each.device is not None}
         for ordinal in visible_ordinals(config.gpu_options, len(sizes)):
-            _native.library().tfdml_limit_memory(ordinal, ctypes.c_double(fraction * sizes[ordinal]))
+            _native.library().tfdml_limit_memory(
+                ordinal, ctypes.c_double(fraction * sizes[ordinal])
+            )
 
     before_start(tf, limit_to_fraction)
     context.get_memory_info = get_memory_info

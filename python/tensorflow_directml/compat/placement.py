@@ -8,7 +8,6 @@ from typing import Any, Callable
 from .internals import require
 
 
-
 def require_internals(tf: ModuleType) -> None:
     require(tf.Graph, "_apply_device_functions")
     require(importlib.import_module("tensorflow.python.eager.context").Context, "device_spec")

@@ -1,4 +1,4 @@
-"""Attention's passes in each form, among which plugin/primitives/attention.cc chooses."""
+"""Attention's passes in each form, among which plugin/primitives/attention/attention.cc chooses."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""GEMM tiles, among which plugin/primitives/gemm_plan.cc chooses."""
+"""GEMM tiles, among which plugin/primitives/products/gemm_plan.cc chooses."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -101,7 +101,7 @@ TILES = [
 
 
 def tile_rows() -> Iterator[str]:
-    """Each tile as a GemmTile of plugin/primitives/gemm_plan.h."""
+    """Each tile as a GemmTile of plugin/primitives/products/gemm_plan.h."""
     for tile in TILES:
         suits = ", ".join(f"{vendor not in tile.not_on:d}" for vendor in VENDORS)
         yield (

@@ -7,7 +7,7 @@ from tools.op_table.fusible import FUSIBLE
 from tools.op_table.rows import BOOL, Formula
 from tools.shaders.variant import Variant, shared_constants
 
-LIMITS = shared_constants("interpreter.h")
+LIMITS = shared_constants("fused/interpreter_parameters.h")
 REGISTERS, INPUTS, OUTPUTS = LIMITS["kRegisters"], LIMITS["kInputSlots"], LIMITS["kOutputSlots"]
 TOTALS, TENSORS = LIMITS["kTotals"], INPUTS + OUTPUTS
 FORMULA_OF = {each.name: each for each in FORMULAS if {"float32", "bool"} & set(each.types)}
@@ -30,7 +30,7 @@ def function(formula: Formula) -> str:
 
 
 def formula_rows() -> Iterator[str]:
-    """Each formula as a FusibleFormula of plugin/primitives/interpreter.h."""
+    """Each formula as a FusibleFormula of plugin/primitives/fused/interpreter.h."""
     for name in FUSIBLE:
         broadcasts = name not in MAPS or MAPS[name].broadcasts
         yield f'{{"{name}", {broadcasts:d}, {FORMULA_OF[name].result == "bool":d}}},'

@@ -124,7 +124,7 @@ def double_shaders() -> list[tuple[Formula, list[Formula]]]:
 
 
 def double_formula_rows() -> list[str]:
-    """Each as a DoubleFormula of plugin/primitives/map.h, sorted by name."""
+    """Each as a DoubleFormula of plugin/primitives/elementwise/map.h, sorted by name."""
     return sorted(
         f'{{"{member.name}", "{whole.name}", {case}, {len(whole.inputs)}, {len(whole.outputs)}}},'
         for whole, members in double_shaders()

@@ -1,0 +1,113 @@
+#include "fusion/grouping/translation.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "fusion/grouping/fusible.h"
+#include "primitives/fused/interpreter.h"
+#include "tf/messages/proto.h"
+
+namespace tfdml::fusion {
+namespace {
+
+std::string encode_dtypes(const std::vector<DType>& dtypes) {
+  std::string items;
+  for (DType dtype : dtypes) items += proto::integer(kTypeField, static_cast<int>(dtype));
+  return proto::bytes(kListField, items);
+}
+
+int find_or_add(std::vector<Edge>& edges, Edge edge) {
+  auto index = std::ranges::find(edges, edge) - edges.begin();
+  if (index == std::ssize(edges)) edges.push_back(edge);
+  return static_cast<int>(index);
+}
+
+}  // namespace
+
+int Translation::append(Step step) {
+  program_.steps.push_back(std::move(step));
+  return static_cast<int>(program_.steps.size()) - 1;
+}
+
+// A constant's control inputs are what puts it into a loop or a branch.
+void Translation::wait_as(const GraphNode& node) {
+  for (Edge input : node.inputs) {
+    if (input.is_control() && !steps_.contains({input.node, 0})) controls_.push_back(input);
+  }
+}
+
+int Translation::operand(Edge edge, DType dtype) {
+  if (auto found = given_.find(edge); found != given_.end()) return found->second;
+  if (auto found = steps_.find(edge); found != steps_.end()) return found->second;
+  const GraphNode& source = graph_.nodes[edge.node];
+  Step step{.dtype = dtype};
+  if (std::optional<float> constant = scalar_constant(source)) {
+    wait_as(source);
+    step.constant = *constant;
+  } else {
+    step.index = static_cast<int>(inputs_.size());
+    inputs_.push_back(edge);
+    input_dtypes_.push_back(dtype);
+  }
+  return given_[edge] = append(step);
+}
+
+void Translation::take_sizes(Edge edge, Step& step) {
+  const GraphNode& source = graph_.nodes[edge.node];
+  if (std::optional<Dims> sizes = constant_sizes(source)) {
+    wait_as(source);
+    step.sizes = *sizes;
+  } else {
+    step.index = find_or_add(sizes_, edge);
+    program_.sizes = static_cast<int>(sizes_.size());
+  }
+}
+
+void Translation::add(int index, const Part& part) {
+  const GraphNode& node = graph_.nodes[index];
+  const Attributes& attributes = node.attributes;
+  Step step{part.role,
+            result_dtype(node, part),
+            {},
+            part.formula ? find_formula(part.formula) : -1,
+            part.fold};
+  step.keeps_axes = attributes.has("keep_dims") && attributes.flag("keep_dims");
+  if (attributes.has("squeeze_dims")) step.sizes = attributes.integers("squeeze_dims");
+  for (int i = 0; i < node.data_inputs(); ++i) {
+    if (i == part.sizes_input()) {
+      take_sizes(node.inputs[i], step);
+    } else if (i == 0 && (part.role == Role::kRead || part.writes_variable())) {
+      step.index = find_or_add(variables_, node.inputs[0]);
+      program_.variables = static_cast<int>(variables_.size());
+    } else {
+      step.operands.push_back(operand(node.inputs[i], input_dtype(node, part, i)));
+    }
+  }
+  wait_as(node);
+  steps_[{index, 0}] = append(std::move(step));
+}
+
+int Translation::add_output(int node) {
+  program_.outputs.push_back(steps_.at({node, 0}));
+  return static_cast<int>(program_.outputs.size()) - 1;
+}
+
+GraphNode Translation::fused_node(const GraphNode& namesake) const {
+  // A session shares a stateful kernel among all its graphs that have a node of that name.
+  std::string encoded = program_.encode();
+  std::string name = concat(namesake.name, "/fused_", std::hex, std::hash<std::string>()(encoded));
+  GraphNode node{name, kFusedOp, namesake.device, variables_};
+  node.inputs.insert(node.inputs.end(), inputs_.begin(), inputs_.end());
+  node.inputs.insert(node.inputs.end(), sizes_.begin(), sizes_.end());
+  node.inputs.insert(node.inputs.end(), controls_.begin(), controls_.end());
+  std::vector<DType> output_dtypes;
+  for (int step : program_.outputs) output_dtypes.push_back(program_.steps[step].dtype);
+  node.attributes.set("N", proto::integer(kIntegerField, program_.variables));
+  node.attributes.set("M", proto::integer(kIntegerField, program_.sizes));
+  node.attributes.set("Tin", encode_dtypes(input_dtypes_));
+  node.attributes.set("Tout", encode_dtypes(output_dtypes));
+  node.attributes.set("program", proto::bytes(kTextField, encoded));
+  return node;
+}
+
+}  // namespace tfdml::fusion

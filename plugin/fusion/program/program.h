@@ -1,0 +1,43 @@
+// What a fused op does. It knows no shapes, so it holds for whichever the op meets.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fusion/program/roles.h"
+#include "primitives/view.h"
+
+namespace tfdml::fusion {
+
+inline constexpr const char* kFusedOp = "_DmlFused";
+
+// An input of the op, a scalar constant, or the work of one node.
+struct Step {
+  Role role = Role::kNone;
+  DType dtype = DType::kFloat32;
+  std::vector<int> operands;  // Earlier steps.
+  int formula = -1;
+  Fold fold = Fold::kSum;
+  // Of its variable, of its input of sizes, or of the input that it is. Each kind counts from 0.
+  int index = -1;
+  Dims sizes;  // Where they are constant.
+  bool keeps_axes = false;
+  float constant = 0;
+};
+
+// The op's inputs are its variables, its tensors, and its sizes, in that order.
+struct Program {
+  int variables = 0, sizes = 0;
+  std::vector<Step> steps;
+  std::vector<int> outputs;
+
+  // For the op's attribute. It never leaves the process, so the format is free to change.
+  std::string encode() const;
+  static Program decode(std::string_view bytes);
+};
+
+// Makes TensorFlow know the op and its kernel. False if this version cannot.
+bool register_fused_op();
+
+}  // namespace tfdml::fusion

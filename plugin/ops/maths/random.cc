@@ -1,0 +1,92 @@
+// Random numbers. The ops differ in where their key and counter come from.
+#include "primitives/random/random.h"
+
+#include "ops/kernel.h"
+#include "tf/kernel/random_stream.h"
+#include "tf/kernel/variables.h"
+
+namespace tfdml::ops {
+namespace {
+
+constexpr int32_t kPhilox = 1, kAutomatic = 3;
+
+void require_philox(Context& context, int index) {
+  int64_t algorithm = context.integer(index);
+  require(algorithm == kPhilox || algorithm == kAutomatic);
+}
+
+bool is_named(Context& context, const char* part) {
+  return context.op().find(part) != std::string::npos;
+}
+
+// The bounds, where there are any, are the last two inputs.
+IntegerRange range_of(Context& context) {
+  if (!is_named(context, "UniformInt")) return {};
+  int64_t low = context.integer(context.input_count() - 2);
+  int64_t high = context.integer(context.input_count() - 1);
+  require(low < high || product(context.vector(0)) == 0);
+  return {static_cast<uint64_t>(low), static_cast<uint64_t>(high) - static_cast<uint64_t>(low)};
+}
+
+void draw(Context& context, const PhiloxState& state) {
+  IntegerRange range = range_of(context);
+  View output = context.output(0, context.vector(0));
+  if (is_named(context, "Int")) return sample_integers(context.device, range, state, output);
+  Distribution distribution = is_named(context, "Uniform")     ? Distribution::kUniform
+                              : is_named(context, "Truncated") ? Distribution::kTruncatedNormal
+                                                               : Distribution::kNormal;
+  sample(context.device, distribution, state, output);
+}
+
+PhiloxState state_in(const View& words) { return {words.slice(0, 2, 1), words.slice(0, 0, 2)}; }
+
+}  // namespace
+
+void random_algorithm(Context& context) {
+  context.output_values(context.output_count() - 1, {}, &kPhilox);
+}
+
+void key_and_counter(Context& context) {
+  require(context.shape(0) == Dims{2});
+  seed_philox(context.device, context.input(0), {context.output(0, {1}), context.output(1, {2})});
+  if (context.output_count() == 3) random_algorithm(context);
+}
+
+void random_from_seed(Context& context) {
+  require(context.shape(1) == Dims{2});
+  Scratch words(context.device, DType::kUint64, {3});
+  seed_philox(context.device, context.input(1), state_in(words));
+  draw(context, state_in(words));
+}
+
+void random_from_counter(Context& context) {
+  require_philox(context, 3);
+  require(context.shape(1) == Dims{1} && context.rank(2) == 1 && context.shape(2)[0] >= 2);
+  draw(context, {context.input(1), context.input(2)});
+}
+
+void random_from_stream(Context& context) {
+  // A call that fails or declines leaves the stream where it was.
+  range_of(context);
+  require(context.output_dtype(0) != DType::kFloat64 || context.device.features().float64);
+  PhiloxWords reserved = reserve_samples(context.node, product(context.vector(0)));
+  Scratch words(context.device, DType::kUint64, {3});
+  context.device.upload(words.address, &reserved, sizeof reserved);
+  draw(context, state_in(words));
+}
+
+// Advances a tf.random.Generator, and may return the state that it had.
+void skip_random(Context& context) {
+  require(context.integer(1) == kPhilox);
+  Element samples = context.element(2);
+  require(samples[1] >> 31 == 0);  // The CPU loses a carry for a step backwards.
+  Variables variables(context, 1, VariableUse::kWhole);
+  const View& state = variables[0];
+  require(state.dtype == DType::kInt64 && state.rank() == 1 && state.shape[0] >= 3);
+  if (context.output_count()) copy(context.device, state.slice(0, 0, 3), context.output(0, {3}));
+  std::vector<View> counter{state.select(0, 0), state.select(0, 1)};
+  map(context.device, "SkipSamples", "int64", counter, counter,
+      {{static_cast<int32_t>(samples[0]), static_cast<int32_t>(samples[1])}});
+}
+
+}  // namespace tfdml::ops

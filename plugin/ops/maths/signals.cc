@@ -1,0 +1,60 @@
+// The parts of complex numbers, and Fourier transforms.
+#include "ops/kernel.h"
+#include "ops/maths/map_op.h"
+#include "primitives/signals/complex.h"
+#include "primitives/signals/fft.h"
+
+namespace tfdml::ops {
+namespace {
+
+template <int kAxes, bool kInverse>
+void fourier_transform(Context& context) {
+  const View& input = context.input(0);
+  require(input.rank() >= kAxes);
+  Dims shape = input.shape, lengths(shape.end() - kAxes, shape.end());
+  if (context.input_count() > 1) {
+    lengths = context.vector(1);
+    require(lengths.size() == kAxes);
+    Dims spectrum = lengths;
+    spectrum.back() = spectrum.back() / 2 + 1;
+    for (int i = 0; i < kAxes; ++i) {
+      int64_t& size = shape[input.rank() - kAxes + i];
+      require(lengths[i] > 0 && size >= (kInverse ? spectrum : lengths)[i]);
+      size = (kInverse ? lengths : spectrum)[i];
+    }
+  }
+  fft(context.device, input, lengths, kInverse, context.output(0, shape));
+}
+
+}  // namespace
+
+void fft_1d(Context& context) { fourier_transform<1, false>(context); }
+void fft_2d(Context& context) { fourier_transform<2, false>(context); }
+void fft_3d(Context& context) { fourier_transform<3, false>(context); }
+void inverse_fft_1d(Context& context) { fourier_transform<1, true>(context); }
+void inverse_fft_2d(Context& context) { fourier_transform<2, true>(context); }
+void inverse_fft_3d(Context& context) { fourier_transform<3, true>(context); }
+
+void complex_map(Context& context) { map_op(context, {}); }
+
+// Also Cast from a complex number.
+void take_real_part(Context& context) {
+  require(!context.attributes.has("Truncate") || !context.attributes.flag("Truncate"));
+  tfdml::cast(context.device, real_part(context.input(0)), context.output(0, context.shape(0)));
+}
+
+void take_imaginary_part(Context& context) {
+  copy(context.device, imaginary_part(context.input(0)), context.output(0, context.shape(0)));
+}
+
+void cast_to_complex(Context& context) {
+  require(!context.attributes.flag("Truncate"));
+  View input = context.input(0);
+  std::optional<Scratch> single;
+  if (input.dtype != DType::kFloat32) {
+    input = single.emplace(converted(context.device, input, DType::kFloat32));
+  }
+  map(context.device, "CastTo_complex64", {input}, context.output(0, input.shape));
+}
+
+}  // namespace tfdml::ops

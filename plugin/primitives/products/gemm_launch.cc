@@ -1,0 +1,103 @@
+#include "primitives/products/gemm_launch.h"
+
+#include "primitives/launch.h"
+#include "primitives/movement/copy.h"
+#include "primitives/products/gemm_parameters.h"
+#include "primitives/reductions/reduce.h"
+
+namespace tfdml {
+namespace {
+
+GemmSpace space_of(const View& view, int first, int count) {
+  GemmSpace space;
+  if (count == 1) return space;
+  for (int i = 0; i < std::ssize(space.sizes); ++i) {
+    space.sizes[i] = i < count ? view.shape[first + count - 1 - i] : 1;
+  }
+  return space;
+}
+
+// Innermost first.
+int4 strides_of(const View& view, int first, int count) {
+  int4 strides{};
+  for (int i = 0; i < count; ++i) strides[i] = narrow(view.strides[first + count - 1 - i]);
+  return strides;
+}
+
+GemmOperand operand(const View& view, int batch_rank, int outer, int outer_rank, int inner,
+                    int inner_rank) {
+  int last_outer = outer + outer_rank - 1, last_inner = inner + inner_rank - 1;
+  bool along_depth = view.shape[last_inner] > 1 && view.strides[last_inner] == 1;
+  return {strides_of(view, outer, outer_rank), strides_of(view, inner, inner_rank),
+          strides_of(view, 0, batch_rank), along_depth,
+          reads_as_quads(view, along_depth ? last_inner : last_outer)};
+}
+
+// Writes each split's sums to a copy of `g.c`, the copies lying one after another in `target`.
+void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View& target,
+                const Epilogue& epilogue) {
+  int batch_rank = g.batch_rank, depth_rank = g.depth_rank(), depth_axis = batch_rank + g.row_rank;
+  int64_t row_tiles = ceil_div(g.rows(), plan.tile->height);
+  int64_t column_tiles = ceil_div(g.columns(), plan.tile->width);
+  GemmParameters parameters{
+      .row_space = space_of(g.a, batch_rank, g.row_rank),
+      .depth_space = space_of(g.a, depth_axis, depth_rank),
+      .batch_space = space_of(g.a, 0, batch_rank),
+      .a = operand(g.a, batch_rank, batch_rank, g.row_rank, depth_axis, depth_rank),
+      .b = operand(g.b, batch_rank, g.b.rank() - 1, 1, batch_rank, depth_rank),
+      .c = operand(g.c, batch_rank, batch_rank, g.row_rank, g.c.rank() - 1, 1),
+      .column_tiles = column_tiles,
+      .row_tiles = row_tiles,
+      .splits = plan.splits,
+      .rows = g.rows(),
+      .columns = g.columns(),
+      .split_depth = plan.split_depth,
+      .split_stride = narrow(g.c.elements())};
+  const View& bias = epilogue.bias ? *epilogue.bias : g.b;
+  parameters.c.quads =
+      reads_as_quads(g.c, g.c.rank() - 1) && (!epilogue.bias || reads_as_quads(bias, 0));
+  parameters.floor = epilogue.floor;
+  parameters.ceiling = epilogue.ceiling;
+
+  const hal::Shader& program =
+      shader({"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
+  int64_t groups = g.batches() * plan.splits * row_tiles * column_tiles;
+  // Writing a tile costs about as much as 32 steps of its depth.
+  int64_t work = groups * plan.tile->height * plan.tile->width * (plan.split_depth + 32);
+  int64_t depth = narrow(g.depth()), pass_depth = plan.splits * plan.split_depth;
+  for (int64_t begin = 0; begin < depth; begin += pass_depth) {
+    parameters.depth_begin = begin;
+    parameters.depth_end = std::min(begin + pass_depth, depth);
+    parameters.accumulate = begin > 0;
+    parameters.biased = epilogue.bias && parameters.depth_end == depth;
+    launch(device, program, {reads(g.a), reads(g.b), writes(target), reads(bias)}, parameters,
+           groups * program.group_size, work);
+  }
+}
+
+// Sums the splits of the depth apart, in the wider type, and then adds them up.
+void run_split(Device& device, Gemm g, const GemmPlan& plan) {
+  View result = g.c;
+  Dims shape = result.shape;
+  shape.insert(shape.begin(), plan.splits);
+  Scratch partial_sums(device, accumulator_of(result.dtype), shape);
+  g.c = partial_sums.select(0, 0);
+  run_passes(device, g, plan, partial_sums, {});
+  if (result.is_dense()) return reduce_axis(device, Reducer::kSum, partial_sums, 0, result);
+  Scratch sums(device, result.dtype, result.shape);
+  reduce_axis(device, Reducer::kSum, partial_sums, 0, sums);
+  copy(device, sums, result);
+}
+
+}  // namespace
+
+void run_plan(Device& device, const Gemm& g, const GemmPlan& plan, const Epilogue& epilogue) {
+  if (plan.splits == 1 &&
+      (plan.split_depth >= g.depth() || g.c.dtype == accumulator_of(g.c.dtype))) {
+    return run_passes(device, g, plan, g.c, epilogue);
+  }
+  run_split(device, g, plan);
+  epilogue.apply(device, g.c);
+}
+
+}  // namespace tfdml

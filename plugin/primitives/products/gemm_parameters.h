@@ -1,0 +1,37 @@
+// A product whose rows, depth and batch are each up to four strided axes.
+#pragma once
+
+#include "shaders/types.h"
+
+namespace tfdml {
+
+static const uint32_t kMostGemmAxes = 4;
+// The depth is cut at multiples of this, which every tile's own step divides.
+static const uint32_t kGemmDepthUnit = 32;
+
+struct GemmSpace {
+  Divisor sizes[kMostGemmAxes - 1];  // Of all but the outermost axis, innermost first.
+};
+
+struct GemmOperand {
+  int4 outer;  // Strides of the rows of A or C; x is that of the columns of B.
+  int4 inner;  // Strides of the depth of A or B; x is that of the columns of C.
+  int4 batch;
+  uint along_depth;  // Whether memory runs along the depth.
+  uint quads;        // Whether it can be read or written four at a time that way.
+  uint unused, also_unused;
+};
+
+struct GemmParameters {
+  GemmSpace row_space, depth_space, batch_space;
+  GemmOperand a, b, c;
+  Divisor column_tiles, row_tiles, splits;
+  uint rows, columns, depth_begin, depth_end;
+  uint split_depth;  // Split-K: each part of the depth has groups, and a copy of C, of its own.
+  int split_stride;
+  uint accumulate;  // Only into float32.
+  uint biased;
+  float floor, ceiling;  // The activation.
+};
+
+}  // namespace tfdml

@@ -1,0 +1,85 @@
+#include "primitives/products/matrix_units.h"
+
+#include "base/log.h"
+#include "primitives/launch.h"
+#include "primitives/products/gemm_launch.h"
+#include "primitives/trial.h"
+#include "runtime/settings.h"
+#include "runtime/tuner.h"
+
+namespace tfdml {
+namespace {
+
+constexpr char kFailure[] = "they got a trial product wrong. A newer driver may mend it";
+
+// Over more than one tile each way, and several steps of the depth.
+bool matches_plain_tile(Device& device, const GemmTile& tile, DType dtype, bool awkward) {
+  int64_t extra = awkward ? 5 : 8, depth = 96 + extra;
+  int64_t rows = tile.height + extra, columns = tile.width + extra;
+  Scratch a = noise(device, dtype, {1, rows, depth}), b = noise(device, dtype, {1, depth, columns});
+  Gemm problem{a, b, {}, 1};
+  if (awkward) {
+    problem.a = a.reshape({1, depth, rows}).permute({0, 2, 1});
+    problem.b = b.reshape({1, columns, depth}).permute({0, 2, 1});
+  }
+  // Float32 results show whether the sums were kept in float32.
+  DType result_dtype = awkward ? DType::kFloat32 : dtype;
+  auto result_of = [&](const GemmTile* chosen) {
+    // It starts as noise, so a shader that writes nothing is found out too.
+    Scratch result = noise(device, result_dtype, {1, rows, columns});
+    problem.c = result;
+    run_plan(device, problem, {chosen, 1, 128});
+    return result;
+  };
+  hal::Features features = device.features();
+  const GemmTile* plain = tiles_for(features, plain_tile_kind(features), dtype).back();
+  return agree(device, result_of(&tile), result_of(plain), awkward ? 5e-5f : 1e-2f);
+}
+
+bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
+  try {
+    return matches_plain_tile(device, tile, dtype, false) &&
+           matches_plain_tile(device, tile, dtype, true);
+  } catch (const DeviceLost&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kResourceExhausted) throw;
+    return false;  // The driver does not compile it.
+  }
+}
+
+}  // namespace
+
+bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype) {
+  if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
+  size_t index = index_of(shader({"gemm", tile.name, name_of(dtype), name_of(dtype)}));
+  return device.shader_trust().holds(index, [&] {
+    discard_timing();
+    if (passes_trial(device, tile, dtype)) return true;
+    device.reject_matrix_units();
+    warn_once(
+        concat("the matrix units of ", device.adapter().name, " are not used, as ", kFailure));
+    return false;
+  });
+}
+
+MatrixUnitReport report_matrix_units(Device& device) {
+  if (device.adapter().features.matrix_shapes.empty()) return {{}, "the driver offers none"};
+  MatrixUnitPolicy policy = settings().matrix_units;
+  if (policy == MatrixUnitPolicy::kNever) return {{}, "not used, as TF_DIRECTML_MATRIX_UNITS=0"};
+  MatrixUnitReport report{{}, "in use for "};
+  for (const DTypeRow& row : kDTypes) {
+    auto tiles = tiles_for(device.features(), GemmTile::Kind::kMatrix, row.dtype);
+    if (!tiles.empty() && trust_matrix_tile(device, *tiles[0], row.dtype)) {
+      report.state += concat(report.dtypes.empty() ? "" : " and ", row.name);
+      report.dtypes.push_back(row.dtype);
+    }
+  }
+  if (device.matrix_units_rejected()) return {{}, concat("not used, as ", kFailure)};
+  if (report.dtypes.empty()) return {{}, "not used, as the plugin has no shader for their shapes"};
+  report.state += policy == MatrixUnitPolicy::kAlways ? ", unchecked, as TF_DIRECTML_MATRIX_UNITS=1"
+                                                      : ", where they prove faster";
+  return report;
+}
+
+}  // namespace tfdml

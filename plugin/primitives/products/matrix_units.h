@@ -1,0 +1,22 @@
+// Some drivers advertise matrix units that they do not have, so each tile is tried before its use.
+#pragma once
+
+#include <string>
+
+#include "primitives/products/gemm_plan.h"
+
+namespace tfdml {
+
+// A tile that fails takes the units out of the device's features, with a warning. Under
+// TF_DIRECTML_MATRIX_UNITS=1 there is no trial.
+bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype);
+
+struct MatrixUnitReport {
+  std::vector<DType> dtypes;  // For which they are in use.
+  std::string state;          // In words.
+};
+
+// Tries a tile for each dtype, unless that has been done.
+MatrixUnitReport report_matrix_units(Device& device);
+
+}  // namespace tfdml

@@ -1,0 +1,40 @@
+#include "primitives/reductions/scan.h"
+
+#include <optional>
+
+#include "primitives/launch.h"
+#include "primitives/reductions/teams.h"
+#include "primitives/scratch.h"
+
+namespace tfdml {
+
+void scan(Device& device, Scanner scanner, const View& input, int axis, const View& output,
+          const ScanOptions& options) {
+  require(output.is_dense() && output.shape == input.shape && output.dtype == input.dtype);
+  if (input.empty()) return;
+  Dims sizes = input.fold(axis, axis + 1).shape;
+  int64_t outer = sizes[0], length = sizes[1], inner = sizes[2];
+  // Chunks read the input twice, which pays unless whole lines fill the device and coalesce.
+  bool wide = inner >= 16 && outer * inner >= 1 << 14;
+  // A member's elements are neighbours, so with many steps a team's reads lie far apart.
+  int64_t most_steps = wide ? 512 : device.features().software ? 64 : 16;
+  Teams teams = plan_teams(device, outer, length, inner, {.most_steps = most_steps});
+  int64_t chunks = teams.chunks.value;
+  ScanParameters parameters{teams, scanner, options.exclusive, options.reverse};
+
+  std::optional<Scratch> carries;
+  auto run = [&](bool totals_only) {
+    parameters.totals_only = totals_only;
+    launch(device, shader({"scan", name_of(input.dtype)}),
+           {reads(input), writes(carries ? *carries : output), writes(output)}, parameters,
+           threads_of(teams), work_of(teams) * (scanner == Scanner::kLogSumExp ? 16 : 4));
+  };
+  if (chunks > 1) {
+    carries.emplace(device, accumulator_of(input.dtype), Dims{outer, chunks, inner});
+    run(true);
+    scan(device, scanner, *carries, 1, *carries, {.exclusive = true});
+  }
+  run(false);
+}
+
+}  // namespace tfdml

@@ -1,0 +1,19 @@
+// What every dispatch tells its shader, beside the shader's own parameters.
+#pragma once
+
+#include "shaders/types.h"
+
+namespace tfdml {
+
+static const uint32_t kMaxTensors = 16;
+static const uint32_t kMaxBindings = kMaxTensors + 1;  // A verdict may follow the tensors.
+
+struct Launch {
+  uint32_t first_group;            // Added to the group id, so that any dispatch can be split.
+  uint32_t fault_code;             // What the shader reports if it meets invalid data.
+  uint32_t verdict_offset;         // Bytes from its binding to the word that it reports in.
+  uint32_t is_guarded;             // If so, a fault in that word holds the dispatch back.
+  uint4 offsets[kMaxTensors / 4];  // Bytes from each binding to its tensor.
+};
+
+}  // namespace tfdml

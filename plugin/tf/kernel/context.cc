@@ -1,0 +1,194 @@
+#include "tf/kernel/context.h"
+
+#include <cstring>
+
+#include "tf/abi/versions.h"
+
+namespace tfdml {
+namespace {
+
+// TensorFlow's kernels assume this of every tensor, and TF_NewTensor copies one that breaks it.
+constexpr Address kTensorAlignment = 64;
+
+// TensorFlow aborts on a shape beyond these.
+void require_possible(const Dims& shape) {
+  require(shape.size() < 254 && product(shape) < int64_t{1} << 56);
+}
+
+std::optional<int64_t> step_of(TF_OpKernelContext* handle) {
+  return survives_failed_copies() ? std::optional(api::TF_GetStepId(handle)) : std::nullopt;
+}
+
+// A fault is raised late only where that can be done, and it is known who is to be told.
+Caller owner_of(const Node& node) {
+  return node.is_eager || !survives_failed_copies() ? kNobody : sole_caller();
+}
+
+}  // namespace
+
+Device& device_of(TF_OpKernelContext* handle) {
+  return *static_cast<Device*>(call(api::TF_GetStream, handle));
+}
+
+Context::Context(Node& own_node, TF_OpKernelContext* own_call)
+    : node(own_node),
+      attributes(node.attributes),
+      handle(own_call),
+      device(device_of(handle)),
+      work(step_of(handle), owner_of(node)),
+      inputs_(api::TF_NumInputs(handle)),
+      outputs_(api::TF_NumOutputs(handle)) {}
+
+Tensor Context::input_tensor(int index) {
+  TF_Tensor* tensor = nullptr;
+  const auto& arguments = node.definition.inputs;
+  // TF_GetInput aborts on a reference.
+  if (index < std::ssize(arguments) && arguments[index].is_reference) {
+    call(api::TF_GetInputTensorFromVariable, handle, index, true, false, false, nullptr, &tensor);
+  } else {
+    call(api::TF_GetInput, handle, index, &tensor);
+  }
+  return Tensor(tensor);
+}
+
+// Only the view is kept, since an input that anything refers to cannot be reused as an output.
+const View& Context::given(int index) {
+  std::optional<View>& view = inputs_.at(index).view;
+  if (!view) view = view_of(input_tensor(index).get());
+  return *view;
+}
+
+const View& Context::input(int index) {
+  const View& view = given(index);
+  require(size_of(view.dtype) > 0);
+  if (!is_on_host(view)) return view;
+  std::optional<Scratch>& staging = inputs_[index].staging;
+  if (!staging) {
+    staging.emplace(device, view.dtype, view.shape);
+    device.upload(staging->address, pointer_to(view), view.bytes());
+  }
+  return *staging;
+}
+
+void Context::read(int index, void* target) {
+  const View& view = given(index);
+  if (view.empty()) return;
+  if (is_on_host(view)) {
+    std::memcpy(target, pointer_to(view), view.bytes());
+  } else {
+    device.download(target, view.address, view.bytes());
+  }
+}
+
+Dims Context::integers(int index) {
+  if (dtype(index) == DType::kInt32) {
+    std::vector<int32_t> values(given(index).elements());
+    read(index, values.data());
+    return Dims(values.begin(), values.end());
+  }
+  require(dtype(index) == DType::kInt64);
+  Dims values(given(index).elements());
+  read(index, values.data());
+  return values;
+}
+
+Dims Context::vector(int index) {
+  require(rank(index) == 1);
+  return integers(index);
+}
+
+int64_t Context::integer(int index) {
+  require(rank(index) == 0);
+  return integers(index)[0];
+}
+
+Element Context::element(int index) {
+  require(rank(index) == 0 && size_of(dtype(index)) > 0);
+  Element value{};
+  read(index, value.data());
+  return value;
+}
+
+const View& Context::allocate(int index, const Dims& shape, std::span<const int> reusable) {
+  std::optional<View>& view = outputs_.at(index).view;
+  if (!view) {
+    require_possible(shape);
+    int reused = -1;
+    Tensor tensor(call(api::TF_ForwardInputOrAllocateOutput, handle, std::data(reusable),
+                       static_cast<int>(reusable.size()), index, shape.data(),
+                       static_cast<int>(shape.size()), &reused));
+    view = view_of(tensor.get());
+  }
+  if (view->shape != shape) {
+    throw Error(ErrorCode::kInternal, op(), " has made output ", index, " in another shape");
+  }
+  return *view;
+}
+
+View Context::output(int index, const Dims& shape, std::span<const int> reusable) {
+  const View& view = allocate(index, shape, reusable);
+  if (!is_on_host(view)) return view;
+  return outputs_[index].staging.emplace(device, view.dtype, shape);
+}
+
+bool Context::try_alias(int index, int source, const View& view, const Dims& shape) {
+  const View& whole = given(source);
+  if (view.empty() || !view.is_dense() || is_on_host(whole) || view.address % kTensorAlignment ||
+      (output_dtype(index) == DType::kInt32 && node.is_eager)) {
+    return false;
+  }
+  require_possible(shape);
+  int rank = static_cast<int>(shape.size());
+  Tensor parent = input_tensor(source), alias;
+  if (view.bytes() == whole.bytes()) {
+    const int64_t none = 0;
+    alias.reset(api::TF_AllocateTensor(output_dtype(index), &none, 1, 0));
+    call(api::TF_TensorBitcastFrom, parent.get(), output_dtype(index), alias.get(), shape.data(),
+         rank);
+  } else {
+    auto release = [](void*, size_t, void* owner) {
+      Tensor(static_cast<TF_Tensor*>(owner)).reset();
+    };
+    alias.reset(api::TF_NewTensor(output_dtype(index), shape.data(), rank, pointer_to(view),
+                                  view.bytes(), release, parent.release()));
+  }
+  call(api::TF_SetOutput, handle, index, alias.get());
+  outputs_.at(index).view = view_of(alias.get());
+  return true;
+}
+
+void Context::output_view(int index, int source, const View& view, const Dims& shape) {
+  require(product(shape) * size_of(output_dtype(index)) == view.bytes());
+  if (try_alias(index, source, view, shape)) return;
+  copy(device, view, View::dense(output(index, shape).address, view.dtype, view.shape));
+}
+
+void Context::output_values(int index, const Dims& shape, const void* values) {
+  const View& view = allocate(index, shape, {});
+  outputs_[index].staging.reset();
+  if (view.empty()) return;
+  if (is_on_host(view)) {
+    std::memcpy(pointer_to(view), values, view.bytes());
+  } else {
+    device.upload(view.address, values, view.bytes());
+  }
+}
+
+Fault Context::fault(const std::string& message) {
+  return device.declare_fault(concat(op(), ": ", message));
+}
+
+void Context::settle_fault() {
+  if (!work.awaits_checks()) return;
+  device.settle();
+  require(!work.take_awaited_fault());
+}
+
+void Context::finish() {
+  settle_fault();
+  for (const auto& [view, staging] : outputs_) {
+    if (staging) device.download(pointer_to(*view), staging->address, view->bytes());
+  }
+}
+
+}  // namespace tfdml

@@ -1,0 +1,96 @@
+// One call of a kernel: its inputs, its outputs and its device.
+//
+// A kernel checks its arguments with require(). What it declines goes to the CPU kernel, for the
+// result or the error. So it must decline before it writes to a variable or a reused input, and
+// must not make an output of a shape other than the CPU's.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "primitives/movement/copy.h"
+#include "primitives/scratch.h"
+#include "runtime/device.h"
+#include "tf/abi/handles.h"
+#include "tf/kernel/node.h"
+
+namespace tfdml {
+
+// The device of the call in hand.
+Device& device_of(TF_OpKernelContext* call);
+
+class Context {
+ public:
+  Context(Node& node, TF_OpKernelContext* call);
+
+  Node& node;
+  const Attributes& attributes;
+  TF_OpKernelContext* const handle;
+  Device& device;
+  Work work;
+
+  const std::string& op() const { return node.definition.name; }
+  int input_count() const { return static_cast<int>(inputs_.size()); }
+  int output_count() const { return static_cast<int>(outputs_.size()); }
+
+  // On the device: an input in host memory is uploaded.
+  const View& input(int index);
+  // Where it lies, in host or device memory.
+  const View& given(int index);
+  const Dims& shape(int index) { return given(index).shape; }
+  int rank(int index) { return given(index).rank(); }
+  DType dtype(int index) { return given(index).dtype; }
+  Tensor input_tensor(int index);
+
+  // An input's values on the host. List it as `host` in the op table, or this waits for the device.
+  void read(int index, void* target);
+  Dims integers(int index);    // int32 or int64, of any shape.
+  Dims vector(int index);      // The same, of rank 1.
+  int64_t integer(int index);  // The same, of rank 0.
+  Element element(int index);  // Any plain dtype, of rank 0.
+
+  DType output_dtype(int index) const { return api::TF_ExpectedOutputDataType(handle, index); }
+  // On the device. It may be one of the `reusable` inputs, if that has as many elements and nothing
+  // else needs it.
+  View output(int index, const Dims& shape, std::span<const int> reusable);
+  View output(int index, const Dims& shape, std::initializer_list<int> reusable = {}) {
+    return output(index, shape, std::span(reusable.begin(), reusable.size()));
+  }
+  // The elements of a view of input `source`, in `shape`. Shares its memory where possible.
+  void output_view(int index, int source, const View& view, const Dims& shape);
+  void output_view(int index, int source, const View& view) {
+    output_view(index, source, view, view.shape);
+  }
+  // An output whose values are in host memory.
+  void output_values(int index, const Dims& shape, const void* values);
+
+  // In place of require(), for an op that has no CPU kernel to give the error.
+  void check(bool condition, const auto&... message) const {
+    if (!condition) throw Error(ErrorCode::kInvalidArgument, op(), ": ", message...);
+  }
+
+  // For a shader that checks its data. Once it is recorded, an eager op waits, and declines if
+  // there was a fault. A graph goes on, as runtime/verdicts.h explains.
+  Fault fault(const std::string& message);
+  // Lets a kernel have that verdict early, before it overwrites anything.
+  void settle_fault();
+
+  // Follows a kernel that has returned.
+  void finish();
+
+ private:
+  struct Slot {
+    std::optional<View> view;        // Where TensorFlow has it.
+    std::optional<Scratch> staging;  // Its stand-in on the device, if that is the host.
+  };
+
+  const View& allocate(int index, const Dims& shape, std::span<const int> reusable);
+  bool try_alias(int index, int source, const View& view, const Dims& shape);
+
+  std::vector<Slot> inputs_, outputs_;
+};
+
+}  // namespace tfdml

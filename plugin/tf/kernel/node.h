@@ -1,0 +1,40 @@
+// One use of an op, in a graph or eagerly.
+#pragma once
+
+#include <any>
+#include <mutex>
+#include <string>
+
+#include "tf/abi/c_api.h"
+#include "tf/abi/registry.h"
+#include "tf/messages/attributes.h"
+
+namespace tfdml {
+
+class Context;
+using Kernel = void (*)(Context&);
+
+class Node {
+ public:
+  Node(const OpDefinition& op, Kernel code, TF_OpKernelConstruction* construction);
+
+  const OpDefinition& definition;
+  const Kernel kernel;  // Null where only the host fallback runs.
+  std::string name;
+  Attributes attributes;
+  // An eager op waits for a shader's verdict on its data, so as to raise where the CPU would.
+  bool is_eager = false;
+
+  // What a kernel keeps from one call to the next, made by the first. Calls may be concurrent.
+  template <class Make>
+  auto& state(Make make) {
+    std::call_once(state_once_, [&] { state_ = make(); });
+    return *std::any_cast<decltype(make())>(&state_);
+  }
+
+ private:
+  std::once_flag state_once_;
+  std::any state_;
+};
+
+}  // namespace tfdml

@@ -1,0 +1,17 @@
+// The sequence of random numbers that a node of a stateful random op draws from.
+#pragma once
+
+#include "tf/kernel/node.h"
+
+namespace tfdml {
+
+// Laid out as the state of a tf.random.Generator is.
+struct PhiloxWords {
+  uint64_t counter[2];
+  uint64_t key;
+};
+
+// Sets aside enough of the node's stream for `count` samples, as much as the CPU kernel would.
+PhiloxWords reserve_samples(Node& node, int64_t count);
+
+}  // namespace tfdml
