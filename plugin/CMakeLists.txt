@@ -16,8 +16,9 @@ add_custom_command(
   COMMENT "Compiling shaders"
   VERBATIM)
 add_custom_command(
-  OUTPUT "${generated}/kernel_table.cc"
+  OUTPUT "${generated}/kernel_table.cc" "${generated}/include/op_traits_table.h"
   COMMAND Python::Interpreter -m tools.kernel_table "${generated}/kernel_table.cc"
+    "${generated}/include/op_traits_table.h"
   DEPENDS ${generators} "${PROJECT_SOURCE_DIR}/tools/kernel_table.py"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   VERBATIM)
@@ -56,7 +57,8 @@ endif()
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS
   tf/*.cc ops/*.cc graph/*.cc fusion/*.cc rewrites/*.cc python/*.cc)
-add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc")
+add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc"
+  "${generated}/include/op_traits_table.h")
 target_link_libraries(tfdml PRIVATE tfdml_core)
 
 # Most of a file's time goes on the standard headers, so several are compiled as one.

@@ -51,7 +51,7 @@ def test_int32_data_on_the_host_is_listed_and_warned_of(gpu, capfd):
     assert "LeftShift on int32 runs on the CPU, as TensorFlow keeps" in capfd.readouterr().err
 
 
-def test_without_float64_its_graphs_run_on_the_cpu_but_for_what_is_pinned(run_python):
+def test_without_float64_its_graphs_run_on_the_cpu_but_for_pinned_variables(run_python):
     code = """
         import keras, numpy as np, tensorflow as tf
         from tests.counting import counting
@@ -93,10 +93,10 @@ def test_without_float64_its_graphs_run_on_the_cpu_but_for_what_is_pinned(run_py
             with tf.device("GPU"):
                 return tf.reshape(pinned * 2, [3, 1])
 
-        with counting() as work:
-            result = doubled()
-        assert "GPU" in pinned.device and "GPU" in result.device and work.fallbacks == {"Mul": 1}
-        assert result.numpy().tolist() == [[2], [2], [2]]
+        assert "GPU" in pinned.device and doubled().numpy().tolist() == [[2], [2], [2]]
+        with counting() as work, tf.device("GPU"):
+            assert (pinned * 2).numpy().tolist() == [2, 2, 2]
+        assert work.fallbacks == {"Mul": 1}
     """
     done = run_python(code, TFDML_TEST_FEATURES="no_float64")
     assert "Mul on float64 runs on the CPU, as this GPU has no float64" in done.stderr

@@ -56,7 +56,8 @@ def test_fine_tuning_reads_back_only_its_result(mode):
     got, work = fine_tune(mode)
     assert not np.allclose(want[0], want[1])
     np.testing.assert_allclose(got, want, rtol=0, atol=1e-4 * np.abs(want).max())
-    assert (work.readbacks, work.fallbacks) == (1, {})
+    # int4 keeps indices in variables, so its call also waits for their check.
+    assert (work.readbacks, work.fallbacks) == (1 + (mode == "int4"), {})
 
 
 def test_sums_that_are_also_wanted_as_integers_stay_exact():

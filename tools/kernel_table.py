@@ -7,9 +7,10 @@ from pathlib import Path
 
 from tools.generated import write_if_changed
 from tools.op_table import INT32_OPS, MAPS, OPS
-from tools.op_table.built_in import FUSED_BUILT_INS
+from tools.op_table.built_in import BUILT_IN_TRAITS, FUSED_BUILT_INS
 from tools.op_table.fusible import FUSIBLE
 from tools.op_table.rows import Op, Part, Types
+from tools.op_table.traits import Bounds, Trait, cpp_name, header
 
 
 def braces(items: Iterable[str]) -> str:
@@ -55,6 +56,16 @@ def fusion_parts() -> Iterator[str]:
         yield braces([f'"{name}"', braces([f"Role::k{part.role}", formula, f"Fold::k{part.fold}"])])
 
 
+def trait_rows() -> Iterator[str]:
+    traits = dict(BUILT_IN_TRAITS)
+    for op in OPS:  # No kernel of ours waits for another op.
+        traits[op.name] = traits.get(op.name, Trait.NEVER_SIGNALS) | op.traits
+    bounds = {op.name: op.bounds for op in OPS if op.bounds is not Bounds.UNKNOWN}
+    for name, each in traits.items():
+        rule = cpp_name(bounds.get(name, Bounds.UNKNOWN))
+        yield braces([f'"{name}"', braces([str(each.value), f"BoundsRule::{rule}"])])
+
+
 def table_source() -> str:
     kernels = sorted({op.kernel for op in OPS} - {"map_op"})
     lines = [
@@ -62,6 +73,8 @@ def table_source() -> str:
         '#include "ops/maths/map_op.h"',
         '#include "tf/kernel/kernels.h"',
         '#include "tf/kernel/op_list.h"',
+        '#include "tf/kernel/op_traits.h"',
+        "#include <unordered_map>",
         "namespace tfdml {",
         *(f"namespace ops {{ void {name}(Context&); }}" for name in kernels),
         "namespace {",
@@ -83,6 +96,13 @@ def table_source() -> str:
         "}",
         "std::span<const KernelRow> kernel_table() { return kRows; }",
         "std::span<const KernelRow> int32_kernel_table() { return kInt32Rows; }",
+        "OpTraits traits_of(std::string_view op) {",
+        "  static const auto& all = *new std::unordered_map<std::string_view, OpTraits>{",
+        *(f"{row}," for row in trait_rows()),
+        "  };",
+        "  auto found = all.find(op);",
+        "  return found == all.end() ? OpTraits{} : found->second;",
+        "}",
         "fusion::Part fusion::part_of(std::string_view op) {",
         "  static const auto& parts = *new std::map<std::string_view, Part>{",
         *(f"{row}," for row in fusion_parts()),
@@ -98,7 +118,10 @@ def table_source() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    write_if_changed(parser.parse_args().output, table_source())
+    parser.add_argument("traits", type=Path, help="where to write the header of traits")
+    arguments = parser.parse_args()
+    write_if_changed(arguments.output, table_source())
+    write_if_changed(arguments.traits, header())
 
 
 if __name__ == "__main__":

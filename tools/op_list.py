@@ -42,8 +42,8 @@ the op, the dtype and the reason. |
 | Updates of variables in a dtype that has no shader | In the fallback, which copies the whole \
 variable each way. |
 | float64 and complex128, where `GPU:0` has no float64 | Their ops and variables are placed \
-on the CPU, and they are not counted. What the program pins to a GPU stays there and falls back, \
-as do eager convolutions and pooling, and those whose layout the CPU refuses. |
+on the CPU, and they are not counted. Variables and eager ops that the program pins to a GPU stay \
+there and fall back, as do eager convolutions and pooling, and those whose layout the CPU refuses. |
 | `Unique`, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own kernels, in \
 host memory. They are not counted. |
 | Ops on strings and datasets; int32 and string variables; `RandomShuffle`, `Multinomial` and \

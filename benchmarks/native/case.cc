@@ -12,7 +12,7 @@ Data::Data(Device& device, DType dtype, const Dims& shape)
   // Even bfloat16 holds these exactly.
   for (float& value : values) value = static_cast<float>(random() % 257) / 128 - 1;
   Scratch exact(device, DType::kFloat32, shape);
-  device.upload(exact.address, values.data(), exact.bytes());
+  device.memory.upload(exact.address, values.data(), exact.bytes());
   cast(device, exact, view);
 }
 

@@ -3,18 +3,18 @@
 #include "fusion/grouping/fusible.h"
 #include "fusion/passes.h"
 #include "graph/static_shapes.h"
-#include "tf/messages/proto.h"
+#include "tf/kernel/own_ops.h"
 
 namespace tfdml::fusion {
 namespace {
 
 constexpr std::string_view kBatchLabels = "abcdef";
 
-// Empty unless both operands are known to have the same batch, and the sum is over that alone.
+// Empty unless both operands seem to have the same batch, and the sum is over that alone.
 std::string equation_of(const Graph& graph, const GraphNode& product, const GraphNode& sum) {
   const Dims *a = static_shape(graph, product.inputs[0]),
              *b = static_shape(graph, product.inputs[1]);
-  std::optional<Dims> axes = constant_sizes(graph.nodes[sum.inputs[1].node]);
+  std::optional<Dims> axes = known_integers(graph, sum.inputs[1]);
   if (!a || !b || !axes || axes->empty() || a->size() != b->size()) return {};
   int64_t batch_rank = std::ssize(*a) - 2;
   if (batch_rank < 1 || batch_rank > std::ssize(kBatchLabels)) return {};
@@ -49,10 +49,12 @@ void fold_batch_sums(Graph& graph) {
     if (equation.empty()) continue;
 
     Attributes attributes;
-    attributes.set("T", product.attributes.all().at("T").encoded);
-    attributes.set("N", proto::integer(kIntegerField, 2));
-    attributes.set("equation", proto::bytes(kTextField, equation));
-    sum.become("Einsum", std::move(attributes));
+    attributes.copy("T", product.attributes);
+    attributes.set_text("equation", equation).set_text("product", product.op);
+    attributes.set_integers("axes", *known_integers(graph, sum.inputs[1]));
+    for (const char* flag : {"adj_x", "adj_y"})
+      attributes.set_flag(flag, product.attributes.flag(flag));
+    sum.become(kSummedProduct, std::move(attributes));
     std::vector<Edge> inputs = product.inputs;
     const std::vector<Edge>& awaited = graph.nodes[sum.inputs[1].node].inputs;
     inputs.insert(inputs.end(), awaited.begin(), awaited.end());

@@ -3,7 +3,6 @@
 #include "fusion/passes.h"
 #include "tf/abi/registry.h"
 #include "tf/kernel/own_ops.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -16,14 +15,14 @@ bool is_candidate(const GraphNode& node) {
 }
 
 Attributes fused_attributes(const OpDefinition& op, const GraphNode& product,
-                            const std::string& steps) {
+                            const std::vector<std::string>& steps) {
   Attributes attributes;
   for (const auto& [name, type] : op.attributes) {
     if (!product.attributes.has(name)) continue;
-    attributes.set(name, product.attributes.all().at(name).encoded);
+    attributes.copy(name, product.attributes);
   }
-  attributes.set("num_args", proto::integer(kIntegerField, 1));
-  attributes.set("fused_ops", proto::bytes(kListField, steps));
+  attributes.set_integer("num_args", 1);
+  attributes.set_texts("fused_ops", steps);
   return attributes;
 }
 
@@ -52,10 +51,10 @@ void fuse_epilogues(Graph& graph) {
                     product.op == "MatMul" ? "_FusedMatMul" : kFusedConvolution,
                     product.device,
                     {product.inputs[0], product.inputs[1], graph.nodes[bias].inputs[1]}};
-    std::string steps;
+    std::vector<std::string> steps;
     for (int member : chain) {
       const GraphNode& node = graph.nodes[member];
-      if (member != index) steps += proto::bytes(kTextField, node.op);
+      if (member != index) steps.push_back(node.op);
       fused.inputs.insert(fused.inputs.end(), node.inputs.begin() + node.data_inputs(),
                           node.inputs.end());
     }

@@ -1,18 +1,17 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "fusion/passes.h"
+#include "tf/abi/registry.h"
 
 namespace tfdml::fusion {
 namespace {
 
 bool can_wait_or_wake(const GraphNode& node) {
-  return std::ranges::any_of(
-             std::array{"Queue", "Stage", "Unstage", "Peek", "Send", "Recv", "Barrier",
-                        "Accumulator"},
-             [&](const char* part) { return node.op.find(part) != node.op.npos; }) &&
-         (node.data_inputs() > 0 || !node.op.ends_with("QueueV2"));
+  auto op = op_definitions().find(node.op);
+  return op == op_definitions().end() ||
+         (op->second.is_stateful && !node.is(Trait::kLeavesNoTrace) &&
+          !node.is(Trait::kNeverSignals));
 }
 
 }  // namespace

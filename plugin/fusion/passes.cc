@@ -8,6 +8,7 @@ void run_passes(Graph& graph) {
   fuse_attention(graph);
   fold_batch_sums(graph);
   fuse_epilogues(graph);
+  ask_operands_for_shapes(graph);
   fuse_programs(graph);
 }
 

@@ -7,8 +7,9 @@ namespace tfdml::fusion {
 
 void run_passes(Graph& graph);
 
-// Ops on queues and the like can wait for each other, with no edge to show it. Fusing what leads up
-// to one with what follows another would be a deadlock, so this keeps the former as it is.
+// Ops on queues and locks, and any stateful op that is not known, can wait for each other, with no
+// edge to show it. Fusing what leads up to one with what follows another would be a deadlock, so
+// this keeps the former as it is.
 void pin_before_hidden_edges(Graph& graph);
 
 // Keras works out an optimizer's step size afresh for each variable, from reads that TensorFlow
@@ -26,6 +27,10 @@ void fold_batch_sums(Graph& graph);
 
 // A bias, and an activation after it, join the product or convolution before them.
 void fuse_epilogues(Graph& graph);
+
+// Where the batch size is not known, a gradient asks for the shapes of values that need never be
+// written out. It is given the shape that their operands are broadcast to.
+void ask_operands_for_shapes(Graph& graph);
 
 // Connected elementwise ops, reductions, views and updates of variables become one op.
 void fuse_programs(Graph& graph);

@@ -10,10 +10,6 @@
 namespace tfdml {
 namespace {
 
-bool is_switch(const GraphNode& node) { return node.op == "Switch" || node.op == "RefSwitch"; }
-bool is_merge(const GraphNode& node) { return node.op == "Merge" || node.op == "RefMerge"; }
-bool is_enter(const GraphNode& node) { return node.op == "Enter" || node.op == "RefEnter"; }
-
 // A predicate, and the value that it must have.
 using Condition = std::pair<Edge, int>;
 using Conditions = std::set<Condition>;
@@ -38,18 +34,18 @@ Conditions merged(int merge, const std::vector<Conditions>& sides) {
 Graph with_loop_edges(const Graph& graph) {
   std::map<std::string, int> condition_of;
   for (const GraphNode& node : graph.nodes) {
-    if (!is_switch(node) || graph.nodes[node.inputs.at(1).node].op != "LoopCond") continue;
+    if (!node.is(Trait::kSwitch) || graph.nodes[node.inputs.at(1).node].op != "LoopCond") continue;
     const GraphNode& merge = graph.nodes[node.inputs[0].node];
     for (Edge input : merge.inputs) {
       const GraphNode& enter = graph.nodes[input.node];
-      if (is_merge(merge) && is_enter(enter)) {
+      if (merge.is(Trait::kMerge) && enter.is(Trait::kEnter)) {
         condition_of[enter.attributes.text("frame_name")] = node.inputs[1].node;
       }
     }
   }
   Graph result = graph;
   for (int index = 0; index < graph.size(); ++index) {
-    if (!is_enter(graph.nodes[index])) continue;
+    if (!graph.nodes[index].is(Trait::kEnter)) continue;
     auto found = condition_of.find(graph.nodes[index].attributes.text("frame_name"));
     require(found != condition_of.end());
     result.nodes[found->second].inputs.push_back({index, Edge::kControl});
@@ -65,8 +61,8 @@ std::vector<int> branch_labels(const Graph& graph) {
     const GraphNode& source = graph.nodes[edge.node];
     Conditions result = *conditions[edge.node];
     if (edge.is_control()) return result;
-    if (is_switch(source) || source.op == "_SwitchN") {
-      result.insert({is_switch(source) ? source.inputs.at(1) : Edge{edge.node}, edge.port});
+    if (source.is(Trait::kSwitch)) {
+      result.insert({source.op == "_SwitchN" ? Edge{edge.node} : source.inputs.at(1), edge.port});
     }
     return result;
   };
@@ -76,20 +72,39 @@ std::vector<int> branch_labels(const Graph& graph) {
     std::vector<Conditions> sides;
     for (Edge input : node.inputs) {
       if (graph.is_back_edge(input)) continue;
-      if (is_merge(node) && !input.is_control()) {
+      if (node.is(Trait::kMerge) && !input.is_control()) {
         sides.push_back(along(input));
       } else {
         own.merge(along(input));
       }
     }
-    if (is_merge(node)) own.merge(merged(index, sides));
+    if (node.is(Trait::kMerge)) own.merge(merged(index, sides));
     // A loop that was entered is left.
-    if (node.op == "Exit" && is_switch(graph.nodes[node.inputs.at(0).node])) {
+    if (node.is(Trait::kExit) && graph.nodes[node.inputs.at(0).node].is(Trait::kSwitch)) {
       own.erase({graph.nodes[node.inputs[0].node].inputs.at(1), 0});
     }
     auto entry = numbers.try_emplace(std::move(own), static_cast<int>(numbers.size())).first;
     conditions[index] = &entry->first;
     labels[index] = entry->second;
+  }
+  return labels;
+}
+
+std::vector<int> loop_labels(const Graph& graph) {
+  std::map<std::pair<int, std::string>, int> inner;
+  std::vector<int> labels(graph.size()), outer{0};
+  for (int index : graph.sorted()) {
+    const GraphNode& node = graph.nodes[index];
+    int& label = labels[index];
+    auto input =
+        std::ranges::find_if(node.inputs, [&](Edge in) { return !graph.is_back_edge(in); });
+    if (input != node.inputs.end()) label = labels[input->node];
+    if (node.is(Trait::kExit)) label = outer[label];
+    if (!node.is(Trait::kEnter)) continue;
+    auto [entry, is_new] = inner.try_emplace({label, node.attributes.text("frame_name")},
+                                             static_cast<int>(outer.size()));
+    if (is_new) outer.push_back(label);
+    label = entry->second;
   }
   return labels;
 }

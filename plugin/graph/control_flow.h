@@ -13,5 +13,7 @@ Graph with_loop_edges(const Graph& graph);
 
 // A number for each node. Of two neighbours with the same number, either both run or neither does.
 std::vector<int> branch_labels(const Graph& with_loop_edges);
+// A number for each node, which is the same where their results are in the same loop.
+std::vector<int> loop_labels(const Graph& graph);
 
 }  // namespace tfdml

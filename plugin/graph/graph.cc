@@ -5,26 +5,28 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "tf/messages/proto.h"
+#include "tf/messages/schema.h"
 
 namespace tfdml {
 namespace {
 
-// Of graph.proto and node_def.proto.
-constexpr uint32_t kNodeField = 1;
-enum NodeField : uint32_t { kName = 1, kOp, kInput, kDevice, kAttribute };
+using schema::AttrValue;
+using schema::GraphDef;
+using schema::MapEntry;
+using schema::NodeDef;
 
-GraphNode read_node(std::string_view bytes) {
-  proto::Message message(bytes);
-  GraphNode node{std::string(message.bytes(kName)), std::string(message.bytes(kOp)),
-                 std::string(message.bytes(kDevice))};
-  node.original = bytes;
-  for (std::string_view each : message.all_bytes(kAttribute)) {
-    proto::Message entry(each);
-    if (node.op == "Const" && entry.bytes(1) == "value") {
-      node.value = entry.message(2).bytes(kTensorField);
+GraphNode read_node(const proto::Message& message) {
+  GraphNode node{std::string(message.bytes(NodeDef::kName)),
+                 std::string(message.bytes(NodeDef::kOp)),
+                 std::string(message.bytes(NodeDef::kDevice))};
+  for (const proto::Field& field : message.fields()) {
+    if (field.number > NodeDef::kAttr) node.annotations += field.encoded;
+    if (field.number != NodeDef::kAttr) continue;
+    proto::Message entry(field.bytes);
+    if (node.op == "Const" && entry.bytes(MapEntry::kKey) == "value") {
+      node.value = entry.message(MapEntry::kValue).bytes(AttrValue::kTensor);
     } else {
-      node.attributes.set(entry.bytes(1), entry.bytes(2));
+      node.attributes.set_encoded(entry.bytes(MapEntry::kKey), entry.bytes(MapEntry::kValue));
     }
   }
   return node;
@@ -52,19 +54,20 @@ int GraphNode::data_inputs() const {
 
 Graph::Graph(std::string_view bytes) {
   proto::Message message(bytes);
+  std::vector<std::vector<std::string_view>> sources;
   for (const proto::Field& field : message.fields()) {
-    if (field.number == kNodeField) {
-      names_.insert(nodes.emplace_back(read_node(field.bytes)).name);
+    if (field.number == GraphDef::kNode) {
+      proto::Message node(field.bytes);
+      names_.insert(nodes.emplace_back(read_node(node)).name);
+      sources.push_back(node.all_bytes(NodeDef::kInput));
     } else {
       other_fields_ += field.encoded;
     }
   }
   std::unordered_map<std::string_view, int> indices;
   for (int i = 0; i < size(); ++i) indices[nodes[i].name] = i;
-  for (GraphNode& node : nodes) {
-    for (std::string_view input : proto::Message(node.original).all_bytes(kInput)) {
-      node.inputs.push_back(read_edge(input, indices));
-    }
+  for (int i = 0; i < size(); ++i) {
+    for (std::string_view input : sources[i]) nodes[i].inputs.push_back(read_edge(input, indices));
   }
 }
 
@@ -72,28 +75,21 @@ std::string Graph::encode() const {
   std::string bytes;
   for (const GraphNode& node : nodes) {
     if (node.is_removed) continue;
-    std::string fields = proto::bytes(kDevice, node.device);
+    std::string fields = proto::bytes(NodeDef::kName, node.name) +
+                         proto::bytes(NodeDef::kOp, node.op) +
+                         proto::bytes(NodeDef::kDevice, node.device);
     std::set<int> awaited;
     for (auto [source, port] : node.inputs) {
       require(!nodes[source].is_removed);
       const std::string& name = nodes[source].name;
       if (port != Edge::kControl) {
-        fields += proto::bytes(kInput, port ? name + ":" + std::to_string(port) : name);
+        fields += proto::bytes(NodeDef::kInput, port ? name + ":" + std::to_string(port) : name);
       } else if (awaited.insert(source).second) {
-        fields += proto::bytes(kInput, "^" + name);
+        fields += proto::bytes(NodeDef::kInput, "^" + name);
       }
     }
-    if (node.original.empty()) {
-      fields += proto::bytes(kName, node.name) + proto::bytes(kOp, node.op);
-      for (const auto& [name, value] : node.attributes.all()) {
-        fields += proto::bytes(kAttribute, proto::bytes(1, name) + proto::bytes(2, value.encoded));
-      }
-    }
-    proto::Message original(node.original);
-    for (const proto::Field& field : original.fields()) {
-      if (field.number != kInput && field.number != kDevice) fields += field.encoded;
-    }
-    bytes += proto::bytes(kNodeField, fields);
+    if (!node.value.empty()) fields += Attributes().set_tensor("value", node.value).encode();
+    bytes += proto::bytes(GraphDef::kNode, fields + node.attributes.encode() + node.annotations);
   }
   return bytes + other_fields_;
 }
@@ -125,16 +121,20 @@ std::vector<int> Graph::sorted() const {
 }
 
 int Graph::add(GraphNode node) {
-  while (!names_.insert(node.name).second) node.name += '_';
+  size_t stem = node.name.size();
+  for (int number = size(); !names_.insert(node.name).second; ++number) {
+    node.name = concat(node.name.substr(0, stem), '_', number);
+  }
   nodes.push_back(std::move(node));
   return size() - 1;
 }
 
 void Graph::retire(int index, int successor) {
   GraphNode& node = nodes[index];
-  bool stays = node.must_run;
+  bool stays = node.must_run, is_result = node.is_result;
   node = {node.name, "NoOp", node.device};
   node.must_run = stays;
+  node.is_result = is_result;
   node.is_removed = !stays;
   if (stays) node.inputs = {{successor, Edge::kControl}};
 }

@@ -4,7 +4,7 @@
 
 namespace tfdml {
 
-const RegisteredKernel* HostMemory::kernel_of(const GraphNode& node) {
+const RegisteredKernel* HostMemory::kernel_of(const GraphNode& node, const char* device_type) {
   std::string label =
       node.attributes.has(kLabelAttribute) ? node.attributes.text(kLabelAttribute) : "";
   auto [kernels, is_new] = by_op_and_label_.try_emplace({node.op, label});
@@ -19,7 +19,7 @@ const RegisteredKernel* HostMemory::kernel_of(const GraphNode& node) {
                                 static_cast<int64_t>(entry.second));
     });
   };
-  for (const char* device : {"GPU", "DEFAULT"}) {
+  for (const char* device : {device_type, "DEFAULT"}) {
     for (const RegisteredKernel& kernel : kernels->second) {
       if (kernel.device == device && std::ranges::any_of(kernel.choices, fits)) return &kernel;
     }

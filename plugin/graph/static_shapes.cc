@@ -1,7 +1,7 @@
 #include "graph/static_shapes.h"
 
 #include "tf/abi/handles.h"
-#include "tf/messages/proto.h"
+#include "tf/messages/schema.h"
 
 namespace tfdml::api {
 TFDML_IMPORT(TF_NewBuffer, TF_Buffer*());
@@ -15,14 +15,12 @@ TFDML_IMPORT(TF_GetOutputPropertiesList, void(void*, Text, TF_Buffer**, int, TF_
 namespace tfdml {
 namespace {
 
-// The field numbers are those of op_performance_data.proto and tensor_shape.proto.
-std::optional<Dims> shape_in(const TF_Buffer& properties) {
-  proto::Message message(bytes_of(properties)), shape = message.message(2);
+PartialShape shape_in(const TF_Buffer& properties) {
+  using schema::TensorProperties;
+  proto::Message message(bytes_of(properties));
   // A scalar has a dtype, and no shape at all.
-  if (!message.has(1) || shape.integer(3)) return std::nullopt;
-  Dims sizes;
-  for (std::string_view axis : shape.all_bytes(2)) sizes.push_back(proto::Message(axis).integer(1));
-  return sizes;
+  if (!message.has(TensorProperties::kDtype)) return std::nullopt;
+  return decode_shape(message.bytes(TensorProperties::kShape));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// What TensorFlow can tell of a graph's shapes before it runs.
+// What TensorFlow can tell of a graph's shapes before it runs. It also draws on branches that may
+// never be taken, so these shapes may guide a choice, and prove nothing: see graph/proven_shapes.h.
 #pragma once
 
 #include "graph/graph.h"

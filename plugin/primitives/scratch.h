@@ -12,7 +12,7 @@ class Scratch : public View {
  public:
   Scratch(Device& device, DType type, Dims sizes)
       : View(dense(0, type, std::move(sizes))), device_(&device) {
-    address = device.allocate(bytes());
+    address = device.memory.allocate(bytes());
   }
   Scratch(Scratch&& other) noexcept : View(other), device_(std::exchange(other.device_, nullptr)) {}
   Scratch& operator=(Scratch&& other) noexcept {
@@ -21,7 +21,7 @@ class Scratch : public View {
     return *this;
   }
   ~Scratch() {
-    if (device_) device_->free(address);
+    if (device_) device_->memory.free(address);
   }
 
  private:

@@ -24,7 +24,7 @@ Scratch noise(Device& device, DType dtype, const Dims& shape, float lowest, floa
     value = std::lerp(lowest, highest, static_cast<float>(random() % 2001) / 2000);
   }
   Scratch exact(device, DType::kFloat32, {period});
-  device.upload(exact.address, values.data(), exact.bytes());
+  device.memory.upload(exact.address, values.data(), exact.bytes());
   Scratch block = converted(device, exact, dtype);
   int64_t blocks = count / period, rest = count % period;
   copy(device, block, result.flat().slice(0, 0, count - rest).reshape({blocks, period}));
@@ -35,7 +35,7 @@ Scratch noise(Device& device, DType dtype, const Dims& shape, float lowest, floa
 std::vector<float> read_floats(Device& device, const View& view) {
   Scratch wide = converted(device, view, DType::kFloat32);
   std::vector<float> values(wide.elements());
-  device.download(values.data(), wide.address, wide.bytes());
+  device.memory.download(values.data(), wide.address, wide.bytes());
   return values;
 }
 

@@ -141,6 +141,13 @@ View View::as(DType same_size) const {
   return {address, same_size, shape, strides};
 }
 
+View transposed(View matrices) {
+  require(matrices.rank() >= 2);
+  std::iter_swap(matrices.shape.end() - 2, matrices.shape.end() - 1);
+  std::iter_swap(matrices.strides.end() - 2, matrices.strides.end() - 1);
+  return matrices;
+}
+
 Tiling::Tiling(const View& view, const Dims& multiples) : pieces(view), shape(view.shape) {
   require(multiples.size() == shape.size());
   for (int axis = view.rank() - 1; axis >= 0; --axis) {

@@ -54,6 +54,9 @@ struct View {
   View as(DType same_size) const;
 };
 
+// With its last two axes swapped.
+View transposed(View matrices);
+
 // A view repeated along its axes.
 struct Tiling {
   View pieces;  // Before each axis of the view, one of stride 0.

@@ -83,7 +83,7 @@ Json counters() {
 }
 
 Json memory_of(int ordinal) {
-  MemoryInfo info = Platform::get().device(ordinal).memory_info();
+  MemoryInfo info = Platform::get().device(ordinal).memory.info();
   return Json::object({{"device", ordinal},
                        {"in_use", info.in_use},
                        {"peak", info.peak},
@@ -105,7 +105,7 @@ Json directml() {
   for (int ordinal = 0; ordinal < Platform::get().device_count(); ++ordinal) {
     if (!Platform::get().adapter(ordinal).features.vendor_library) continue;
     Device& device = Platform::get().device(ordinal);
-    hal::VendorLibrary* library = device.vendor_library();
+    hal::VendorLibrary* library = device.vendor().library();
     list.push_back(Json::object({{"device", ordinal},
                                  {"version", library ? library->version() : ""},
                                  {"state", device.vendor().state()}}));
@@ -201,50 +201,30 @@ TFDML_EXPORT const char* tfdml_query(const char* topic) {
   }
 }
 
-// These four are for compat/late_errors.py. runtime/verdicts.h explains them.
-TFDML_EXPORT void tfdml_enter_call() { enter_call(); }
-
-TFDML_EXPORT void tfdml_leave_call() {
-  leave_call();
-  warn_on_failure([] {
-    for (Device* device : Platform::get().open_devices()) device->end_steps();
-  });
-}
-
-// Null if there is none.
-TFDML_EXPORT const char* tfdml_take_error() {
-  const char* message = nullptr;
-  warn_on_failure([&] {
-    for (Device* device : Platform::get().open_devices()) {
-      if (auto error = message ? std::nullopt : device->take_error(this_caller(), false)) {
-        message = reply(*error);
-      }
-    }
-  });
-  return message;
-}
-
-TFDML_EXPORT void tfdml_forgive() {
-  warn_on_failure([] {
-    for (Device* device : Platform::get().open_devices()) device->forgive();
-  });
+// For compat/for_tensorflow/submission.py.
+TFDML_EXPORT void tfdml_submit() {
+  try {
+    for (Device* device : Platform::get().open_devices()) device->commands.submit();
+  } catch (const std::exception&) {
+    // The device is lost, which its next use raises.
+  }
 }
 
 TFDML_EXPORT void tfdml_empty_cache() {
   warn_on_failure([] {
-    for (Device* device : Platform::get().open_devices()) device->empty_cache();
+    for (Device* device : Platform::get().open_devices()) device->memory.empty_cache();
   });
 }
 
 TFDML_EXPORT void tfdml_limit_memory(int ordinal, double bytes) {
   warn_on_failure([&] {
-    Platform::get().device(ordinal).limit_memory(
+    Platform::get().device(ordinal).memory.limit(
         static_cast<uint64_t>(bytes < 1e18 ? std::ceil(bytes) : 0));
   });
 }
 
 TFDML_EXPORT void tfdml_reset_peak(int ordinal) {
-  warn_on_failure([&] { Platform::get().device(ordinal).reset_peak(); });
+  warn_on_failure([&] { Platform::get().device(ordinal).memory.reset_peak(); });
 }
 
 // For tests and benchmarks. An empty value restores the setting.

@@ -1,6 +1,5 @@
 #include "graph/host_memory.h"
 #include "rewrites/passes.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 
@@ -12,8 +11,7 @@ bool send_dead_uploads_from_cpu(Graph& graph) {
   };
   std::vector<bool> may_be_dead(size);
   for (int index : graph.sorted()) {
-    may_be_dead[index] =
-        graph.nodes[index].op.ends_with("Switch") || graph.nodes[index].op == "_SwitchN";
+    may_be_dead[index] = graph.nodes[index].is(Trait::kSwitch);
     for (int port = 0; port < std::ssize(graph.nodes[index].inputs); ++port) {
       const GraphNode& node = graph.nodes[index];
       Edge input = node.inputs[port];
@@ -24,8 +22,7 @@ bool send_dead_uploads_from_cpu(Graph& graph) {
       std::vector<Port> outputs = output_ports(source);
       if (!is_held(source, outputs, input.port) || is_held(node, input_ports(node), port)) continue;
       GraphNode detour{source.name + "/on_cpu", "Identity", source.host_device(), {input}};
-      detour.attributes.set(
-          "T", proto::integer(kTypeField, static_cast<int>(outputs[input.port].dtype)));
+      detour.attributes.set_dtype("T", outputs[input.port].dtype);
       int added = graph.add(std::move(detour));
       graph.nodes[index].inputs[port] = {added, 0};
     }

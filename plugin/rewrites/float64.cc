@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "graph/ports.h"
+#include "graph/host_memory.h"
 #include "graph/static_shapes.h"
 #include "rewrites/passes.h"
 #include "tf/device/float64.h"
@@ -11,17 +11,13 @@
 namespace tfdml::rewrites {
 namespace {
 
-bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports) {
+bool may_leave_the_gpu(const GraphNode& node, const std::vector<Port>& ports, HostMemory& kernels) {
   auto is_state = [](Port port) {
     return port.dtype == DType::kResource || port.argument->is_reference;
   };
-  auto is_for_cpu = [](const RegisteredKernel& kernel) {
-    return kernel.device == "CPU" || kernel.device == "DEFAULT";
-  };
   return node.is_on_gpu() && !node.attributes.has_function() &&
-         (!node.op.starts_with('_') || node.op == "_SwitchN") &&
-         !node.op.starts_with("Collective") && std::ranges::none_of(ports, is_state) &&
-         std::ranges::any_of(registered_kernels(node.op.c_str()), is_for_cpu);
+         (!node.op.starts_with('_') || node.routes()) && !node.op.starts_with("Collective") &&
+         std::ranges::none_of(ports, is_state) && kernels.has_cpu_kernel(node);
 }
 
 // Channels first, dilations and groups, which only the fallback can restate for the CPU.
@@ -84,8 +80,10 @@ void keep_float64_on_cpu(Graph& graph) {
     }
   }
   if (std::ranges::count(has_float64, true) == 0) return;
+  HostMemory kernels;
   for (int index = 0; index < graph.size(); ++index) {
-    if (!may_leave_the_gpu(graph.nodes[index], ports[index]) || needs_the_fallback(graph, index)) {
+    if (!may_leave_the_gpu(graph.nodes[index], ports[index], kernels) ||
+        needs_the_fallback(graph, index)) {
       is_held[root(index)] = true;
     }
   }

@@ -25,15 +25,15 @@ void round_to_float8_on_gpu(Graph& graph) {
     if (!source.is_on_gpu() || node.is_fetched || !std::ranges::all_of(users[index], widens)) {
       continue;
     }
-    std::string dtype = node.attributes.all().at("SrcT").encoded;
+    DType dtype = node.attributes.dtype("SrcT");
     Attributes rounding;
-    rounding.set("T", dtype);
-    rounding.set("format", node.attributes.all().at("DstT").encoded);
+    rounding.set_dtype("T", dtype);
+    rounding.copy("format", node.attributes, "DstT");
     node.become(kRoundToFloat8, rounding);
     node.device = source.device;
     for (int user : users[index]) {
       Attributes widening = graph.nodes[user].attributes;
-      widening.set("SrcT", dtype);
+      widening.set_dtype("SrcT", dtype);
       graph.nodes[user].become("Cast", widening);
       graph.nodes[user].device = source.device;
     }

@@ -4,16 +4,16 @@
 
 #include "base/log.h"
 #include "fusion/passes.h"
-#include "fusion/program/program.h"
 #include "graph/static_shapes.h"
 #include "rewrites/float8_casts.h"
 #include "rewrites/passes.h"
-#include "rewrites/update_if.h"
 #include "runtime/settings.h"
 #include "tf/abi/device_abi.h"
 #include "tf/abi/handles.h"
+#include "tf/abi/registry.h"
 #include "tf/abi/versions.h"
 #include "tf/device/plugin.h"
+#include "tf/kernel/own_ops.h"
 
 namespace tfdml {
 namespace {
@@ -36,7 +36,7 @@ struct Optimizer {
 enum Pass { kPinToHost = 8, kLayout = 7, kRemapping = 6 };
 constexpr int kImplementationSelector = 1;  // Counted from the first.
 
-bool can_fuse = false;
+thread_local bool is_for_partial_run = false;
 
 using CountNames = api::Function<void(const void*, int*, size_t*, TF_Status*)>;
 using ListNames = api::Function<void(const void*, char**, size_t*, int, void*, size_t, TF_Status*)>;
@@ -76,17 +76,22 @@ std::optional<Graph> read_graph(std::string_view bytes) {
   return std::nullopt;
 }
 
-void fuse(Graph& graph, const void* item) {
+void mark_kept_nodes(Graph& graph, const void* item) {
   // A session may feed any node that it keeps; a function has only its arguments.
-  bool is_function = std::ranges::count(graph.nodes, "_Arg", &GraphNode::op) > 0;
+  bool is_function = graph.is_function();
   std::set<std::string> kept = node_names(item, "NodesToPreserveList");
-  std::set<std::string> fetched = is_function ? node_names(item, "FetchNodesList") : kept;
+  std::set<std::string> results = node_names(item, "FetchNodesList");
   for (GraphNode& node : graph.nodes) {
     node.must_run = kept.contains(node.name);
-    node.is_fetched = fetched.contains(node.name);
+    node.is_fetched = is_function ? results.contains(node.name) : node.must_run;
+    node.is_result = is_function ? node.must_run : results.contains(node.name);
   }
+}
+
+void speed_up(Graph& graph, const void* item) {
+  mark_kept_nodes(graph, item);
   // TensorFlow calls twice, and little is known of what follows a fused op.
-  if (!std::ranges::count(graph.nodes, fusion::kFusedOp, &GraphNode::op)) infer_shapes(graph, item);
+  if (!std::ranges::count(graph.nodes, kFusedOp, &GraphNode::op)) infer_shapes(graph, item);
   rewrites::keep_float64_on_cpu(graph);
   rewrites::round_to_float8_on_gpu(graph);
   rewrites::keep_counters_on_host(graph);
@@ -94,7 +99,20 @@ void fuse(Graph& graph, const void* item) {
   rewrites::cut_round_trips(graph);
   rewrites::convert_small_conditionals(graph);
   fusion::run_passes(graph);
+  rewrites::defer_checks(graph);
   graph.sorted();
+  if (settings().breaks_fusion) throw Error(ErrorCode::kInternal, "a test asked for this");
+}
+
+// Empty if the graph is to stay as it is.
+std::string rewritten(std::string_view bytes, const void* item, bool speeds_up) {
+  std::optional<Graph> graph = read_graph(bytes);
+  if (!graph) return {};
+  bool changed = rewrites::keep_xla_off_the_gpu(*graph);
+  changed |= rewrites::replace_nccl(*graph);
+  if (speeds_up) speed_up(*graph, item);
+  if (!copies_between_gpus()) changed |= rewrites::send_dead_uploads_from_cpu(*graph);
+  return changed || speeds_up ? graph->encode() : std::string();
 }
 
 void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output,
@@ -102,20 +120,15 @@ void optimize(void*, const TF_Buffer* input, const void* item, TF_Buffer* output
   report_to(status, [&] {
     std::string_view graph = bytes_of(*input);
     std::string edited;
+    bool speeds_up =
+        settings().fusion && !is_for_partial_run && op_definitions().contains(kFusedOp);
     try {
-      if (std::optional<Graph> editable = read_graph(graph)) {
-        bool changed = rewrites::keep_xla_off_the_gpu(*editable);
-        changed |= rewrites::replace_nccl(*editable);
-        changed |= rewrites::settle_before_host_effects(*editable);
-        bool fuses = can_fuse && settings().fusion;
-        if (fuses) fuse(*editable, item);
-        if (!has_variable_api()) changed |= rewrites::guard_assignments(*editable);
-        if (!copies_between_gpus()) changed |= rewrites::send_dead_uploads_from_cpu(*editable);
-        if (changed || fuses) graph = edited = editable->encode();
-      }
+      edited = rewritten(graph, item, speeds_up);
     } catch (const std::exception& error) {
       report_defect(concat("a graph runs unfused, as a pass over it failed (", error.what(), ")"));
+      if (speeds_up) edited = rewritten(graph, item, false);
     }
+    if (!edited.empty()) graph = edited;
     char* copy = new char[graph.size()];
     graph.copy(copy, graph.size());
     *output = {copy, graph.size(), [](void* data, size_t) { delete[] static_cast<char*>(data); }};
@@ -132,15 +145,15 @@ struct OptimizerRegistration {
   void* optimizer;
 };
 
+// For compat/for_tensorflow/partial_runs.py.
+TFDML_EXPORT void tfdml_set_up_partial_run(bool is_setting_up) {
+  is_for_partial_run = is_setting_up;
+}
+
 TFDML_EXPORT void TF_InitGraph(OptimizerRegistration* registration, TF_Status*) {
   registration->device_type = plugin_state().device_type();
   static_cast<Optimizer*>(registration->optimizer)->optimize = optimize;
   if (!plugin_state().is_registering()) return;
-  try {
-    can_fuse = fusion::register_fused_op() && rewrites::register_update_if();
-  } catch (const std::exception& error) {
-    warn_once(concat("ops will not be fused: ", error.what()));
-  }
   // Both assume cuDNN: one transposes images to NCHW, the other emits fused ops unchecked.
   auto& switches = *static_cast<PassSwitches*>(registration->switches);
   size_t count = (switches.header.size - offsetof(PassSwitches, passes)) / sizeof(Switch);

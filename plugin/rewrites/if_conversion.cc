@@ -4,11 +4,11 @@
 #include <ranges>
 
 #include "graph/host_memory.h"
+#include "graph/proven_shapes.h"
 #include "graph/static_shapes.h"
-#include "primitives/fused/interpreter.h"
 #include "rewrites/passes.h"
-#include "rewrites/update_if.h"
-#include "tf/messages/proto.h"
+#include "tf/kernel/kernels.h"
+#include "tf/kernel/own_ops.h"
 
 namespace tfdml::rewrites {
 namespace {
@@ -22,37 +22,59 @@ bool updates_variable(const GraphNode& node) {
       {"AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp", kUpdateIf});
 }
 
+// What all the searches share. Conversions add to it, and keep the order valid.
+struct Index {
+  explicit Index(const Graph& graph) : users(graph.users()), positions(graph.size()) {
+    for (int position = 0; int index : graph.sorted()) {
+      positions[index] = position++;
+      const GraphNode& node = graph.nodes[index];
+      if (node.op == "Switch") switches[node.inputs.at(1)].push_back(index);
+    }
+  }
+
+  std::vector<std::vector<int>> users;
+  std::vector<int> positions;
+  std::map<Edge, std::vector<int>> switches;  // By their condition.
+};
+
 // Everything that one condition switches.
 class Conditional {
  public:
-  Conditional(Graph& graph, Edge condition) : graph_(graph), condition_(condition) {}
+  Conditional(Graph& graph, Index& index, Edge condition)
+      : graph_(graph), index_(index), condition_(condition), shapes_(graph) {
+    shapes_.note_scalar(condition);
+  }
 
   // Whether it can be converted.
   bool find_branches() {
-    int ops = 0;
-    for (int index : graph_.sorted()) {
+    std::map<int, int> pending;  // By position.
+    for (int each : index_.switches[condition_]) pending[index_.positions[each]] = each;
+    for (int ops = 0; !pending.empty();) {
+      int index = pending.extract(pending.begin()).mapped();
       const GraphNode& node = graph_.nodes[index];
-      if (node.op == "Switch" && node.inputs.at(1) == condition_) {
-        if (side_of(node.inputs[0])) return false;
-        switches_.insert(index);
-        members_.push_back(index);
-        continue;
-      }
       std::set<bool> sides;
       for (Edge input : node.inputs) {
         if (auto side = side_of(input)) sides.insert(*side);
       }
-      if (sides.empty()) continue;
-      members_.push_back(index);
-      if (node.op == "Merge") {
+      if (node.op == "Switch" && node.inputs.at(1) == condition_) {
+        if (!sides.empty()) return false;
+        switches_.insert(index);
+      } else if (sides.empty()) {
+        continue;
+      } else if (node.op == "Merge") {
+        members_.push_back(index);
         if (!can_select(index)) return false;
         continue;
+      } else {
+        if (sides.size() > 1 || !can_speculate(index)) return false;
+        sides_[index] = *sides.begin();
+        ops += !node.is_one_of({"Const", "Identity", "NoOp", "ReadVariableOp"});
+        if (ops > kMostSpeculatedOps) return false;
       }
-      if (sides.size() > 1 || !can_speculate(index)) return false;
-      sides_[index] = *sides.begin();
-      ops += !node.is_one_of({"Const", "Identity", "NoOp", "ReadVariableOp"});
+      members_.push_back(index);
+      for (int user : index_.users[index]) pending[index_.positions[user]] = user;
     }
-    return !switches_.empty() && ops <= kMostSpeculatedOps;
+    return !switches_.empty();
   }
 
   void convert() {
@@ -68,7 +90,7 @@ class Conditional {
         if (!*side_of(node.inputs[0])) std::swap(node.inputs[0], node.inputs[1]);
         node.inputs.insert(node.inputs.begin(), condition_);
         Attributes attributes;
-        attributes.set("T", node.attributes.all().at("T").encoded);
+        attributes.copy("T", node.attributes);
         node.become("SelectV2", attributes);
       } else if (updates_variable(node)) {
         add_condition(node, sides_.at(index));
@@ -86,6 +108,9 @@ class Conditional {
       }
     }
     for (int index : idle) keep_only_order(graph_.nodes[index]);
+    for (int index : members_) {
+      for (Edge input : node(index).inputs) index_.users[input.node].push_back(index);
+    }
   }
 
  private:
@@ -99,16 +124,16 @@ class Conditional {
   // An inner conditional may have given it some already.
   void add_condition(GraphNode& update, bool when) const {
     Attributes attributes = update.attributes;
-    std::string values = proto::integer(kFlagField, when);
+    Dims values{when};
     if (update.op == kUpdateIf) {
-      for (int64_t inner : attributes.integers("when")) values += proto::integer(kFlagField, inner);
+      std::ranges::copy(attributes.integers("when"), std::back_inserter(values));
     } else {
       attributes.erase("validate_shape");
-      attributes.set("update", proto::bytes(kTextField, update.op));
+      attributes.set_text("update", update.op);
     }
     update.inputs.insert(update.inputs.begin() + 2, condition_);
-    attributes.set("when", proto::bytes(kListField, values));
-    attributes.set("N", proto::integer(kIntegerField, update.data_inputs() - 2));
+    attributes.set_flags("when", values);
+    attributes.set_integer("N", update.data_inputs() - 2);
     update.become(kUpdateIf, attributes);
   }
 
@@ -121,7 +146,7 @@ class Conditional {
   // A Merge that only shows that a branch has run, and the Identity nodes after it.
   bool collect_if_idle(int index, std::set<int>& idle) const {
     std::set<int> found{index};
-    for (int user = 0; user < graph_.size(); ++user) {
+    for (int user : index_.users[index]) {
       if (std::ranges::count(node(user).inputs, Edge{index, 0}) &&
           (node(user).op != "Identity" || !collect_if_idle(user, found))) {
         return false;
@@ -131,20 +156,23 @@ class Conditional {
     return true;
   }
 
-  bool is_small(Edge edge) const { return has_at_most(graph_, edge, kMostSpeculatedValues); }
+  bool is_small(Edge edge) {
+    std::optional<Dims> shape = shapes_.of(edge);
+    return shape && product(*shape) <= kMostSpeculatedValues;
+  }
   static bool is_computed_on_device(DType dtype) {
     return is_shader_float(dtype) || dtype == DType::kInt64 || dtype == DType::kBool;
   }
 
-  bool can_select(int merge) const {
+  bool can_select(int merge) {
     const std::vector<Edge>& inputs = node(merge).inputs;
     auto is_inside = [&](Edge input) { return side_of(input).has_value(); };
-    auto takes_index = [&](const GraphNode& user) {
-      return std::ranges::count(user.inputs, Edge{merge, 1}) > 0;
+    auto takes_index = [&](int user) {
+      return std::ranges::count(node(user).inputs, Edge{merge, 1}) > 0;
     };
     if (node(merge).data_inputs() != 2 || !std::ranges::all_of(inputs, is_inside) ||
         side_of(inputs[0]) == side_of(inputs[1]) ||
-        std::ranges::any_of(graph_.nodes, takes_index)) {
+        std::ranges::any_of(index_.users[merge], takes_index)) {
       return false;
     }
     std::set<int> idle;
@@ -153,47 +181,29 @@ class Conditional {
             is_computed_on_device(node(merge).attributes.dtype("T")));
   }
 
-  // A function's argument is a variable that has a value, and its handle gives its shape.
-  std::optional<Dims> shape_of_variable(Edge handle) const {
-    while (node(handle.node).is_one_of({"Switch", "Identity", "Enter"})) {
-      handle = node(handle.node).inputs.at(0);
-    }
-    const GraphNode& argument = node(handle.node);
-    if (argument.op != "_Arg" || !argument.attributes.has("_handle_shapes")) return std::nullopt;
-    proto::Message list(argument.attributes.all().at("_handle_shapes").encoded);
-    proto::Message shape = list.message(kListField).message(kShapeField);
-    if (shape.integer(3)) return std::nullopt;  // Of unknown rank, in tensor_shape.proto.
-    Dims sizes;
-    for (std::string_view axis : shape.all_bytes(2)) {
-      sizes.push_back(proto::Message(axis).integer(1));
-    }
-    return sizes;
-  }
-
   // Whether it is cheap, and cannot fail where its branch is not taken.
-  bool can_speculate(int index) const {
+  bool can_speculate(int index) {
     const GraphNode& each = node(index);
     if (each.is_one_of({"NoOp", "Const", "Identity"})) return true;
     if (each.device != node(condition_.node).device) return false;
-    if (each.op == "ReadVariableOp") {
-      return shape_of_variable(each.inputs[0]) && is_small({index});
-    }
+    if (each.op == "ReadVariableOp") return is_small({index});
     if (updates_variable(each)) {
-      DType dtype = each.attributes.dtype("dtype");
-      return is_computed_on_device(dtype) && is_small(each.inputs[1]) &&
-             shape_of_variable(each.inputs[0]) == *static_shape(graph_, each.inputs[1]);
+      return is_computed_on_device(each.attributes.dtype("dtype")) && is_small(each.inputs[1]) &&
+             declared_shape_of_variable(graph_, each.inputs[0]) == shapes_.of(each.inputs[1]);
     }
+    // A shader takes any values, where the fallback gives the CPU's errors.
+    bool cannot_fail = each.is(Trait::kElementwise) && find_kernel(each.op, each.attributes) &&
+                       !each.is(Trait::kChecksIntegers) && each.op != "ClipByValue" &&
+                       !each.attributes.flag("Truncate");
     auto fits = [](Port port) { return is_computed_on_device(port.dtype); };
-    auto is_known = [&](Edge input) { return input.is_control() || is_small(input); };
-    bool is_total = find_formula(each.op) >= 0 || each.is_one_of({"Add", "Cast", "SelectV2"});
-    return is_total && !each.op.starts_with("Floor") && is_small({index}) &&
-           std::ranges::all_of(each.inputs, is_known) &&
-           std::ranges::all_of(input_ports(each), fits) &&
+    return cannot_fail && is_small({index}) && std::ranges::all_of(input_ports(each), fits) &&
            std::ranges::all_of(output_ports(each), fits);
   }
 
   Graph& graph_;
+  Index& index_;
   const Edge condition_;
+  ProvenShapes shapes_;
   std::vector<int> members_;  // Producers first.
   std::set<int> switches_;
   std::map<int, bool> sides_;
@@ -203,7 +213,8 @@ class Conditional {
 
 void convert_small_conditionals(Graph& graph) {
   // A session may feed or fetch the value of any node, where a function gives only its results.
-  if (!std::ranges::count(graph.nodes, "_Arg", &GraphNode::op)) return;
+  if (!graph.is_function()) return;
+  Index indexed(graph);
   HostMemory host;
   std::vector<int> order = graph.sorted();
   std::set<Edge> tried;
@@ -221,7 +232,7 @@ void convert_small_conditionals(Graph& graph) {
         host.holds(source, outputs[condition.port])) {
       continue;
     }
-    if (Conditional conditional(graph, condition); conditional.find_branches()) {
+    if (Conditional conditional(graph, indexed, condition); conditional.find_branches()) {
       conditional.convert();
     }
   }

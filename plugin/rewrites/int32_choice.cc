@@ -5,26 +5,13 @@
 
 #include "graph/host_memory.h"
 #include "graph/static_shapes.h"
-#include "primitives/fused/interpreter.h"
 #include "rewrites/passes.h"
 #include "tf/kernel/shape_kernels.h"
 
 namespace tfdml::rewrites {
 namespace {
 
-bool routes(const GraphNode& node) {
-  return node.is_one_of({"Enter", "Merge", "Switch", "NextIteration", "Exit"});
-}
-
-// Whether no input can be larger than the output, short of an empty one.
-bool never_shrinks(const GraphNode& node) {
-  return routes(node) || find_formula(node.op) >= 0 ||
-         node.is_one_of({"Add",       "AddN",     "FloorDiv",    "FloorMod", "Cast",
-                         "Select",    "SelectV2", "ClipByValue", "Identity", "StopGradient",
-                         "Snapshot",  "Reshape",  "ExpandDims",  "Squeeze",  "Pack",
-                         "ConcatV2",  "Tile",     "Fill",        "Cumsum",   "Cumprod",
-                         "ReverseV2", "Transpose"});
-}
+bool never_shrinks(const GraphNode& node) { return node.routes() || node.is(Trait::kNeverShrinks); }
 
 // Why the host wants a value. A shape, an axis or a condition is known to be small.
 enum class Want { kNone, kAsData, kAsShape };
@@ -41,17 +28,17 @@ class Int32Choice {
     std::vector<bool> bound = reach(sources, [](int) { return true; });
     std::vector<int> sources_and_exits = sources;
     for (int index = 0; index < graph.size(); ++index) {
-      if (bound[index] && graph.nodes[index].op == "Exit") sources_and_exits.push_back(index);
+      if (bound[index] && graph.nodes[index].is(Trait::kExit)) sources_and_exits.push_back(index);
     }
     // What enters a loop is read back once, which beats a wait at every turn unless it is large.
     needs_gpu_ = reach(sources_and_exits, [&](int user) {
-      return node(user).op != "Enter" || (has_at_most(graph, {user}, INT64_MAX) &&
-                                          !has_at_most(graph, {user}, kMostHostValues));
+      return !node(user).is(Trait::kEnter) || (has_at_most(graph, {user}, INT64_MAX) &&
+                                               !has_at_most(graph, {user}, kMostHostValues));
     });
     spread_wants();
 
     for (int index : candidates | std::views::keys) {
-      if (facts_[index].want == Want::kNone && !only_measures(node(index)) &&
+      if (facts_[index].want == Want::kNone && !node(index).is(Trait::kMeasures) &&
           !(takes_little(index) && is_little({index, 0}))) {
         sources.push_back(index);
       }
@@ -109,7 +96,7 @@ class Int32Choice {
       for (Edge input : facts_[index].from_device) {
         if (starts_on_host(input)) continue;
         facts_[input.node].followers.push_back(index);
-        auto is_route = [&](int each) { return candidates_.contains(each) && routes(node(each)); };
+        auto is_route = [&](int each) { return candidates_.contains(each) && node(each).routes(); };
         if (!is_route(index) || !is_route(input.node)) continue;
         facts_[index].partners.push_back(input.node);
         facts_[input.node].partners.push_back(index);
@@ -135,7 +122,7 @@ class Int32Choice {
   }
 
   bool is_little(Edge edge) const {
-    return only_measures(node(edge.node)) || has_at_most(graph_, edge, kMostShapeValues);
+    return node(edge.node).is(Trait::kMeasures) || has_at_most(graph_, edge, kMostShapeValues);
   }
   bool takes_little(int index) const {
     return std::ranges::all_of(facts_[index].from_device, [&](Edge in) { return is_little(in); });

@@ -14,9 +14,4 @@ namespace tfdml::rewrites {
 // nothing large. Of the others, those go to the GPU that may be large or that have an input there.
 std::vector<bool> choose_int32_data(const Graph& graph, const std::map<int, GraphNode>& candidates);
 
-// Whether the op reads no more than its input's shape.
-inline bool only_measures(const GraphNode& node) {
-  return node.is_one_of({"Shape", "ShapeN", "Size", "Rank"});
-}
-
 }  // namespace tfdml::rewrites

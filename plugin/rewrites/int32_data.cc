@@ -7,7 +7,6 @@
 #include "rewrites/int32_choice.h"
 #include "rewrites/passes.h"
 #include "tf/kernel/kernels.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {
@@ -17,24 +16,10 @@ constexpr const char* kStaysOnHost = "_dml_stays_on_host";
 constexpr DType kCarrier = DType::kFloat32;
 
 bool only_passes_on(const GraphNode& node) {
-  return only_measures(node) ||
-         node.is_one_of({"Identity", "StopGradient", "PreventGradient", "EnsureShape", "Reshape",
-                         "ExpandDims", "Squeeze", "Enter", "Merge", "Switch", "NextIteration",
-                         "Exit"});
+  return node.is(Trait::kMeasures) || node.is(Trait::kPassesOn) || node.routes();
 }
 
-std::string type_attribute(DType dtype) {
-  return proto::integer(kTypeField, static_cast<int>(dtype));
-}
-
-void set_attribute(GraphNode& node, const char* name, const std::string& value) {
-  node.attributes.set(name, value);
-  node.original = {};
-}
-
-void give_label(GraphNode& node) {
-  set_attribute(node, kLabelAttribute, proto::bytes(kTextField, kInt32Label));
-}
+void give_label(GraphNode& node) { node.attributes.set_text(kLabelAttribute, kInt32Label); }
 
 // TensorFlow's own passes may since have made a node into another op, and left it the label.
 void drop_stale_label(GraphNode& node, HostMemory& host) {
@@ -42,11 +27,7 @@ void drop_stale_label(GraphNode& node, HostMemory& host) {
       node.attributes.text(kLabelAttribute) != kInt32Label || host.has_kernel(node)) {
     return;
   }
-  if (node.op == "Const") {
-    node.attributes.set("value", proto::bytes(kTensorField, node.value));
-  }
   node.attributes.erase(kLabelAttribute);
-  node.original = {};
 }
 
 std::optional<GraphNode> device_form(const GraphNode& node, HostMemory& host) {
@@ -55,34 +36,29 @@ std::optional<GraphNode> device_form(const GraphNode& node, HostMemory& host) {
                       : node.op == "Cast"         ? "SrcT"
                       : attributes.has("Tparams") ? "Tparams"
                                                   : "T";
-  if (!node.is_on_gpu() || !attributes.has(dtype) ||
+  if (!node.is_on_gpu() || node.op.starts_with("Ref") || node.op == "_SwitchN" ||
+      !attributes.has(dtype) ||
       attributes.integers(dtype) != Dims{static_cast<int>(DType::kInt32)} ||
       attributes.has(kLabelAttribute) || attributes.has(kStaysOnHost)) {
     return std::nullopt;
   }
   GraphNode form = node;
+  form.annotations.clear();  // Its full type says where its results are.
   if (!only_passes_on(node)) {
     give_label(form);
-  } else if (!node.is_fetched || only_measures(node)) {
-    set_attribute(form, "T", type_attribute(kCarrier));
+  } else if (!node.is_fetched || node.is(Trait::kMeasures)) {
+    form.attributes.set_dtype("T", kCarrier);
   } else {
     return std::nullopt;
   }
   return host.has_kernel(form) ? std::optional(form) : std::nullopt;
 }
 
-// The same bits as uint32, which TensorFlow uploads once and for all. The field numbers are those
-// of tensor.proto.
+// The same bits as uint32, which TensorFlow uploads once and for all.
 GraphNode device_constant(const GraphNode& constant) {
-  proto::Message values(constant.value);
-  std::string tensor = proto::integer(1, static_cast<int>(DType::kUint32)) +
-                       proto::bytes(2, values.bytes(2)) + proto::bytes(4, values.bytes(4));
-  for (int64_t value : values.all_integers(7)) {
-    tensor += proto::integer(16, static_cast<uint32_t>(value));
-  }
   GraphNode result{constant.name + "/on_device", "Const", constant.device, constant.inputs};
-  result.attributes.set("dtype", type_attribute(DType::kUint32));
-  result.attributes.set("value", proto::bytes(kTensorField, tensor));
+  result.attributes.set_dtype("dtype", DType::kUint32);
+  result.attributes.set_tensor("value", TensorMessage(constant.value).as_uint32());
   return result;
 }
 
@@ -132,8 +108,8 @@ class Adapters {
     auto [entry, is_new] = bitcasts_.try_emplace({input, to, device});
     if (!is_new) return entry->second;
     GraphNode node{graph_.nodes[input.node].name + "/bits", "Bitcast", device, {input}};
-    node.attributes.set("T", type_attribute(from));
-    node.attributes.set("type", type_attribute(to));
+    node.attributes.set_dtype("T", from);
+    node.attributes.set_dtype("type", to);
     if (from != kCarrier) give_label(node);
     return entry->second = {graph_.add(std::move(node))};
   }
@@ -162,7 +138,7 @@ void keep_int32_data_on_gpu(Graph& graph) {
     if (chosen[index]) {
       graph.nodes[index] = std::move(form);
     } else {
-      set_attribute(graph.nodes[index], kStaysOnHost, proto::integer(kFlagField, true));
+      graph.nodes[index].attributes.set_flag(kStaysOnHost, true);
     }
   }
   Adapters adapters(graph, host);

@@ -12,15 +12,14 @@ bool works_on_counters(const GraphNode& node) {
 }
 
 bool passes_lists_on(const GraphNode& node) {
-  return node.is_one_of({"Enter", "Merge", "Switch", "NextIteration", "Exit", "Identity"}) &&
-         node.has_dtype("T", DType::kVariant);
+  return (node.routes() || node.op == "Identity") && node.has_dtype("T", DType::kVariant);
 }
 
 bool takes_list_at(const GraphNode& node, int input) {
-  return node.op == "Merge" || (input == 0 && node.op != "EmptyTensorList");
+  return node.is(Trait::kMerge) || (input == 0 && node.op != "EmptyTensorList");
 }
 
-bool gives_list_at(const GraphNode& node, int port) { return port == 0 || node.op == "Switch"; }
+bool gives_list_at(const GraphNode& node, int port) { return port == 0 || node.is(Trait::kSwitch); }
 
 // The nodes of each list of int32 that no other kind of op touches.
 std::vector<bool> lists_of_counters(const Graph& graph) {

@@ -3,14 +3,13 @@
 #include <utility>
 
 #include "rewrites/passes.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {
 
 Attributes of_same_dtype(const GraphNode& node) {
   Attributes attributes;
-  attributes.set("T", node.attributes.all().at("T").encoded);
+  attributes.copy("T", node.attributes);
   return attributes;
 }
 

@@ -13,10 +13,6 @@ bool keep_xla_off_the_gpu(Graph& graph);
 // NCCL's ops become arithmetic on one of their devices, and TensorFlow's own copies.
 bool replace_nccl(Graph& graph);
 
-// The GPU can hold back only its own work. So an op with an effect on the host, if it is ordered
-// after a check of numerics and takes no value from it, is made to wait for that check's verdict.
-bool settle_before_host_effects(Graph& graph);
-
 // Where the GPU has no float64, the ops on it move to the CPU, unless they work on a variable of
 // the GPU's. A function's arguments and results stay where its caller expects them.
 void keep_float64_on_cpu(Graph& graph);
@@ -38,8 +34,9 @@ bool is_cheap(const GraphNode& node);
 // update small variables, both run instead, and the GPU keeps the results of one.
 void convert_small_conditionals(Graph& graph);
 
-// For the builds without the variable API: see tf/kernel/held_assignment.h.
-bool guard_assignments(Graph& graph);
+// Lets the ops that check their data go on without the result, and has all that a program could
+// notice wait for it instead: see tf/kernel/deferred_checks.h. It follows fusion.
+void defer_checks(Graph& graph);
 
 // In a branch that is not taken, TensorFlow takes an upload from a GPU kernel's host memory for a
 // copy between GPUs. For the versions that fail those, this sends it by way of the CPU device.

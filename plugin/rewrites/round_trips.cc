@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "graph/host_memory.h"
-#include "primitives/fused/interpreter.h"
 #include "rewrites/passes.h"
 
 namespace tfdml::rewrites {
@@ -38,15 +37,16 @@ struct Sources {
 
 // The cheap nodes that need no value from the GPU, except once at the start of a loop.
 std::vector<bool> free_of_the_gpu(const Graph& graph, const Sources& sources) {
+  HostMemory kernels;
   std::vector<bool> is_free;
   std::vector<int> bound;
   std::vector<std::vector<int>> dependants(graph.size());
   for (int index = 0; index < graph.size(); ++index) {
     const GraphNode& node = graph.nodes[index];
-    is_free.push_back(node.is_on_gpu() && is_cheap(node));
+    is_free.push_back(node.is_on_gpu() && is_cheap(node) && kernels.has_cpu_kernel(node));
     if (!is_free[index]) bound.push_back(index);
     for (Edge input : sources.on_device[index]) {
-      if (node.op != "Enter" && !sources.starts_on_host(input)) {
+      if (!node.is(Trait::kEnter) && !sources.starts_on_host(input)) {
         dependants[input.node].push_back(index);
       }
     }
@@ -72,7 +72,7 @@ bool is_cheap(const GraphNode& node) {
       node.attributes.has(kLabelAttribute)) {
     return false;
   }
-  bool takes_floats = node.is_one_of({"Const", "Cast", "Identity"}) || find_formula(node.op) >= 0;
+  bool takes_floats = node.is_one_of({"Const", "Identity"}) || node.is(Trait::kElementwise);
   auto fits = [&](Port port) {
     return is_logical(port.dtype) || (takes_floats && port.dtype == DType::kFloat32);
   };

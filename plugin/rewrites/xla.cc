@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "rewrites/passes.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::rewrites {
 namespace {
@@ -23,14 +22,12 @@ bool call_instead_of_launching(const Graph& graph, GraphNode& node) {
   std::ranges::copy(launch.integers("Targs"), std::back_inserter(dtypes));
   dtypes.resize(node.data_inputs(), static_cast<int>(DType::kResource));
   if (!needs_the_gpu(graph, node, dtypes)) return false;
-  std::string list;
-  for (int64_t dtype : dtypes) list += proto::integer(kTypeField, dtype);
+  std::vector<DType> inputs;
+  for (int64_t dtype : dtypes) inputs.push_back(static_cast<DType>(dtype));
   Attributes call;
-  call.set("Tin", proto::bytes(kListField, list));
-  call.set("Tout", launch.all().at("Tresults").encoded);
-  call.set("f", launch.all().at("function").encoded);
+  call.set_dtypes("Tin", inputs).copy("Tout", launch, "Tresults").copy("f", launch, "function");
   for (const char* unset : {"config", "config_proto", "executor_type"}) {
-    call.set(unset, proto::bytes(kTextField, ""));
+    call.set_text(unset, "");
   }
   node.become("StatefulPartitionedCall", std::move(call));
   return true;
@@ -45,7 +42,7 @@ bool call_without_compiling(const Graph& graph, GraphNode& node) {
       node.device = graph.nodes[input.node].device;
     }
   }
-  call.set(kMustCompile, proto::integer(kFlagField, false));
+  call.set_flag(kMustCompile, false);
   node.become(node.op, std::move(call));
   return true;
 }

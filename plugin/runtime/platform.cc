@@ -9,20 +9,6 @@
 #include "runtime/settings.h"
 
 namespace tfdml {
-namespace {
-
-void report_unraised_errors(Device& device) {
-  try {
-    device.synchronize();
-    while (auto error = device.take_error(kNobody, true)) {
-      warn_once(concat("the program has ended before this error could be raised: ", *error));
-    }
-  } catch (const std::exception&) {
-    // A lost device has no verdicts to give.
-  }
-}
-
-}  // namespace
 
 Platform& Platform::get() {
   static Platform& platform = *new Platform;
@@ -126,7 +112,6 @@ void Platform::disown() {
 void Platform::close() {
   if (opener_ != process_id()) return;
   Platform& platform = get();
-  for (Device* device : platform.open_devices()) report_unraised_errors(*device);
   std::lock_guard lock(platform.mutex_);
   bool all_closed = true;
   for (const auto& device : platform.devices_) all_closed &= !device || device->close();

@@ -115,6 +115,8 @@ void override_setting(const std::string& name, const std::string& value) {
     instance().learns_costs = value != "0";
   } else if (name == "fusion") {
     instance().fusion = value.empty() ? fusion() : value == "1";
+  } else if (name == "break_fusion") {
+    instance().breaks_fusion = value == "1";
   } else if (name == "fallback") {
     instance().fallback = value == "error" ? FallbackPolicy::kError : fallback_policy();
   } else if (name == "matrix_units") {

@@ -23,7 +23,7 @@ struct Settings {
   std::atomic<double> submit_budget_ms = 100;
   std::atomic<double> patience_seconds = 0;  // With a wait for the device. Zero for the usual.
   std::atomic<bool> learns_costs = true;
-  std::atomic<bool> fusion = true;
+  std::atomic<bool> fusion = true, breaks_fusion = false;
   std::atomic<MatrixUnitPolicy> matrix_units = MatrixUnitPolicy::kAuto;
   std::atomic<FeatureOverride> features;
   enum class Gemm { kByAdapter, kDirect, kTiled };

@@ -74,14 +74,14 @@ void run_tuned(Device& device, std::vector<int64_t> problem, double work, int ca
   if (!choice.trial) return run(choice.candidate);
 
   uint64_t number = ++trials_begun;
-  device.synchronize();
-  double busy_before = device.busy_seconds();
+  device.commands.synchronize();
+  double busy_before = device.commands.busy_seconds();
   auto start = std::chrono::steady_clock::now();
   run(choice.candidate);
-  device.synchronize();
+  device.commands.synchronize();
   std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   // The device's clock leaves out the host's work, such as compiling a pipeline.
-  double busy = device.busy_seconds() - busy_before;
+  double busy = device.commands.busy_seconds() - busy_before;
   // A candidate that is itself still being tuned is not yet at its best.
   tuner.report(choice, busy > 0 ? busy : elapsed.count(), trials_begun == number);
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/settings.h"
+#include "runtime/stats.h"
 
 namespace tfdml {
 namespace {
@@ -32,18 +33,65 @@ std::string VendorKind::name() const {
 }
 
 hal::VendorLibrary* Vendor::library() {
-  if (!loaded_) {
+  channel_.guarded([&] {
+    if (loaded_) return;
     std::lock_guard lock(load_mutex_);
     if (!loaded_ && adapter_.features.vendor_library) load();
     loaded_ = true;
-  }
+  });
   return library_;
+}
+
+template <class Action>
+auto Vendor::with_library(Action action) {
+  hal::VendorLibrary* loaded = library();
+  try {
+    if (loaded) return channel_.guarded([&] { return action(*loaded); });
+  } catch (const hal::VendorLost& reason) {
+    lose(reason.what());
+  }
+  return decltype(action(*loaded)){};
+}
+
+double Vendor::work_limit(VendorKind kind) {
+  return channel_.locked(
+      [&] { return channel_.queue.work_limit(first_vendor_kind() + kind.index()); });
+}
+
+std::shared_ptr<hal::VendorOperator> Vendor::compile(const hal::VendorOperation& operation) {
+  return with_library([&](hal::VendorLibrary& library) { return library.compile(operation); });
+}
+
+bool Vendor::dispatch(const VendorDispatch& dispatch) {
+  return with_library([&](hal::VendorLibrary& library) {
+    std::lock_guard lock(channel_.mutex);
+    channel_.raise_if_lost();
+    std::vector<Access> accesses;
+    auto bind = [&](Region region, bool writes) {
+      if (!region.begin) return hal::Range{};
+      if (writes) channel_.known.forget(region);
+      accesses.push_back({{region.begin, round_up(region.end, 4)}, writes});
+      return channel_.allocator.resolve(accesses.back().region);
+    };
+    hal::VendorBindings bindings{bind(dispatch.a, false), bind(dispatch.b, false),
+                                 bind(dispatch.bias, false), bind(dispatch.out, true),
+                                 bind(dispatch.scratch, true)};
+    channel_.guarded([&] {
+      channel_.queue.begin_command(first_vendor_kind() + dispatch.kind.index(), dispatch.work,
+                                   accesses);
+      library.dispatch(dispatch.compiled, bindings);
+      ++stats().dispatches;
+      ++stats().directml_dispatches;
+      channel_.queue.end_command();
+    });
+    return true;
+  });
 }
 
 void Vendor::load() {
   std::filesystem::path folder = directml_folder();
   try {
-    library_ = device_.load_vendor_library(folder);
+    library_ = channel_.driver->load_vendor_library(folder);
   } catch (const hal::VendorLost& reason) {
     return give_up(concat("DirectML does not start on ", adapter_.name, ": ", reason.what()));
   }

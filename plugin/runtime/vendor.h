@@ -10,7 +10,7 @@
 #include <string>
 
 #include "hal/vendor.h"
-#include "runtime/memory/address.h"
+#include "runtime/channel.h"
 
 namespace tfdml {
 
@@ -48,11 +48,14 @@ struct VendorCase {
 
 class Vendor {
  public:
-  Vendor(hal::Device& device, const hal::Adapter& adapter) : device_(device), adapter_(adapter) {}
+  Vendor(Channel& channel, const hal::Adapter& adapter) : channel_(channel), adapter_(adapter) {}
 
   // Loads it at first use. Null if there is none, or it has been lost.
   hal::VendorLibrary* library();
-  void lose(const std::string& reason);
+  double work_limit(VendorKind kind);
+  // Where the library declines or has been lost, these give null and false.
+  std::shared_ptr<hal::VendorOperator> compile(const hal::VendorOperation& operation);
+  bool dispatch(const VendorDispatch& dispatch);
   // "in use", with the kinds that failed their trial, or why it is not. Call library() first.
   std::string state();
 
@@ -61,11 +64,14 @@ class Vendor {
   bool trusts(VendorKind kind, const VendorCase& which, const std::function<Verdict()>& trial);
 
  private:
+  template <class Action>
+  auto with_library(Action action);
   void load();
+  void lose(const std::string& reason);
   void give_up(const std::string& reason);
   void refuse(VendorKind kind);
 
-  hal::Device& device_;
+  Channel& channel_;
   const hal::Adapter& adapter_;
   std::mutex load_mutex_;
   std::atomic<bool> loaded_ = false;

@@ -6,13 +6,13 @@
 namespace tfdml {
 
 static const uint32_t kMaxTensors = 16;
-static const uint32_t kMaxBindings = kMaxTensors + 1;  // A verdict may follow the tensors.
+static const uint32_t kMaxBindings = kMaxTensors + 1;  // An error flag may follow the tensors.
 
 struct Launch {
-  uint32_t first_group;            // Added to the group id, so that any dispatch can be split.
-  uint32_t fault_code;             // What the shader reports if it meets invalid data.
-  uint32_t verdict_offset;         // Bytes from its binding to the word that it reports in.
-  uint32_t is_guarded;             // If so, a fault in that word holds the dispatch back.
+  uint32_t first_group;  // Added to the group id, so that any dispatch can be split.
+  uint32_t fault_code;   // What the shader reports if it meets invalid data, or zero.
+  uint32_t flag_offset;  // Bytes from its binding to the word that it reports in.
+  uint32_t unused;
   uint4 offsets[kMaxTensors / 4];  // Bytes from each binding to its tensor.
 };
 

@@ -28,17 +28,11 @@ typealias Bits16 = PackedBits16;
     return Tensor<Element>(name##_words, launch.offsets[slot / 4][slot % 4]);          \
   }
 #define TENSOR(slot, Element, name) TENSOR_AT(slot, slot + 1, Element, name)
-// The verdict of runtime/verdicts.h, whose slot follows the last tensor's. fault() reports invalid
-// data, unless an earlier check has. A shader that can write to a variable does nothing if
-// is_held_back().
-#define VERDICT(slot)                                                                \
-  [[vk::binding(slot + 1)]] RWByteAddressBuffer verdicts : register(u##slot);        \
-  void fault() {                                                                     \
-    verdicts.InterlockedCompareStore(launch.verdict_offset, 0, launch.fault_code);   \
-  }                                                                                  \
-  bool is_held_back() {                                                              \
-    if (launch.is_guarded == 0) return false;                                        \
-    return verdicts.Load(launch.verdict_offset) != 0;                                \
+// The word of runtime/checks.h, whose slot follows the last tensor's. fault() reports invalid data.
+#define ERROR_FLAG(slot)                                                           \
+  [[vk::binding(slot + 1)]] RWByteAddressBuffer error_flags : register(u##slot);   \
+  void fault() {                                                                   \
+    if (launch.fault_code != 0) error_flags.Store(launch.flag_offset, launch.fault_code); \
   }
 
 // The index of this thread among all that the op has, however the dispatch was split.

@@ -72,7 +72,7 @@ class _Finder:
 
 def _before_tensorflow() -> None:
     try:
-        from .compat import conda_zstd, local_symbols
+        from .compat.importing import conda_zstd, local_symbols
 
         conda_zstd.apply_before_import()
         local_symbols.apply_before_import()
@@ -82,7 +82,7 @@ def _before_tensorflow() -> None:
 
 def _before_plugins(context: "ModuleType") -> None:
     try:
-        from .compat import lazy_listing
+        from .compat.importing import lazy_listing
 
         lazy_listing.apply_during_import(context)
     except Exception as error:

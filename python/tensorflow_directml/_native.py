@@ -36,7 +36,6 @@ def library() -> ctypes.CDLL:
     loaded.tfdml_query.restype = ctypes.c_char_p
     loaded.tfdml_empty_cache.argtypes = []
     loaded.tfdml_empty_cache.restype = None
-    loaded.tfdml_take_error.restype = ctypes.c_char_p
     return loaded
 
 

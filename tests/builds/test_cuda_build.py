@@ -14,7 +14,7 @@ REPORT = """
 import json, os, sys, tensorflow as tf
 from tensorflow_directml import _native
 state = _native.query("state")
-state["shims"] = "tensorflow_directml.compat.function_jit" in sys.modules
+state["shims"] = "tensorflow_directml.compat.xla.calls" in sys.modules
 state["pid"] = os.getpid()
 if state["devices"]:
     assert (tf.ones([8, 8]) @ tf.ones([8, 8]))[0, 0] == 8 and _native.query("stats")["dispatches"]

@@ -5,7 +5,7 @@ import ctypes
 import numpy as np
 import pytest
 import tensorflow as tf
-from tensorflow_directml.compat.dlpack import _Head, _pointer_of
+from tensorflow_directml.compat.for_tensorflow.dlpack import _Head, _pointer_of
 
 from tests.builds.facts import RELEASE
 

@@ -67,6 +67,71 @@ def test_asking_for_compilation_runs_on_the_gpu(way):
     assert work.dispatches and not work.fallbacks
 
 
+ROW, BAD, SQUARE = [1.0, 2, 3], [-1, 1, 7], [[1.0, 2], [3, 4]]
+WHOLE = np.int64([5, -5, 0])
+
+
+def summed_in_a_loop(x):
+    return tf.while_loop(lambda i, _: i < 5, lambda i, s: (i + 1, s * 10 + x[i]), (0, 0.0))[1]
+
+
+def with_a_variable(rows):
+    variable = tf.Variable(ROW)
+
+    def update(rows):
+        variable.scatter_add(tf.IndexedSlices(tf.ones(3), rows))
+        return tf.gather(variable, rows)
+
+    return tf.function(update, jit_compile=True)(rows)
+
+
+def compiled(function):
+    return lambda *inputs: tf.function(function, jit_compile=True, autograph=False)(*inputs)
+
+
+# TensorFlow's own kernels raise an error for each of these.
+BAD_DATA = {
+    "gather": (compiled(tf.gather), ROW, BAD),
+    "gather_nd": (compiled(tf.gather_nd), SQUARE, [[5, 0], [-1, 1]]),
+    "scatter_nd": (compiled(lambda x, i: tf.scatter_nd(i[:, None], x, [3])), ROW, BAD),
+    "scatter": (compiled(lambda x, i: tf.tensor_scatter_nd_add(x, i[:, None], x)), ROW, BAD),
+    "segments": (compiled(lambda x, i: tf.math.unsorted_segment_sum(x, i, 3)), ROW, BAD),
+    "labels": (compiled(tf.nn.sparse_softmax_cross_entropy_with_logits), [1, -100], SQUARE),
+    "index in a loop": (compiled(summed_in_a_loop), ROW),
+    "division": (compiled(lambda a, b: (a // b, a % b)), WHOLE, WHOLE * 0),
+    "power": (compiled(tf.pow), WHOLE // 5, WHOLE * 0 - 1),
+    "check": (compiled(lambda x: tf.debugging.check_numerics(x, "x")), [np.nan]),
+    "list": (compiled(lambda x, i: tf.TensorArray("float32", 3).unstack(x).read(i)), ROW, 7),
+    "variable": (with_a_variable, BAD),
+}
+
+
+@pytest.mark.parametrize("name", BAD_DATA)
+def test_bad_data_gives_xlas_result(name):
+    function, *inputs = BAD_DATA[name]
+    with tf.device("CPU"):
+        expected = function(*map(tf.constant, inputs))
+    np.testing.assert_allclose(function(*map(tf.constant, inputs)), expected, rtol=1e-6)
+
+
+def test_a_saved_function_keeps_asking_for_xla_and_runs_on_the_gpu(tmp_path):
+    module = tf.Module()
+    module.function = tf.function(tf.gather, jit_compile=True)
+    module.function(tf.constant(ROW), tf.constant(BAD))
+    tf.saved_model.save(module, str(tmp_path))
+    saved = (tmp_path / "saved_model.pb").read_bytes()
+    assert b"_XlaMustCompile" in saved and b"without_xla" not in saved
+    result = tf.saved_model.load(str(tmp_path)).function(tf.constant(ROW), tf.constant(BAD))
+    assert "GPU" in result.device and result.numpy().tolist() == [1, 2, 3]
+
+
+def test_a_dataset_keeps_xla():
+    gather = tf.function(tf.gather, jit_compile=True)
+    data = tf.data.Dataset.from_tensors((ROW, BAD)).map(gather)
+    assert next(iter(data)).numpy().tolist() == [1, 2, 3]
+    assert tf.function(lambda: next(iter(data)) * 2)().numpy().tolist() == [2, 4, 6]
+
+
 def test_flags_and_optimizer_options(run_python):
     code = """
     import numpy as np, tensorflow as tf

@@ -6,6 +6,7 @@ import pytest
 import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
+from tests.defects import DEFECT
 from tests.fusion.comparing import compare, run
 from tests.ops.sample import reseed, values
 
@@ -77,10 +78,10 @@ def test_repetitions_may_change_and_be_wrong():
         want = np.tile(x, multiples) * 2 - x[0, 0]
         np.testing.assert_array_equal(function(x, multiples, want.shape), want, strict=True)
     for multiples, shape, cause in (
-        ([2], [1, 3], r"Tile cannot take shape \[1,3\] with the multiples \[2\]"),
-        ([-1, 1], [1, 3], r"multiples \[-1,1\]"),
-        ([1, 1], [3], r"BroadcastTo cannot take shape \[1,1\] to the shape \[3\]"),
-        ([1, 1], [1, -3], r"shape \[1,-3\]"),
+        ([2], [1, 3], r"Expected multiples argument to be a vector"),
+        ([-1, 1], [1, 3], r">= 0, but got -1"),
+        ([1, 1], [3], r"must be no greater than rank of output"),
+        ([1, 1], [1, -3], "-3"),
     ):
         with pytest.raises(tf.errors.InvalidArgumentError, match=cause):
             function(x, multiples, shape)
@@ -273,3 +274,14 @@ def test_the_setting_turns_fusion_off(run_python):
         print(tensorflow_directml.stats().dispatches)
     """
     assert run_python(code, TF_DIRECTML_FUSION="0").stdout.split()[-1] == "4"
+
+
+def test_a_fault_in_fusion_leaves_a_graph_that_runs(run_python):
+    code = """
+    import os, tensorflow as tf
+    from tests.overrides import override
+    os.dup2(1, 2)
+    with override("break_fusion", 1):
+        assert tf.function(lambda x: tf.cast(tf.cast(x, "float8_e4m3fn"), "float32") + 1)(2.0) == 3
+    """
+    assert DEFECT in run_python(code).stdout

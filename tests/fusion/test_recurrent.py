@@ -93,7 +93,7 @@ def test_a_step_takes_four_dispatches_in_training(name):
 
 
 def test_a_batch_of_unknown_size_takes_the_loop_only_if_it_is_large(monkeypatch):
-    from tensorflow_directml.compat import keras3_fused_rnn
+    from tensorflow_directml.compat.for_keras import keras3_fused_rnn
 
     def fitted():
         model = build(NETWORKS["sequences both ways"], masks=True)

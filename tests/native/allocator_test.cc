@@ -18,15 +18,15 @@ int churn(Simulation& simulation, uint64_t seed, uint64_t most_held) {
   for (int turn = 0; turn < 4000; ++turn) {
     if (!live.empty() && random.below(100) < live.size()) {
       auto victim = std::next(live.begin(), static_cast<long>(random.below(live.size())));
-      device.free(victim->first);
+      device.memory.free(victim->first);
       in_use -= round_up(victim->second, 256);
       live.erase(victim);
       continue;
     }
-    if (random.one_in(200)) device.empty_cache();
+    if (random.one_in(200)) device.memory.empty_cache();
     uint64_t bytes = random.magnitude(48 * kMiB);
     try {
-      Address address = device.allocate(bytes);
+      Address address = device.memory.allocate(bytes);
       REQUIRE((is_device_address(address) && address % hal::kBindingAlignment == 0));
       auto [added, is_new] = live.emplace(address, bytes);
       REQUIRE(is_new);
@@ -38,17 +38,17 @@ int churn(Simulation& simulation, uint64_t seed, uint64_t most_held) {
     } catch (const Error& error) {
       REQUIRE(error.code() == ErrorCode::kResourceExhausted);
       // It has given back all that it could first.
-      REQUIRE(simulation.gpu.held == device.memory_info().reserved);
+      REQUIRE(simulation.gpu.held == device.memory.info().reserved);
       REQUIRE(simulation.gpu.held + round_up(bytes, 65536) > most_held);
       ++refusals;
     }
-    MemoryInfo info = device.memory_info();
+    MemoryInfo info = device.memory.info();
     REQUIRE(info.in_use == in_use);
     REQUIRE((in_use <= info.reserved && info.reserved <= simulation.gpu.held));
     REQUIRE(simulation.gpu.held <= std::min(most_held, 2 * (info.peak + 48 * kMiB) + 32 * kMiB));
   }
-  for (auto [address, bytes] : live) device.free(address);
-  device.empty_cache();
+  for (auto [address, bytes] : live) device.memory.free(address);
+  device.memory.empty_cache();
   CHECK(simulation.gpu.held == 0);
   return refusals;
 }
@@ -57,7 +57,7 @@ TEST_CASE("tensors never overlap, and the memory held keeps to its bounds") {
   for (uint64_t seed = 0; seed < 3; ++seed) {
     Simulation roomy, tight, limited, refusing;
     tight.gpu.budget = 100 * kMiB;
-    limited.device.limit_memory(70 * kMiB);
+    limited.device.memory.limit(70 * kMiB);
     refusing.gpu.capacity = 120 * kMiB;
     CHECK(churn(roomy, seed, roomy.gpu.budget) == 0);
     CHECK(churn(tight, seed, 100 * kMiB) > 0);
@@ -70,14 +70,14 @@ TEST_CASE("where the system pages, a budget that shrinks drops the cache but ref
   Simulation simulation;
   Device& device = simulation.device;
   simulation.gpu.pageable = 200 * kMiB;
-  device.allocate(60 * kMiB);
-  device.free(device.allocate(100 * kMiB));
+  device.memory.allocate(60 * kMiB);
+  device.memory.free(device.memory.allocate(100 * kMiB));
   simulation.gpu.budget = 50 * kMiB;
-  device.allocate(20 * kMiB);
+  device.memory.allocate(20 * kMiB);
   CHECK(simulation.gpu.held == 80 * kMiB);
-  CHECK_THROWS_AS(device.allocate(130 * kMiB), Error);
-  device.limit_memory(90 * kMiB);
-  CHECK_THROWS_AS(device.allocate(20 * kMiB), Error);
+  CHECK_THROWS_AS(device.memory.allocate(130 * kMiB), Error);
+  device.memory.limit(90 * kMiB);
+  CHECK_THROWS_AS(device.memory.allocate(20 * kMiB), Error);
 }
 
 // Like a training step, which keeps its activations until the backward pass.
@@ -85,10 +85,10 @@ void step(Device& device, uint64_t seed) {
   Random random(seed);
   std::vector<Address> kept;
   for (int layer = 0; layer < 40; ++layer) {
-    kept.push_back(device.allocate(random.magnitude(40 * kMiB)));
-    device.free(device.allocate(random.magnitude(40 * kMiB)));
+    kept.push_back(device.memory.allocate(random.magnitude(40 * kMiB)));
+    device.memory.free(device.memory.allocate(random.magnitude(40 * kMiB)));
   }
-  for (Address address : kept) device.free(address);
+  for (Address address : kept) device.memory.free(address);
 }
 
 TEST_CASE("a repeated step soon stops asking the driver for memory") {

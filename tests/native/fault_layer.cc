@@ -79,13 +79,16 @@ void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator)
   NEXT_OF_INSTANCE(vkDestroyInstance)(handle, allocator);
 }
 
+uint64_t value_of(const VkSubmitInfo& submit) {
+  return static_cast<const VkTimelineSemaphoreSubmitInfo*>(submit.pNext)->pSignalSemaphoreValues[0];
+}
+
 // From another thread, so that the plugin runs ahead of the device as far as it would otherwise. A
 // batch starts when it is submitted or when the one before it ends.
 void time_submission(Device& device, const VkSubmitInfo& submit) {
   static std::thread& previous = *new std::thread;
   static Clock::time_point previous_end;
-  uint64_t value =
-      static_cast<const VkTimelineSemaphoreSubmitInfo*>(submit.pNext)->pSignalSemaphoreValues[0];
+  uint64_t value = value_of(submit);
   previous = std::thread([&device, value, semaphore = submit.pSignalSemaphores[0],
                           submitted = Clock::now(), before = std::move(previous)]() mutable {
     if (before.joinable()) before.join();
@@ -113,6 +116,7 @@ VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo* submits
     if (controls.manner != kSilently) return VK_SUCCESS;
     submit.commandBufferCount = 0;  // Vulkan lets a wait on a lost device succeed.
   }
+  pace_submission(value_of(submit));
   if (controls.timing) time_submission(device, submit);
   return NEXT(device, vkQueueSubmit)(queue, count, &submit, fence);
 }
@@ -136,6 +140,18 @@ struct Intercept<VkResult (*)(Object, Arguments...)> {
 VkResult as_a_poll(Device& device) {
   return device.lost && controls.manner <= kAtWait ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
 }
+VkResult wait_for_semaphore(VkDevice handle, const VkSemaphoreWaitInfo* info, uint64_t patience) {
+  if (VkResult failure = as_a_poll(device_of(handle))) return failure;
+  await_pace(info->pValues[0]);
+  return NEXT(device_of(handle), vkWaitSemaphores)(handle, info, patience);
+}
+VkResult read_semaphore(VkDevice handle, VkSemaphore semaphore, uint64_t* value) {
+  if (VkResult failure = as_a_poll(device_of(handle))) return failure;
+  VkResult result = NEXT(device_of(handle), vkGetSemaphoreCounterValue)(handle, semaphore, value);
+  *value = paced(*value);
+  return result;
+}
+
 VkResult as_an_object(Device&) {
   return controls.any_call_allocates && allocation_fails() ? VK_ERROR_OUT_OF_DEVICE_MEMORY
                                                            : VK_SUCCESS;
@@ -199,8 +215,8 @@ PFN_vkVoidFunction own_function(std::string_view name) {
   if (name == "vkGetDeviceProcAddr") return untyped(find_of_device);
   if (name == "vkQueueSubmit") return untyped(queue_submit);
   if (name == "vkCreateShaderModule") return untyped(create_shader_module);
-  INTERCEPT(vkWaitSemaphores, as_a_poll);
-  INTERCEPT(vkGetSemaphoreCounterValue, as_a_poll);
+  if (name == "vkWaitSemaphores") return untyped(wait_for_semaphore);
+  if (name == "vkGetSemaphoreCounterValue") return untyped(read_semaphore);
   if (name == "vkAllocateMemory") return untyped(allocate_memory);
   if (name == "vkMapMemory") return untyped(map_memory);
   if (name == "vkDestroyDevice") return untyped(destroy_device);
@@ -213,6 +229,7 @@ PFN_vkVoidFunction own_function(std::string_view name) {
   INTERCEPT(vkBeginCommandBuffer, as_an_object);
   INTERCEPT(vkEndCommandBuffer, as_an_object);
   INTERCEPT(vkCreateComputePipelines, as_an_object);
+  if (PFN_vkVoidFunction own = slow_card_function(name)) return own;
   return card_function(name);
 }
 

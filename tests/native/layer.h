@@ -1,4 +1,4 @@
-// What the two halves of the Vulkan layer share. tests/reliability/layer.py steers it.
+// What the parts of the Vulkan layer share. tests/reliability/layer.py steers it.
 #pragma once
 
 #define VK_NO_PROTOTYPES
@@ -21,6 +21,7 @@ struct Controls {
   Number allocations_left, failures_left, any_call_allocates;
   Number opening_fails, budget, matrix_fault;
   Number timing, timed, longest_nanoseconds, most_processor_nanoseconds;
+  Number dispatch_nanoseconds, busy_nanoseconds, idle_nanoseconds;
 
   Number card, largest_allocation, lacks_float_controls, reports_faults, tells_of_closing;
   Number first_driver, later_driver;  // As VkDriverId. Zero leaves it.
@@ -53,3 +54,9 @@ VkResult allocate_on_card(VkDevice device, const VkMemoryAllocateInfo* info,
                           const VkAllocationCallbacks* allocator, VkDeviceMemory* memory);
 VkResult map_on_card(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
                      VkMemoryMapFlags flags, void** pointer);
+
+// In slow_card.cc. Each takes a value of the timeline semaphore.
+PFN_vkVoidFunction slow_card_function(std::string_view name);
+void pace_submission(uint64_t value);
+void await_pace(uint64_t value);
+uint64_t paced(uint64_t value);

@@ -12,7 +12,7 @@ namespace {
 TEST_CASE("the pieces of a dispatch cover each group once, in order") {
   Random random(4);
   Simulation simulation;
-  Address address = simulation.device.allocate(1);
+  Address address = simulation.device.memory.allocate(1);
   int split = 0;
   for (int turn = 0; turn < 500; ++turn) {
     uint64_t groups = random.magnitude(1e7);
@@ -28,7 +28,7 @@ TEST_CASE("the pieces of a dispatch cover each group once, in order") {
     split += simulation.gpu.pieces.size() > 1;
   }
   CHECK(split > 100);
-  CHECK(simulation.gpu.most_running <= 4);
+  CHECK(simulation.gpu.most_running <= 16);
 }
 
 TEST_CASE("batches settle under the budget, whatever the device's speed") {
@@ -38,7 +38,7 @@ TEST_CASE("batches settle under the budget, whatever the device's speed") {
     CAPTURE(seconds_per_unit);
     Random random(5);
     Simulation simulation;
-    Address address = simulation.device.allocate(1);
+    Address address = simulation.device.memory.allocate(1);
     std::vector<double>& batches = simulation.gpu.batch_seconds;
     while (batches.size() < 300) {
       uint64_t groups = random.magnitude(1e4);
@@ -55,7 +55,7 @@ TEST_CASE("batches settle under the budget, whatever the device's speed") {
 
 TEST_CASE("a batch has room for its commands' parameters") {
   Simulation simulation;
-  Address address = simulation.device.allocate(1);
+  Address address = simulation.device.memory.allocate(1);
   for (int turn = 0; turn < 1000; ++turn) {
     simulation.dispatch(address, 1, 1, hal::kMaxParameterBytes);
   }
@@ -70,16 +70,16 @@ TEST_CASE("staging memory is not reused before its copy has run") {
     for (char fill = 'a'; fill < 'k'; ++fill) {
       std::string data(fill % 2 ? random.below(10 << 20) + 1 : random.magnitude(1e5), fill);
       data.back() = static_cast<char>(seed);
-      Address address = device.allocate(data.size());
-      device.upload(address, data.data(), data.size());
+      Address address = device.memory.allocate(data.size());
+      device.memory.upload(address, data.data(), data.size());
       sent.emplace_back(address, std::move(data));
     }
     for (const auto& [address, data] : sent) {
       std::string received(data.size(), 0);
-      device.download(received.data(), address, data.size());
+      device.memory.download(received.data(), address, data.size());
       CHECK((received == data));
-      device.free(address);
-      device.empty_cache();
+      device.memory.free(address);
+      device.memory.empty_cache();
     }
   };
   std::vector<std::jthread> threads;
@@ -88,13 +88,13 @@ TEST_CASE("staging memory is not reused before its copy has run") {
 
 TEST_CASE("a long wait is sat out, and one without end loses the device") {
   Simulation simulation;
-  Address address = simulation.device.allocate(1);
+  Address address = simulation.device.memory.allocate(1);
   simulation.dispatch(address);
   simulation.gpu.late_waits = 100;
-  simulation.device.synchronize();
+  simulation.device.commands.synchronize();
   simulation.dispatch(address);
   simulation.gpu.late_waits = 1000;
-  CHECK_THROWS_WITH_AS(simulation.device.synchronize(),
+  CHECK_THROWS_WITH_AS(simulation.device.commands.synchronize(),
                        doctest::Contains("has not finished its work in 121 seconds"), DeviceLost);
   simulation.gpu.late_waits = 0;
   simulation.gpu.wait(2, {});

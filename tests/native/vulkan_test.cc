@@ -53,9 +53,9 @@ void run_dependent_shaders(bool with_barriers) {
   Scratch first(device, DType::kUint32, {256}), second(device, DType::kUint32, {256});
   fill(device, first, {7});
   copy(device, first, second);
-  device.synchronize();
+  device.commands.synchronize();
   std::vector<uint32_t> values(256);
-  device.download(values.data(), second.address, second.bytes());
+  device.memory.download(values.data(), second.address, second.bytes());
   CHECK((!with_barriers || values == std::vector<uint32_t>(256, 7)));
 }
 
@@ -83,10 +83,10 @@ TEST_CASE("eight threads share a device") {
         std::vector<uint32_t> sent(1 + 997 * round), received(sent.size());
         std::iota(sent.begin(), sent.end(), thread << 24 | round << 16);
         Scratch source(device, DType::kUint32, {std::ssize(sent)});
-        device.upload(source.address, sent.data(), source.bytes());
+        device.memory.upload(source.address, sent.data(), source.bytes());
         Scratch reversed = converted(device, source.reverse(0), DType::kUint32);
-        if (round % 8 == thread) device.empty_cache();
-        device.download(received.data(), reversed.address, reversed.bytes());
+        if (round % 8 == thread) device.memory.empty_cache();
+        device.memory.download(received.data(), reversed.address, reversed.bytes());
         CHECK(std::equal(sent.begin(), sent.end(), received.rbegin()));
       }
     });

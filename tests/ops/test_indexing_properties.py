@@ -97,7 +97,7 @@ def test_a_graph_reports_a_bad_index_and_writes_no_other_memory():
     with tf.device(GPU):
         tables = [tf.Variable(tf.zeros((4, 16))) for _ in range(3)]
         scatter = tf.function(lambda rows: tables[1].scatter_nd_add(rows, tf.ones((5, 16))))
-        with pytest.raises(tf.errors.InvalidArgumentError, match="an index is out of range"):
+        with pytest.raises(tf.errors.InvalidArgumentError, match=r"indices|segment_ids"):
             scatter(tf.constant([[-1], [4], [2], [2**32], [-(2**63)]], tf.int64)).numpy()
     totals = [table.numpy().sum(axis=1).tolist() for table in tables]
     assert totals == [[0] * 4] * 3  # As on the CPU, which stops at the first.

@@ -51,8 +51,7 @@ def cases():
 
 def test_every_row_has_samples():
     # test_built_in.py covers the ops on lists, and test_cudnn.py and tests/fusion these.
-    layers = ("cudnn_rnn", "recurrent_layer", "attention")
-    networks = {row.name for row in OPS if row.kernel.startswith(layers)}
+    networks = {row.name for row in OPS if row.name.startswith(("CudnnRNN", "_Dml"))}
     assert {row.name for row in OPS if source_of(row.name) is None} <= {*BUILT_IN, *networks}
 
 

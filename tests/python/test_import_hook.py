@@ -8,7 +8,7 @@ from tensorflow_directml.compat.version_check import installed_version
 ONE_DEVICE = """
     import sys
     from tensorflow_directml import _native
-    _native.query = lambda topic: {"devices": 1}
+    _native.query = lambda topic: {"registered": True}
 """
 
 
@@ -50,7 +50,7 @@ def test_without_a_device_nothing_is_touched(run_python, install):
         assert type(tensorflow.__loader__).__name__ == "SourceFileLoader"
         assert tensorflow.__spec__.loader is tensorflow.__loader__
         assert "tensorflow_directml.compat" in sys.modules
-        assert "tensorflow_directml.compat.function_jit" not in sys.modules
+        assert "tensorflow_directml.compat.xla.calls" not in sys.modules
     """
     assert run_python(code, PYTHONPATH=folder).stderr == ""
 

@@ -1,11 +1,14 @@
 """The shims, on the real TensorFlow and Keras."""
 
+import importlib
+import operator
 import os
 import sys
 
 import pytest
 from tensorflow_directml import _native
-from tensorflow_directml.compat.function_jit import NOTICE
+from tensorflow_directml.compat import shims
+from tensorflow_directml.compat.xla.library import NOTICE
 
 # What fails on a GPU that is not CUDA's, unless the shims are in place. `keras` is imported above.
 PROGRAM = """
@@ -26,7 +29,7 @@ PROGRAM = """
     inputs = np.ones((2, 4, 2), "float32")
     losses = model.fit(inputs, np.full(2, 5.0), epochs=2, verbose=0).history["loss"]
     assert losses[1] < losses[0] and dml.stats().dispatches
-    assert "Cudnn" not in str(tf.function(model).get_concrete_function(inputs).graph.as_graph_def())
+    assert not any("Cudnn" in op for op in dml.stats().fallbacks)
 """
 
 
@@ -92,51 +95,19 @@ def test_tf_keras(run_python):
     assert "compute capability" not in done.stderr
 
 
-@pytest.fixture
-def tf(gpu):
-    import tensorflow
-
-    return tensorflow
-
-
-def asks_for_xla(tf):
-    """A function that says whether it was traced for XLA."""
-
-    def doubled(x):
-        return x * 2, tf.__internal__.get_enclosing_xla_context() is not None
-
-    return tf.function(doubled, jit_compile=True, autograph=False)
-
-
-@pytest.mark.parametrize("devices", [("GPU", "CPU", "GPU"), ("CPU", "GPU", "CPU")])
-def test_one_function_keeps_xla_on_the_cpu_only(tf, devices):
-    function = asks_for_xla(tf)
-    for device in devices:
-        with tf.device(f"/{device}:0"):
-            value, xla = function(tf.constant(3.0))
-        assert (float(value), bool(xla)) == (6, device == "CPU")
-        assert device in value.device
-
-
-def test_a_device_scope_inside_another_function_counts(tf):
-    inner = asks_for_xla(tf)
-
-    @tf.function
-    def outer(x):
-        with tf.device("/CPU:0"):
-            on_cpu = tf.function(lambda: inner(x))()
-        return on_cpu[1], inner(x)[1]
-
-    assert [bool(xla) for xla in outer(tf.constant(1.0))] == [True, False]
-
-
-@pytest.mark.parametrize("device", ["/CPU:0", "/GPU:0"])
-def test_a_saved_model_that_asks_for_xla_runs_on_the_gpu(tf, tmp_path, device):
-    module = tf.Module()
-    module.function = asks_for_xla(tf)
-    with tf.device(device):
-        module.function(tf.constant(1.0))
-        tf.saved_model.save(module, str(tmp_path))
-    value, _ = tf.saved_model.load(str(tmp_path)).function(tf.constant(3.0))
-    assert float(value) == 6
-    assert "GPU" in value.device
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize(
+    ("package", "root", "rows"),
+    [
+        ("tensorflow", "tensorflow.python", shims.TENSORFLOW),
+        ("keras", "keras.src", shims.KERAS_3),
+        ("tf_keras", "tf_keras.src", shims.KERAS_2),
+    ],
+)
+def test_every_patched_name_exists(package, root, rows):
+    version = importlib.import_module(package).__version__
+    for shim in rows:
+        assert callable(importlib.import_module(f"tensorflow_directml.compat.{shim.module}").apply)
+        for name in shim.patches if not shim.versions or version in shim.versions else ():
+            module, attribute = name.split(":")
+            operator.attrgetter(attribute)(importlib.import_module(f"{root}.{module}"))

@@ -20,6 +20,7 @@ class Controls(ctypes.Structure):
             *("allocations_left", "failures_left", "any_call_allocates"),
             *("opening_fails", "budget", "matrix_fault"),
             *("timing", "timed", "longest_nanoseconds", "most_processor_nanoseconds"),
+            *("dispatch_nanoseconds", "busy_nanoseconds", "idle_nanoseconds"),
             *("card", "largest_allocation", "lacks_float_controls"),
             *("reports_faults", "tells_of_closing", "first_driver", "later_driver"),
             *("own_heap_bytes", "host_heap_bytes", "bar_heap_bytes", "invalidations"),

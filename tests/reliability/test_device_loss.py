@@ -1,5 +1,7 @@
 """A lost device is an exception, and never a wrong number."""
 
+import functools
+import importlib
 import signal
 
 import numpy as np
@@ -12,8 +14,8 @@ from tests.builds.facts import HAS_VARIABLE_API
 from tests.overrides import override
 from tests.reliability import layer
 from tests.reliability.forks import forked, run
-from tests.reliability.sweeps import sweep
 from tests.reliability.training import Run, X, train
+from tests.sweeps import sweep
 
 SURVIVES_FAILED_COPIES = numbers(tf.__version__) >= (2, 17)
 
@@ -182,3 +184,27 @@ def test_debugging_names_the_op_and_gives_the_drivers_report(run_python, tmp_pat
     said = run_python(code, TF_DIRECTML_DEBUG="1", **variables).stdout
     assert "was lost while it ran Cumsum (culprit)" in said
     assert "The driver reports: a played fault; an invalid write at 0xbad000." in said
+
+
+@pytest.mark.skipif(not SURVIVES_FAILED_COPIES, reason="this TensorFlow aborts on a failed copy")
+@pytest.mark.parametrize("package", ["keras", "tf_keras"])
+def test_a_loss_while_saving_leaves_the_earlier_files(package, tmp_path):
+    run(save_twice, package, tmp_path).result()
+
+
+def save_twice(package, folder):
+    keras = importlib.import_module(package)
+    model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2)])
+    saves = [
+        functools.partial(model.save, str(folder / "model.keras")),
+        functools.partial(model.save, str(folder / "model.h5")),
+        functools.partial(model.save_weights, str(folder / "model.weights.h5")),
+    ]
+    for save in saves:
+        save()
+    files = {path: path.read_bytes() for path in folder.iterdir()}
+    layer.lose_device(1)
+    for save in saves:
+        with pytest.raises(tf.errors.InternalError):
+            save()
+    assert {path: path.read_bytes() for path in folder.iterdir()} == files

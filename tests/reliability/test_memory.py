@@ -10,9 +10,9 @@ import tensorflow_directml
 from tests.builds.facts import HAS_VARIABLE_API
 from tests.reliability import layer
 from tests.reliability.forks import forked
-from tests.reliability.sweeps import sweep
 from tests.reliability.test_device_loss import SURVIVES_FAILED_COPIES, assert_raises_the_loss
 from tests.reliability.training import Run, train
+from tests.sweeps import sweep
 
 MB = 2**20
 

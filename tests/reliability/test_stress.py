@@ -11,8 +11,8 @@ import tensorflow as tf
 import tensorflow_directml
 
 from tests.reliability.forks import forked, run, run_together
-from tests.reliability.sweeps import sweep
 from tests.reliability.training import Run, X, Y, train
+from tests.sweeps import sweep
 
 
 @pytest.mark.parametrize("steps", sweep([(20,), (400,)], sample=[(20,)]))

@@ -60,6 +60,44 @@ def test_visible_devices(query, three_adapters, value, devices, warns):
     assert ["DML_VISIBLE_DEVICES" in line for line in warnings] == [True] * warns
 
 
+@vulkan_only
+@pytest.mark.parametrize(
+    ("cuda", "own", "devices"),
+    [
+        ("-1", None, [None, None, None]),
+        ("", None, [None, None, None]),
+        ("2,0", None, [1, None, 0]),
+        ("-1", "1", [None, 0, None]),
+    ],
+)
+def test_cudas_variable_counts_unless_ours_is_set(query, three_adapters, cuda, own, devices):
+    variables = {"CUDA_VISIBLE_DEVICES": cuda, "DML_VISIBLE_DEVICES": own, **three_adapters}
+    adapters, warnings = query("adapters", **variables)
+    assert ([adapter["device"] for adapter in adapters], warnings) == (devices, [])
+
+
+def test_a_program_may_hide_the_gpu_after_the_import(run_python):
+    run_python("""
+        import os, tensorflow as tf
+        os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+        assert not tf.config.list_physical_devices("GPU") and "CPU" in (tf.ones(2) * 2).device
+    """)
+
+
+def test_memory_is_listed_and_a_session_may_take_a_fraction(run_python):
+    run_python("""
+        import tensorflow as tf, tensorflow_directml as dml
+        from tensorflow.python.client import device_lib
+        options = tf.compat.v1.GPUOptions(per_process_gpu_memory_fraction=0.25)
+        session = tf.compat.v1.Session(config=tf.compat.v1.ConfigProto(gpu_options=options))
+        card = next(each.memory_bytes for each in dml.adapters() if each.device == 0)
+        limit = dml.memory_info()[0].budget
+        assert abs(limit - card / 4) < 2**21
+        assert device_lib.list_local_devices()[1].memory_limit == limit
+        assert session.list_devices()[1].memory_limit_bytes == limit
+    """)
+
+
 @pytest.mark.parametrize(
     ("name", "value", "expected"),
     [
@@ -106,7 +144,7 @@ def test_a_bad_value_gets_one_warning_and_the_default(query, name, value, defaul
     [
         (0, {}, "no Vulkan driver is installed"),
         (1, {"TF_DIRECTML_ALLOW_SOFTWARE": None}, "TF_DIRECTML_ALLOW_SOFTWARE=1 shows it"),
-        (1, {"DML_VISIBLE_DEVICES": "-1"}, "DML_VISIBLE_DEVICES=-1 leaves it out"),
+        (1, {"DML_VISIBLE_DEVICES": "-1"}, "DML_VISIBLE_DEVICES=-1 hides every adapter"),
     ],
     ids=["no driver", "software only", "all hidden"],
 )

@@ -2,6 +2,7 @@
 
 from tools.op_table.movement import NOT_BOOL, SLICE
 from tools.op_table.rows import IEEE_FLOATS, NUMBERS, STORAGE, Formula, Op, Row, Types
+from tools.op_table.traits import Trait
 
 
 def without(*dtypes: str) -> Types:
@@ -56,10 +57,10 @@ DIAGONALS: list[Row] = [
 UPDATES: list[Row] = [
     Op("TensorStridedSliceUpdate", "update_strided_slice", STORAGE, host=SLICE),
     Op("ResourceStridedSliceAssign", "assign_strided_slice", STORAGE, host=SLICE),
-    Op("Empty", "blank_tensor", STORAGE, "dtype", host=["shape"]),
+    Op("Empty", "blank_tensor", STORAGE, "dtype", host=["shape"], traits=Trait.LEAVES_NO_TRACE),
     Op("ParallelConcat", "parallel_concat", STORAGE),
     Op("_ParallelConcatStart", "blank_tensor", STORAGE, "dtype"),
-    Op("_ParallelConcatUpdate", "update_parallel_concat", STORAGE),
+    Op("_ParallelConcatUpdate", "update_parallel_concat", STORAGE, traits=Trait.OVERWRITES_INPUT),
 ]
 
 ROWS = BLOCKS + DIAGONALS + UPDATES

@@ -4,6 +4,7 @@ They make, relabel, route or copy tensors. Its kernels that compute on the host 
 """
 
 from tools.op_table.rows import Part
+from tools.op_table.traits import Trait
 
 # These have no row to say it in.
 FUSED_BUILT_INS = {
@@ -12,6 +13,30 @@ FUSED_BUILT_INS = {
     "ExpandDims": Part("ExpandDims"),
     "ReadVariableOp": Part("Read"),
 }
+_WITH_TRAIT = {
+    Trait.PASSES_ON | Trait.NEVER_SHRINKS: """
+        Identity StopGradient PreventGradient EnsureShape Reshape ExpandDims Squeeze""",
+    Trait.MEASURES: "Shape ShapeN Size Rank",
+    Trait.SWITCH: "Switch RefSwitch _SwitchN",
+    Trait.MERGE: "Merge RefMerge",
+    Trait.ENTER: "Enter RefEnter",
+    Trait.EXIT: "Exit RefExit",
+    Trait.NEXT_ITERATION: "NextIteration RefNextIteration",
+    Trait.LEAVES_NO_TRACE: """
+        _Arg Assert ReadVariableOp VarHandleOp VarIsInitializedOp VariableShape Variable VariableV2
+        TemporaryVariable StackV2 StackPushV2 StackPopV2 Multinomial RandomShuffle RandomGamma
+        RandomPoissonV2 ParameterizedTruncatedNormal Timestamp LookupTableFindV2 LookupTableSizeV2
+        HashTableV2 FIFOQueueV2 RandomShuffleQueueV2 PaddingFIFOQueueV2 IteratorV2
+        TensorArrayV3 TensorArrayReadV3 TensorArrayWriteV3 TensorArrayGatherV3 TensorArrayScatterV3
+        TensorArraySizeV3 TensorArrayGradV3""",
+    Trait.NEVER_SIGNALS: """
+        _Retval IteratorGetNext IteratorGetNextAsOptional IteratorGetNextSync PrintV2 Print
+        MultiDeviceIteratorGetNextFromShard MultiDeviceIteratorToStringHandle
+        WriteSummary WriteScalarSummary WriteHistogramSummary LookupTableInsertV2 SaveV2 RestoreV2
+        CollectiveReduceV2 CollectiveGatherV2 CollectiveBcastSendV2 CollectiveBcastRecvV2
+        CollectiveReduce CollectiveGather CollectiveBcastSend CollectiveBcastRecv""",
+}
+BUILT_IN_TRAITS = {name: trait for trait, names in _WITH_TRAIT.items() for name in names.split()}
 
 BUILT_IN: list[str] = """
     Const EnsureShape ExpandDims Identity IdentityN Placeholder PlaceholderWithDefault

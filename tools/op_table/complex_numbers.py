@@ -33,7 +33,7 @@ ARITHMETIC: list[Row] = [
     *like_real("Div RealDiv", "over(x, y)", XY),
     *like_real("DivNoNan", unless_zero("y", "over(x, y)"), XY),
     *like_real("Square", "times(x, x)"),
-    *like_real("SquaredDifference", "V(dot(x - y, x - y), 0)", XY),
+    *like_real("SquaredDifference", "times(conjugate(x - y), x - y)", XY),
     *like_real("Reciprocal Inv", "over(V(1, 0), x)"),
     *like_real("Sign", "direction(x)"),
     *like_real("Sqrt", "complex_root(x)"),
@@ -55,8 +55,6 @@ ARITHMETIC: list[Row] = [
     formula("Add4", "x + y + z + w", ("x", "y", "z", "w")),
     Op("AssignAddVariableOp", "update_variable", COMPLEX, "dtype"),
     Op("AssignSubVariableOp", "update_variable", COMPLEX, "dtype"),
-    Formula("Increase", "x + y", XY, COMPLEX, modules=["complex"], updates=True),
-    Formula("Decrease", "x - y", XY, COMPLEX, modules=["complex"], updates=True),
 ]
 
 PARTS: list[Row] = [

@@ -4,6 +4,8 @@ from tools.op_table.rows import (
     BOOL,
     CASTABLE,
     DOUBLE,
+    ELEMENTWISE,
+    FORMULA,
     INT64,
     NUMBERS,
     REALS,
@@ -15,6 +17,7 @@ from tools.op_table.rows import (
     Row,
     Types,
 )
+from tools.op_table.traits import Bounds, Trait
 
 XY = ("x", "y")
 
@@ -23,15 +26,23 @@ def gradient(name: str, body: str, inputs: tuple[str, str], types: Types = REALS
     return Map(name, body, inputs, types, broadcasts=False)
 
 
-def comparison(name: str, operator: str, types: Types = NUMBERS) -> Map:
-    return Map(name, f"x {operator} y", XY, types, result="bool")
+def comparison(name: str, operator: str, bounds: Bounds = Bounds.UNKNOWN) -> Map:
+    return Map(name, f"x {operator} y", XY, NUMBERS, result="bool", bounds=bounds)
 
 
 ARITHMETIC: list[Row] = [
-    Map("Add", "x + y", XY, NUMBERS, exact_in_half=True, fusion=Part("Formula", "AddV2")),
-    Map("AddV2", "x + y", XY, NUMBERS, exact_in_half=True),
-    Map("Sub", "x - y", XY, NUMBERS, exact_in_half=True),
-    Map("Mul", "x * y", XY, NUMBERS, exact_in_half=True),
+    Map(
+        "Add",
+        "x + y",
+        XY,
+        NUMBERS,
+        exact_in_half=True,
+        fusion=Part("Formula", "AddV2"),
+        bounds=Bounds.SUM,
+    ),
+    Map("AddV2", "x + y", XY, NUMBERS, exact_in_half=True, bounds=Bounds.SUM),
+    Map("Sub", "x - y", XY, NUMBERS, exact_in_half=True, bounds=Bounds.DIFFERENCE),
+    Map("Mul", "x * y", XY, NUMBERS, exact_in_half=True, bounds=Bounds.PRODUCT),
     Map("RealDiv", "divide(x, y)", XY, REALS),
     Map("Div", "divide(x, y)", XY, REALS),
     Map("DivNoNan", "y == 0 ? 0 : divide(x, y)", XY, REALS),
@@ -39,11 +50,18 @@ ARITHMETIC: list[Row] = [
     Map("Xdivy", "x == 0 ? 0 : divide(x, y)", XY, REALS),
     Map("Xlogy", "x == 0 ? 0 : x * logarithm(y)", XY, REALS),
     Map("Xlog1py", "x == 0 ? 0 : x * log1p(y)", XY, REALS),
-    Map("FloorDiv", "floor_divide(x, y)", XY, NUMBERS, divides=True),
-    Map("FloorMod", "floor_modulo(x, y)", XY, NUMBERS, divides=True),
+    Map(
+        "FloorDiv",
+        "floor_divide(x, y)",
+        XY,
+        NUMBERS,
+        in_16_bits="floor(rounded(divide(x, y)))",
+        divides=True,
+    ),
+    Map("FloorMod", "floor_modulo(x, y)", XY, NUMBERS, divides=True, bounds=Bounds.REMAINDER),
     Map("Pow", "power(x, y)", XY, REALS),
-    Map("Maximum", "maximum(x, y)", XY, NUMBERS),
-    Map("Minimum", "minimum(x, y)", XY, NUMBERS),
+    Map("Maximum", "maximum(x, y)", XY, NUMBERS, bounds=Bounds.MAXIMUM),
+    Map("Minimum", "minimum(x, y)", XY, NUMBERS, bounds=Bounds.MINIMUM),
     Map("SquaredDifference", "(x - y) * (x - y)", XY, NUMBERS),
     Map("Neg", "-x", types=NUMBERS),
     Map("Abs", "abs(x)", types=NUMBERS),
@@ -69,22 +87,22 @@ ARITHMETIC: list[Row] = [
     gradient("RsqrtGrad", "dy == 0 ? 0 : -0.5 * (dy * y) * (y * y)", ("y", "dy")),
     gradient("ReciprocalGrad", "dy == 0 ? 0 : -dy * (y * y)", ("y", "dy")),
     gradient("InvGrad", "dy == 0 ? 0 : -dy * (y * y)", ("y", "dy")),
-    Op("AddN", "add_n", NUMBERS, fusion=Part("Sum", "AddV2")),
+    Op("AddN", "add_n", NUMBERS, fusion=Part("Sum", "AddV2"), traits=ELEMENTWISE),
     Formula("Add3", "x + y + z", ("x", "y", "z"), NUMBERS),
     Formula("Add4", "x + y + z + w", ("x", "y", "z", "w"), NUMBERS),
-    Op("ClipByValue", "clip_by_value", NUMBERS),
+    Op("ClipByValue", "clip_by_value", NUMBERS, traits=ELEMENTWISE, bounds=Bounds.CLIP),
     Formula("ClipByValue", "maximum(minimum(x, high), low)", ("x", "low", "high"), NUMBERS),
 ]
 
 LOGIC: list[Row] = [
-    Op("Equal", "equality", NUMBERS + BOOL),
-    Op("NotEqual", "equality", NUMBERS + BOOL),
+    Op("Equal", "equality", NUMBERS + BOOL, traits=FORMULA),
+    Op("NotEqual", "equality", NUMBERS + BOOL, traits=FORMULA),
     Formula("Equal", "x == y", XY, NUMBERS + BOOL, result="bool"),
     Formula("NotEqual", "x != y", XY, NUMBERS + BOOL, result="bool"),
-    comparison("Less", "<"),
+    comparison("Less", "<", Bounds.LESS),
     comparison("LessEqual", "<="),
     comparison("Greater", ">"),
-    comparison("GreaterEqual", ">="),
+    comparison("GreaterEqual", ">=", Bounds.GREATER_OR_EQUAL),
     Map("LogicalAnd", "x && y", XY, BOOL),
     Map("LogicalOr", "x || y", XY, BOOL),
     Map("LogicalNot", "!x", types=BOOL),
@@ -95,8 +113,15 @@ LOGIC: list[Row] = [
     Map("BitwiseOr", "x | y", XY, INT64),
     Map("BitwiseXor", "x ^ y", XY, INT64),
     Map("Invert", "~x", types=INT64),
-    Op("Select", "select_rows", STORAGE),
-    Op("SelectV2", "select", STORAGE, fusion=Part("Select")),
+    Op("Select", "select_rows", STORAGE, traits=Trait.NEVER_SHRINKS, bounds=Bounds.SELECTION),
+    Op(
+        "SelectV2",
+        "select",
+        STORAGE,
+        fusion=Part("Select"),
+        traits=FORMULA,
+        bounds=Bounds.SELECTION,
+    ),
 ]
 
 SELU_SCALE, SELU_SCALE_ALPHA = 1.0507009873554805, 1.7580993408473769
@@ -134,9 +159,27 @@ NOT_INT32 = tuple(dtype for dtype in CASTABLE if dtype != "int32")
 NOT_INT64_OR_32 = tuple(dtype for dtype in NOT_INT32 if dtype != "int64")
 
 CASTS: list[Row] = [
-    Op("Cast", "cast", NOT_INT32, "SrcT", also={"DstT": CASTABLE}, fusion=Part("Cast")),
+    Op(
+        "Cast",
+        "cast",
+        NOT_INT32,
+        "SrcT",
+        also={"DstT": CASTABLE},
+        fusion=Part("Cast"),
+        traits=ELEMENTWISE,
+        bounds=Bounds.CAST,
+    ),
     # int32 to int64 is left to the host: it is nearly always shape arithmetic.
-    Op("Cast", "cast", ("int32",), "SrcT", host=["x"], also={"DstT": NOT_INT64_OR_32}),
+    Op(
+        "Cast",
+        "cast",
+        ("int32",),
+        "SrcT",
+        host=["x"],
+        also={"DstT": NOT_INT64_OR_32},
+        traits=ELEMENTWISE,
+        bounds=Bounds.CAST,
+    ),
     *(
         Formula(
             f"CastTo_{target}",
@@ -146,10 +189,16 @@ CASTS: list[Row] = [
         )
         for target in NOT_DOUBLE
     ),
-    # float64 reaches the other dtypes through these, as cast() in primitives/movement/copy.cc arranges.
+    # float64 reaches the other dtypes through these, as cast() arranges.
     Formula("CastTo_float64", "double(x)", types=("float32", "int64"), result="float64"),
     Formula("CastTo_float32", "Float32.Value(x)", types=DOUBLE, result="float32"),
     Formula("CastTo_int64", "truncated(x)", types=DOUBLE, result="int64"),
+    Formula(
+        "CastTo_int32",
+        "abs(x) < 2147483648.0 ? int(truncated(x)) : int(0x80000000u)",
+        types=DOUBLE,
+        result="int32",
+    ),
     Formula("CastTo_bool", "!(x == 0)", types=DOUBLE, result="bool"),
 ]
 

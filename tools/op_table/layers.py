@@ -1,9 +1,10 @@
 """Matrix products, convolutions, pooling and biases."""
 
 from tools.op_table.rows import FLOATS, IEEE_FLOATS, INT64, REALS, Formula, Op, Part, Row
+from tools.op_table.traits import Trait
 
 ROWS: list[Row] = [
-    Op("MatMul", "matrix_product", REALS),
+    Op("MatMul", "matrix_product", REALS, traits=Trait.MAKES_NEW_VALUES),
     Op("BatchMatMul", "batched_matrix_product", REALS),
     Op("BatchMatMulV2", "batched_matrix_product", REALS),
     *(
@@ -14,11 +15,11 @@ ROWS: list[Row] = [
     Op("_FusedConv2D", "convolution", IEEE_FLOATS),
     Op("_DmlFusedConv2D", "convolution", FLOATS),
     Formula("Epilogue", "minimum(maximum(x + bias, scalar(0)), scalar(1))", ("x", "bias")),
-    Op("BiasAdd", "bias_add", REALS, fusion=Part("Bias", "AddV2")),
+    Op("BiasAdd", "bias_add", REALS, fusion=Part("Bias", "AddV2"), traits=Trait.MAKES_NEW_VALUES),
     Op("BiasAddV1", "bias_add", REALS),
     Op("BiasAddGrad", "bias_gradient", REALS, fusion=Part("ChannelSum")),
     Op("Conv", "general_convolution", REALS),
-    Op("Conv2D", "convolution", REALS),
+    Op("Conv2D", "convolution", REALS, traits=Trait.MAKES_NEW_VALUES),
     Op("Conv2DBackpropInput", "convolution_input_gradient", REALS, host=["input_sizes"]),
     Op("Conv2DBackpropFilter", "convolution_filter_gradient", REALS, host=["filter_sizes"]),
     Op("Conv3D", "convolution", REALS),

@@ -1,6 +1,7 @@
 """Factorisations, solves, inverses and determinants. QR, SVD and eigenvalues run on the host."""
 
 from tools.op_table.rows import DOUBLE, SINGLE, Formula, Op, Row
+from tools.op_table.traits import Trait
 
 FACTORED = SINGLE + DOUBLE
 # `integer(0)` is the size of the matrices.
@@ -9,8 +10,8 @@ CELL = "uint size = uint(integer(0)), column = position % size;"
 ROWS: list[Row] = [
     Op("Cholesky", "cholesky_factor", FACTORED),
     Op("MatrixTriangularSolve", "triangular_solve", FACTORED),
-    Op("MatrixSolve", "general_solve", FACTORED),
-    Op("MatrixInverse", "matrix_inverse", FACTORED),
+    Op("MatrixSolve", "general_solve", FACTORED, traits=Trait.CHECKS_DATA),
+    Op("MatrixInverse", "matrix_inverse", FACTORED, traits=Trait.CHECKS_DATA),
     Op("MatrixDeterminant", "determinant", FACTORED),
     Op("LogMatrixDeterminant", "log_determinant", FACTORED),
     Op("Lu", "lu_factors", FACTORED),

@@ -14,6 +14,7 @@ from tools.op_table.rows import (
     Row,
     Types,
 )
+from tools.op_table.traits import Trait
 
 
 def special(name: str, body: str, inputs: tuple[str, ...] = ("x",), types: Types = REALS) -> Map:
@@ -49,7 +50,15 @@ ROWS: list[Row] = [
     special("Erfinv", "inverse_erf(x)", types=SINGLE),
     Map("Mod", "truncated_modulo(x, y)", XY, SINGLE + DOUBLE + INT64, divides=True),
     Map("TruncateMod", "truncated_modulo(x, y)", XY, SINGLE + DOUBLE + INT64, divides=True),
-    Map("TruncateDiv", "truncated_divide(x, y)", XY, NUMBERS, modules=["special"], divides=True),
+    Map(
+        "TruncateDiv",
+        "truncated_divide(x, y)",
+        XY,
+        NUMBERS,
+        modules=["special"],
+        in_16_bits="trunc(rounded(divide(x, y)))",
+        divides=True,
+    ),
     Map(
         "ApproximateEqual",
         "abs(x - y) <= scalar(0)",
@@ -67,7 +76,9 @@ ROWS: list[Row] = [
         types=INT64,
         result="uint8",
     ),
-    Op("CheckNumerics", "check_numerics", REALS),
-    Op("CheckNumericsV2", "check_numerics", REALS),
+    Op("CheckNumerics", "check_numerics", REALS, traits=Trait.CHECKS_DATA | Trait.LEAVES_NO_TRACE),
+    Op(
+        "CheckNumericsV2", "check_numerics", REALS, traits=Trait.CHECKS_DATA | Trait.LEAVES_NO_TRACE
+    ),
     Formula("CheckNumerics", "if (!is_finite(x)) fault(); y = x;", types=REALS, outputs=["y"]),
 ]

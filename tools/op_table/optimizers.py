@@ -23,7 +23,7 @@ def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "")
     types = FEWER_TYPES.get(name, FLOATS) + DOUBLE
     inputs = variables + arguments.split()
     return [
-        Formula(f"Apply{name}", "\n".join(body), inputs, types, outputs, updates=True),
+        Formula(f"Apply{name}", "\n".join(body), inputs, types, outputs),
         *(Op(f"{kind}Apply{name}", kernel, types) for kind in kinds),
     ]
 

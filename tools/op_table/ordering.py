@@ -1,6 +1,7 @@
 """Ops that run along an axis: running totals, ranks and searches."""
 
 from tools.op_table.rows import DOUBLE, INT64, NUMBERS, REALS, STORAGE, Formula, Op, Row
+from tools.op_table.traits import Bounds, Trait
 
 FLOAT32 = ("float32",)
 # An integer that falls as x rises. The two zeros tie, and NaN counts as the largest.
@@ -26,8 +27,8 @@ INTEGER_RANGE = """
 FLOAT_RANGE = "precise float sum = scalar(0) + float(position) * scalar(1); value = sum;"
 
 ROWS: list[Row] = [
-    Op("Cumsum", "cumulative", NUMBERS, host=["axis"]),
-    Op("Cumprod", "cumulative", NUMBERS, host=["axis"]),
+    Op("Cumsum", "cumulative", NUMBERS, host=["axis"], traits=Trait.NEVER_SHRINKS),
+    Op("Cumprod", "cumulative", NUMBERS, host=["axis"], traits=Trait.NEVER_SHRINKS),
     Op("CumulativeLogsumexp", "cumulative", REALS, host=["axis"]),
     Op("TopKV2", "top_k", NUMBERS, host=["k"]),
     Formula("FallingKey", FALLING_KEY, outputs=["key:int32"]),
@@ -41,11 +42,18 @@ ROWS: list[Row] = [
     Op("UpperBound", "search_sorted", NUMBERS),
     Op("Where", "true_coordinates", ("bool", "float32", "int64", "uint8")),
     Formula("Coordinate", "x / integer(0) % integer(1)", types=("int32",), result="int64"),
-    Op("ReverseSequence", "reverse_sequences", STORAGE),
+    Op("ReverseSequence", "reverse_sequences", STORAGE, traits=Trait.CHECKS_DATA),
     Formula(
         "ReversedRow", REVERSED_ROW, ("count", "moment:int32"), ("int32", "int64"), ["row:int32"]
     ),
-    Op("Range", "range", FLOAT32 + INT64, "Tidx", host=["start", "limit", "delta"]),
+    Op(
+        "Range",
+        "range",
+        FLOAT32 + INT64,
+        "Tidx",
+        host=["start", "limit", "delta"],
+        bounds=Bounds.RANGE,
+    ),
     Formula("FloatRange", FLOAT_RANGE, (), FLOAT32, ["value"]),
     Formula("IntegerRange", INTEGER_RANGE, (), INT64, ["value"]),
 ]

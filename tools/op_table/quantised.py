@@ -1,6 +1,7 @@
 """What quantised layers are made of: bytes, the fields packed in them, and float8."""
 
-from tools.op_table.rows import FLOATS, Formula, Op, Row, Types
+from tools.op_table.rows import ELEMENTWISE, FLOATS, Formula, Op, Row, Types
+from tools.op_table.traits import Bounds
 
 INT8: Types = ("int8",)
 BYTES: Types = ("int8", "uint8")
@@ -41,9 +42,34 @@ ROWS: list[Row] = [
         ["z:bool"],
         modules=MODULES,
     ),
-    Op("Cast", "cast_int8", INT8, "SrcT", also={"DstT": (*WIDER, "uint8", "bool")}),
-    Op("Cast", "cast_int8", (*FLOATS, "int64", "uint8", "bool"), "SrcT", also={"DstT": INT8}),
-    Op("Cast", "cast_int8", ("int32",), "SrcT", host=["x"], also={"DstT": INT8}),
+    Op(
+        "Cast",
+        "cast_int8",
+        INT8,
+        "SrcT",
+        also={"DstT": (*WIDER, "uint8", "bool")},
+        traits=ELEMENTWISE,
+        bounds=Bounds.CAST,
+    ),
+    Op(
+        "Cast",
+        "cast_int8",
+        (*FLOATS, "int64", "uint8", "bool"),
+        "SrcT",
+        also={"DstT": INT8},
+        traits=ELEMENTWISE,
+        bounds=Bounds.CAST,
+    ),
+    Op(
+        "Cast",
+        "cast_int8",
+        ("int32",),
+        "SrcT",
+        host=["x"],
+        also={"DstT": INT8},
+        traits=ELEMENTWISE,
+        bounds=Bounds.CAST,
+    ),
     *(
         Formula(f"CastTo_{target}", f"to_{target}(x)", types=INT8, result=target, modules=MODULES)
         for target in WIDER

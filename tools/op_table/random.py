@@ -1,6 +1,7 @@
 """Random numbers, which are the CPU's for the same seeds."""
 
 from tools.op_table.rows import INT64, REALS, Formula, Op, Row
+from tools.op_table.traits import Trait
 
 SIGNED = ("int64", "int32")
 INTEGERS = (*SIGNED, "uint32", "uint64")
@@ -31,11 +32,18 @@ ROWS: list[Row] = [
         for name, (types, bounds) in STATELESS.items()
     ),
     *(
-        Op(name, "random_from_stream", REALS, "dtype", host=["shape"])
+        Op(name, "random_from_stream", REALS, "dtype", host=["shape"], traits=Trait.LEAVES_NO_TRACE)
         for name in ("RandomUniform", "RandomStandardNormal", "TruncatedNormal")
     ),
-    Op("RandomUniformInt", "random_from_stream", SIGNED, "Tout", host=["shape", *BOUNDS]),
+    Op(
+        "RandomUniformInt",
+        "random_from_stream",
+        SIGNED,
+        "Tout",
+        host=["shape", *BOUNDS],
+        traits=Trait.LEAVES_NO_TRACE,
+    ),
     Op("RngSkip", "skip_random", host=["algorithm", "delta"]),
     Op("RngReadAndSkip", "skip_random", host=["alg", "delta"]),
-    Formula("SkipSamples", SKIP, ("low", "high"), INT64, ("new_low", "new_high"), updates=True),
+    Formula("SkipSamples", SKIP, ("low", "high"), INT64, ("new_low", "new_high")),
 ]

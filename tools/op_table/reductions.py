@@ -1,6 +1,7 @@
 """Reductions, and the softmax family that is composed from them."""
 
 from tools.op_table.rows import BOOL, NUMBERS, REALS, Formula, Op, Part, Row
+from tools.op_table.traits import Bounds, Trait
 
 AXES = ["reduction_indices"]
 
@@ -13,13 +14,18 @@ ROWS: list[Row] = [
     Op("EuclideanNorm", "reduction", REALS, host=AXES),
     Op("All", "reduction", host=AXES, fusion=Part("Reduction", fold="Min")),
     Op("Any", "reduction", host=AXES, fusion=Part("Reduction", fold="Max")),
-    Op("ArgMax", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
-    Op("ArgMin", "arg_reduction", NUMBERS + BOOL, host=["dimension"]),
+    Op("ArgMax", "arg_reduction", NUMBERS + BOOL, host=["dimension"], bounds=Bounds.POSITION),
+    Op("ArgMin", "arg_reduction", NUMBERS + BOOL, host=["dimension"], bounds=Bounds.POSITION),
     Op("L2Loss", "l2_loss", REALS, fusion=Part("HalfSquares")),
     Op("Softmax", "softmax", REALS),
     Op("LogSoftmax", "softmax", REALS),
     Op("SoftmaxCrossEntropyWithLogits", "cross_entropy", REALS),
-    Op("SparseSoftmaxCrossEntropyWithLogits", "sparse_cross_entropy", REALS),
+    Op(
+        "SparseSoftmaxCrossEntropyWithLogits",
+        "sparse_cross_entropy",
+        REALS,
+        traits=Trait.CHECKS_DATA,
+    ),
     Formula("Softmax", "divide(exponential(x - peak), total)", ("x", "peak", "total:wide"), REALS),
     Formula("LogSoftmax", "(x - peak) - logarithm(total)", ("x", "peak", "total:wide"), REALS),
     Formula(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Union
 
 from tools.dtypes import DTYPES
+from tools.op_table.traits import Bounds, Trait
 
 Types = tuple[str, ...]
 
@@ -26,6 +27,9 @@ STORAGE: Types = (
 CASTABLE: Types = (*NUMBERS, "int32", "uint32", "uint8", "bool")
 # What one pass of several may read and write, since the results between passes are float32.
 FLOAT_PASSES = [(a, b) for a in FLOATS for b in FLOATS if a == b or "float32" in (a, b)]
+
+ELEMENTWISE = Trait.ELEMENTWISE | Trait.NEVER_SHRINKS
+FORMULA = ELEMENTWISE | Trait.BROADCASTS | Trait.MAKES_NEW_VALUES
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,9 @@ class Op:
     where: Literal["shader", "metadata"] = "shader"
     fusion: "Part | None" = None
     """An op that is one of the interpreter's formulas needs none."""
+    traits: Trait = Trait.NONE
+    bounds: Bounds = Bounds.UNKNOWN
+    """Any one of an op's rows may give these three."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +82,10 @@ class Formula:
     """The dtype of an expression, where it is not the variant's."""
     modules: Sequence[str] = ()
     """Further files of shaders/modules/ to import."""
+    in_16_bits: str = ""
+    """The body for 16-bit floats, where a value within it must be `rounded()` as the CPU does."""
     exact_in_half: bool = False
     """Whether float16 arithmetic gives what float32's does once rounded, as one operation will."""
-    updates: bool = False
-    """Whether it can write to a variable. A fault earlier in the step then holds it back."""
 
 
 @dataclass(frozen=True)
@@ -92,11 +99,15 @@ class Map(Formula):
     divides: bool = False
     """Whether it divides integers, and so can meet a zero."""
     fusion: "Part | None" = None
+    bounds: Bounds = Bounds.UNKNOWN
 
     @property
     def op(self) -> Op:
         types = () if self.name.startswith("Logical") else self.types
-        return Op(self.name, "map_op", types, fusion=self.fusion)
+        traits = FORMULA if self.broadcasts else FORMULA & ~Trait.BROADCASTS
+        if self.divides:
+            traits |= Trait.CHECKS_INTEGERS
+        return Op(self.name, "map_op", types, fusion=self.fusion, traits=traits, bounds=self.bounds)
 
 
 Row = Union[Op, Formula]

@@ -1,6 +1,6 @@
 """Assignments to variables. TensorFlow's own kernels for these fault on device memory."""
 
-from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Part, Row, Types
+from tools.op_table.rows import NUMBERS, STORAGE, Op, Part, Row, Types
 
 BY_REFERENCE: Types = (*NUMBERS, "bool", "complex64", "complex128", "uint32")
 """What TensorFlow lets a reference variable hold on a GPU."""
@@ -20,6 +20,4 @@ ROWS: list[Row] = [
     Op("AssignAdd", "update_variable", NUMBERS),
     Op("AssignSub", "update_variable", NUMBERS),
     Op("RefSelect", "select_reference", BY_REFERENCE, host=["index"], where="metadata"),
-    Formula("Increase", "x + y", ("x", "y"), (*NUMBERS, "int32"), exact_in_half=True, updates=True),
-    Formula("Decrease", "x - y", ("x", "y"), NUMBERS, exact_in_half=True, updates=True),
 ]

@@ -1,10 +1,10 @@
-"""Rewrites the files, and parts of files, that repeat the compatibility table."""
+"""Rewrites the files, and parts of files, that repeat the tables of versions and of shims."""
 
 import argparse
 import re
 from pathlib import Path
 
-from tensorflow_directml.compat import table
+from tensorflow_directml.compat import shims, table
 
 from tools.packaging import compat, project
 from tools.packaging.project import CHECKOUT, TaskError
@@ -23,6 +23,7 @@ def expected_files() -> dict[Path, str]:
             "pyproject.toml", r"^requires-python = .*?^dependencies = [^\n]*\n", _requirements()
         ),
         **_edited("docs/install.md", r"^\| TensorFlow \| Python .*?\n(?=\n)", markdown_table()),
+        **_edited("docs/install.md", r"^\| In \| Change \|.*?\n(?=\n)", _shim_table()),
         **_edited(".github/workflows/release.yml", r"^ +# Written by .*?\n(?= +runs-on)", _jobs()),
     }
 
@@ -93,6 +94,14 @@ def markdown_table() -> str:
             for column in run.values()
         )
         rows.append((release.tensorflow, *map(_in_words, spans), *patches))
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _shim_table() -> str:
+    groups = {"TensorFlow": shims.TENSORFLOW, "Keras 3": shims.KERAS_3, "Keras 2": shims.KERAS_2}
+    rows = [("In", "Change"), ("---", "---")]
+    for package, group in groups.items():
+        rows += [(f"{package} {_in_words(shim.versions)}".strip(), shim.change) for shim in group]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from tools.dll_imports import imports_of
 from tools.wine import mingw
 
-VERSION = "3.11"
+VERSION = "3.12"
 FOR_WINDOWS = ["--platform=win_amd64", f"--python-version={VERSION}", "--only-binary=:all:"]
 _SITE_PACKAGES = "Lib/site-packages"
 

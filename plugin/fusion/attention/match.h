@@ -31,6 +31,7 @@ struct IndexedGraph {
   const Graph& graph;
   std::vector<std::vector<int>> data_users;
   std::vector<int> positions;  // In an order that has producers first.
+  std::vector<bool> is_mutable;
 };
 
 // From a first product whose output is taken to have this rank. Declines what is not attention.

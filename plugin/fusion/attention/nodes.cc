@@ -1,31 +1,12 @@
 #include "fusion/attention/nodes.h"
 
 #include <array>
-#include <bit>
-#include <cmath>
-#include <cstring>
 #include <map>
 
 #include "base/error.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {
-
-constexpr size_t kMostKnownValues = 8;
-
-double value_of_bits(DType dtype, int64_t bits) {
-  auto word = static_cast<uint32_t>(bits);
-  if (dtype == DType::kFloat32) return std::bit_cast<float>(word);
-  if (dtype == DType::kBfloat16) return std::bit_cast<float>(word << 16);
-  if (dtype == DType::kInt32) return static_cast<int32_t>(word);
-  if (dtype != DType::kFloat16) return static_cast<double>(bits);
-  int exponent = word >> 10 & 31, fraction = word & 1023;
-  double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                : exponent     ? std::ldexp(1024 + fraction, exponent - 25)
-                               : std::ldexp(fraction, -24);
-  return word & 0x8000 ? -size : size;
-}
 
 // The two operands' and the output's, each with at most an ellipsis before its letters.
 std::array<std::string, 3> product_terms(const GraphNode& node) {
@@ -49,62 +30,6 @@ std::array<std::string, 3> product_terms(const GraphNode& node) {
 }
 
 }  // namespace
-
-// The field numbers are those of tensor.proto.
-std::optional<KnownTensor> known_tensor(const Graph& graph, Edge edge) {
-  static const std::map<DType, uint32_t> value_fields{
-      {DType::kFloat32, 5}, {DType::kInt32, 7},    {DType::kInt64, 10},
-      {DType::kBool, 11},   {DType::kFloat16, 13}, {DType::kBfloat16, 13}};
-  const GraphNode& node = graph.nodes[edge.node];
-  // A session may feed a node that it keeps.
-  if (node.op != "Const" || node.is_fetched) return std::nullopt;
-  proto::Message tensor(node.value);
-  auto dtype = static_cast<DType>(tensor.integer(1));
-  if (!value_fields.contains(dtype)) return std::nullopt;
-  KnownTensor known;
-  for (std::string_view size : tensor.message(2).all_bytes(2)) {
-    known.shape.push_back(proto::Message(size).integer(1));
-  }
-  uint32_t field = value_fields.at(dtype);
-  std::string_view content = tensor.bytes(4);
-  size_t size = size_of(dtype), count = product(known.shape);
-  if (std::max(content.size(), tensor.bytes(field).size()) > 10 * kMostKnownValues)
-    return std::nullopt;
-  for (; content.size() >= size; content.remove_prefix(size)) {
-    int64_t bits = 0;
-    std::memcpy(&bits, content.data(), size);
-    known.values.push_back(value_of_bits(dtype, bits));
-  }
-  if (dtype == DType::kFloat32) {
-    for (float value : tensor.all_floats(field)) known.values.push_back(value);
-  } else {
-    for (int64_t bits : tensor.all_integers(field))
-      known.values.push_back(value_of_bits(dtype, bits));
-  }
-  // The last value stands for those that are left out, and no value for zeros.
-  if (known.values.empty()) known.values = {0};
-  if (count <= kMostKnownValues) {
-    known.values.resize(count, double{known.values.back()});
-  } else if (known.values.size() > 1) {
-    return std::nullopt;
-  }
-  return known;
-}
-
-std::optional<double> known_scalar(const Graph& graph, Edge edge) {
-  std::optional<KnownTensor> known = known_tensor(graph, edge);
-  return known && known->shape.empty() ? std::optional(known->values[0]) : std::nullopt;
-}
-
-std::optional<Dims> known_integers(const Graph& graph, Edge edge) {
-  std::optional<KnownTensor> known = known_tensor(graph, edge);
-  if (!known || known->shape.size() > 1 || product(known->shape) != std::ssize(known->values)) {
-    return std::nullopt;
-  }
-  Dims integers;
-  for (double value : known->values) integers.push_back(std::llround(value));
-  return integers;
-}
 
 std::string labels_in(std::string labels, const std::string& others, bool present) {
   std::erase_if(labels, [&](char label) { return has_label(others, label) != present; });

@@ -1,23 +1,12 @@
-// Reads the constants and products that attention is made of.
+// Reads the transposes and products that attention is made of.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "graph/graph.h"
+#include "graph/constants.h"
 
 namespace tfdml::fusion {
-
-struct KnownTensor {
-  Dims shape;
-  std::vector<double> values;  // All of them, or one that they all are.
-};
-
-// Null unless it is a constant that is small, or has one value throughout.
-std::optional<KnownTensor> known_tensor(const Graph& graph, Edge edge);
-std::optional<double> known_scalar(const Graph& graph, Edge edge);
-// A scalar gives one.
-std::optional<Dims> known_integers(const Graph& graph, Edge edge);
 
 inline bool has_label(const std::string& labels, char label) {
   return labels.find(label) != labels.npos;

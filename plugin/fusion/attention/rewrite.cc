@@ -8,7 +8,6 @@
 #include "fusion/attention/match.h"
 #include "fusion/passes.h"
 #include "tf/abi/registry.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -16,14 +15,10 @@ namespace {
 // TensorFlow optimises a graph more than once.
 constexpr const char* kHasFusedTwin = "_dml_has_fused_twin";
 
-std::string type_attribute(DType dtype) {
-  return proto::integer(kTypeField, static_cast<int>(dtype));
-}
-
 GraphNode typed_node(const GraphNode& namesake, const char* op, DType dtype,
                      std::vector<Edge> inputs) {
   GraphNode node{namesake.name + "/" + op, op, namesake.device, std::move(inputs)};
-  node.attributes.set("T", type_attribute(dtype));
+  node.attributes.set_dtype("T", dtype);
   return node;
 }
 
@@ -31,15 +26,13 @@ GraphNode typed_node(const GraphNode& namesake, const char* op, DType dtype,
 GraphNode attention_node(const GraphNode& namesake, const char* op,
                          const AttentionOperands& operands, bool reads_shapes) {
   GraphNode node{namesake.name + "/" + op, op, namesake.device, operands.tensors};
-  std::string dtypes;
-  for (DType dtype : operands.dtypes) dtypes += type_attribute(dtype);
-  node.attributes.set("Tin", proto::bytes(kListField, dtypes));
-  node.attributes.set("recipe", proto::bytes(kTextField, operands.recipe.encode()));
+  node.attributes.set_dtypes("Tin", operands.dtypes);
+  node.attributes.set_text("recipe", operands.recipe.encode());
   if (reads_shapes) {
     node.inputs.insert(node.inputs.end(), operands.shapes.begin(), operands.shapes.end());
-    node.attributes.set("N", proto::integer(kIntegerField, std::ssize(operands.shapes)));
+    node.attributes.set_integer("N", std::ssize(operands.shapes));
   } else {
-    node.attributes.set("T", type_attribute(operands.dtypes[0]));
+    node.attributes.set_dtype("T", operands.dtypes[0]);
   }
   return node;
 }
@@ -120,7 +113,7 @@ class AttentionRewrite {
 
   // A control edge from a Switch itself would not tell its branches apart.
   Edge control_after(Edge edge) {
-    if (!edge.is_control() && node(edge.node).is_one_of({"Switch", "RefSwitch", "_SwitchN"})) {
+    if (!edge.is_control() && node(edge.node).is(Trait::kSwitch)) {
       DType dtype = node(edge.node).attributes.dtype("T");
       edge.node = graph_.add(typed_node(node(edge.node), "Identity", dtype, {edge}));
     }
@@ -151,13 +144,13 @@ class AttentionRewrite {
     if (node(index).op != "RandomUniform") return;
     GraphNode reserve{node(index).name + "/reserve", "_DmlReserveSamples", node(index).device,
                       node(index).inputs};
-    const auto& given = node(index).attributes.all();
+    const Attributes& given = node(index).attributes;
     for (const char* name : {"seed", "seed2"}) {
-      if (given.contains(name)) reserve.attributes.set(name, given.at(name).encoded);
+      if (given.has(name)) reserve.attributes.copy(name, given);
     }
     Attributes attributes;
-    attributes.set("dtype", given.at("dtype").encoded);
-    attributes.set("Tshape", type_attribute(DType::kInt32));
+    attributes.copy("dtype", given);
+    attributes.set_dtype("Tshape", DType::kInt32);
     int state = graph_.add(std::move(reserve));
     node(index).become("StatelessRandomUniformV2", std::move(attributes));
     node(index).inputs = {node(index).inputs[0], {state, 0}, {state, 1}, {state, 2}};
@@ -181,8 +174,7 @@ class AttentionRewrite {
       if (!copies.contains(source)) {
         GraphNode copy = node(source);
         copy.name = node(match.softmax).name + "/unfused/" + copy.op;
-        copy.original = {};
-        copy.must_run = false;
+        copy.must_run = copy.is_result = false;
         copy.inputs.push_back(gate);
         copies[source] = graph_.add(std::move(copy));
         copy_bypassed_inputs(copies[source], match, gate, copies);
@@ -201,12 +193,11 @@ class AttentionRewrite {
     }
     GraphNode unfused = node(result);
     unfused.name += "/unfused";
-    unfused.original = {};
-    unfused.is_fetched = unfused.must_run = false;
+    unfused.is_fetched = unfused.must_run = unfused.is_result = false;
     std::vector<Edge> sides{{graph_.add(std::move(ordered))}, {graph_.add(std::move(unfused))}};
     Attributes attributes;
-    attributes.set("T", type_attribute(match.dtype));
-    attributes.set("N", proto::integer(kIntegerField, 2));
+    attributes.set_dtype("T", match.dtype);
+    attributes.set_integer("N", 2);
     node(result).become("Merge", std::move(attributes));
     node(result).inputs = sides;
   }
@@ -221,8 +212,7 @@ class AttentionRewrite {
                    DType::kUint64);
     }
     for (const auto& [index, sources] : match.shapes) replace_shape(index, sources);
-    node(match.softmax).attributes.set(kHasFusedTwin, proto::integer(kFlagField, 1));
-    node(match.softmax).original = {};
+    node(match.softmax).attributes.set_flag(kHasFusedTwin, 1);
 
     const GraphNode softmax = node(match.softmax);
     int fits = graph_.add(attention_node(softmax, "_DmlAttentionFits", operands, true));

@@ -1,18 +1,19 @@
 // Looks for the product that a Softmax's attention starts with.
 #include "fusion/attention/match.h"
 #include "fusion/attention/nodes.h"
+#include "graph/mutable_memory.h"
 
 namespace tfdml::fusion {
 namespace {
 
 // Every result comes to wait for all that the fused ops take, so none of that may wait for a
-// result.
+// result. The gradient reads it all again, so none may change.
 bool keeps_order(const IndexedGraph& indexed, const AttentionMatch& match) {
   std::vector<Edge> inputs = match.operands.tensors;
   inputs.insert(inputs.end(), match.operands.shapes.begin(), match.operands.shapes.end());
   if (match.operands.noise) inputs.push_back({*match.operands.noise});
   return std::ranges::all_of(inputs, [&](Edge input) {
-    return !match.region.contains(input.node) &&
+    return !match.region.contains(input.node) && !indexed.is_mutable[input.node] &&
            std::ranges::all_of(match.gradients, [&](int result) {
              return result < 0 || indexed.positions[input.node] < indexed.positions[result];
            });
@@ -22,7 +23,10 @@ bool keeps_order(const IndexedGraph& indexed, const AttentionMatch& match) {
 }  // namespace
 
 IndexedGraph::IndexedGraph(const Graph& whole)
-    : graph(whole), data_users(whole.size()), positions(whole.size()) {
+    : graph(whole),
+      data_users(whole.size()),
+      positions(whole.size()),
+      is_mutable(may_be_overwritten(whole)) {
   for (int position = 0; int index : graph.sorted()) {
     positions[index] = position++;
     for (Edge input : graph.nodes[index].inputs) {

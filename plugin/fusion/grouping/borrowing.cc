@@ -5,6 +5,7 @@
 #include "fusion/grouping/fusible.h"
 #include "fusion/grouping/grouping.h"
 #include "fusion/program/min_cut.h"
+#include "graph/mutable_memory.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -19,7 +20,8 @@ class Borrowing {
       : graph_(analysis.graph),
         parts_(analysis.parts),
         groups_(groups),
-        group_of_(graph_.size(), -1) {
+        group_of_(graph_.size(), -1),
+        may_be_overwritten_(may_be_overwritten(graph_)) {
     for (int group = 0; group < std::ssize(groups); ++group) {
       for (int member : groups[group].members) group_of_[member] = group;
     }
@@ -91,8 +93,13 @@ class Borrowing {
       candidates.emplace_back();
       const Part& part = parts_[edge.node];
       double elements = estimated_elements(graph_, edge);
-      bool is_lent = group_of_[edge.node] == lender, is_view = is_lent && part.is_view();
-      Candidate candidate{.can_compute = is_view || (is_lent && part.is_elementwise() &&
+      bool is_lent = group_of_[edge.node] == lender;
+      bool is_repeatable =
+          is_lent && std::ranges::none_of(graph_.nodes[edge.node].inputs, [&](Edge in) {
+            return !in.is_control() && may_be_overwritten_[in.node];
+          });
+      bool is_view = is_repeatable && part.is_view();
+      Candidate candidate{.can_compute = is_view || (is_repeatable && part.is_elementwise() &&
                                                      elements * kSmallerByFar > largest)};
       double passes = already_read_.contains(edge) ? 0 : !is_lent || stored_.contains(edge) ? 1 : 2;
       if (!is_view)
@@ -126,6 +133,7 @@ class Borrowing {
   const std::vector<Part>& parts_;
   std::vector<Group>& groups_;
   std::vector<int> group_of_;
+  std::vector<bool> may_be_overwritten_;
   std::set<Edge> stored_, already_read_;
 };
 

@@ -1,38 +1,22 @@
 #include "fusion/grouping/fusible.h"
 
-#include <bit>
-#include <cmath>
-#include <cstring>
-
+#include "graph/proven_shapes.h"
 #include "graph/static_shapes.h"
 #include "primitives/fused/interpreter.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {
-
-// Of tensor.proto.
-enum TensorField : uint32_t { kDtype = 1, kShape, kContent = 4, kFloats, kInts = 7, kHalves = 13 };
 
 constexpr double kUnknownSize = 32, kUnknownElements = 1 << 20;
 constexpr size_t kLongestSearchForARead = 32;
 
 bool is_held(DType dtype) { return is_shader_float(dtype) || dtype == DType::kBool; }
 
-float widened(DType dtype, uint32_t bits) {
-  if (dtype == DType::kBfloat16) return std::bit_cast<float>(bits << 16);
-  int exponent = bits >> 10 & 31, mantissa = bits & 1023;
-  float size = exponent == 31 ? (mantissa ? NAN : INFINITY)
-                              : std::ldexp(static_cast<float>(mantissa + (exponent ? 1024 : 0)),
-                                           std::max(exponent, 1) - 25);
-  return bits >> 15 & 1 ? -size : size;
-}
-
-// An assignment is done in place, so the variable must exist and keep its shape. Both hold if the
-// value is computed from a read of it, and has that read's shape.
+// An assignment is done in place, so the variable must exist, and be declared to keep its shape. It
+// exists if the value is computed from a read of it.
 bool rewrites_what_was_read(const Graph& graph, const GraphNode& assignment) {
-  const Dims* shape = static_shape(graph, assignment.inputs[1]);
-  if (!shape || std::ranges::any_of(*shape, [](int64_t size) { return size < 0; })) return false;
+  std::optional<Dims> shape = declared_shape_of_variable(graph, assignment.inputs[0]);
+  if (!shape) return false;
   std::vector<Edge> found{assignment.inputs[1]};
   for (size_t next = 0; next < std::min(found.size(), kLongestSearchForARead); ++next) {
     const GraphNode& source = graph.nodes[found[next].node];
@@ -80,43 +64,15 @@ bool can_play(const Graph& graph, const GraphNode& node, const Part& part) {
 
 }  // namespace
 
-std::optional<float> scalar_constant(const GraphNode& node) {
-  if (node.op != "Const" || node.is_fetched) return std::nullopt;
-  proto::Message tensor(node.value);
-  auto dtype = static_cast<DType>(tensor.integer(kDtype));
-  if (!is_shader_float(dtype) || !tensor.bytes(kShape).empty()) return std::nullopt;
-  if (dtype == DType::kFloat32) {
-    std::vector<float> values = tensor.all_floats(tensor.has(kContent) ? kContent : kFloats);
-    return values.empty() ? 0 : values[0];
-  }
-  Dims values = tensor.all_integers(kHalves);
-  auto bits = static_cast<uint16_t>(values.empty() ? 0 : values[0]);
-  tensor.bytes(kContent).copy(reinterpret_cast<char*>(&bits), sizeof bits);
-  return widened(dtype, bits);
-}
-
-std::optional<Dims> constant_sizes(const GraphNode& node) {
-  constexpr int64_t kHighestRank = 254;
-  if (node.op != "Const" || node.is_fetched) return std::nullopt;
-  proto::Message tensor(node.value);
-  std::vector<std::string_view> axes = tensor.message(kShape).all_bytes(2);
-  int64_t count = axes.empty() ? 1 : proto::Message(axes[0]).integer(1);
-  if (static_cast<DType>(tensor.integer(kDtype)) != DType::kInt32 || axes.size() > 1 || count < 0 ||
-      count > kHighestRank) {
-    return std::nullopt;
-  }
-  Dims given = tensor.all_integers(kInts);
-  std::vector<int32_t> values(given.begin(), given.end());
-  values.resize(count, values.empty() ? 0 : values.back());
-  tensor.bytes(kContent).copy(reinterpret_cast<char*>(values.data()), count * sizeof(int32_t));
-  return Dims(values.begin(), values.end());
+std::optional<float> scalar_constant(const Graph& graph, Edge edge) {
+  std::optional<KnownTensor> known = known_tensor(graph, edge);
+  if (!known || !is_shader_float(known->dtype) || !known->shape.empty()) return std::nullopt;
+  return static_cast<float>(known->values[0]);
 }
 
 bool is_literal(const Graph& graph, const GraphNode& node, const Part& part, int index) {
-  const GraphNode& source = graph.nodes[node.inputs[index].node];
-  if (node.inputs[index].is_control()) return false;
-  return index == part.sizes_input() ? constant_sizes(source).has_value()
-                                     : scalar_constant(source).has_value();
+  return index == part.sizes_input() ? known_integers(graph, node.inputs[index]).has_value()
+                                     : scalar_constant(graph, node.inputs[index]).has_value();
 }
 
 // The logical ops have no attribute for it.

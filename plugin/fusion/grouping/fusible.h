@@ -4,14 +4,13 @@
 #include <optional>
 
 #include "fusion/program/roles.h"
-#include "graph/graph.h"
+#include "graph/constants.h"
 
 namespace tfdml::fusion {
 
-// The values of the constants that become part of a program.
-std::optional<float> scalar_constant(const GraphNode& node);
-std::optional<Dims> constant_sizes(const GraphNode& node);
-// Whether input `index` of a node that plays this part is such a constant.
+std::optional<float> scalar_constant(const Graph& graph, Edge edge);
+// Whether input `index` of a node that plays this part is a constant that becomes part of a
+// program.
 bool is_literal(const Graph& graph, const GraphNode& node, const Part& part, int index);
 
 DType input_dtype(const GraphNode& node, const Part& part, int index);

@@ -8,6 +8,7 @@
 
 #include "fusion/grouping/clusters.h"
 #include "fusion/grouping/fusible.h"
+#include "graph/control_flow.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -42,22 +43,6 @@ Graph past_constants(const Analysis& analysis) {
   return graph;
 }
 
-// For each node, the names of the loops that its results are in.
-std::vector<std::string> frames_of(const Analysis& analysis) {
-  const Graph& graph = analysis.graph;
-  std::vector<std::string> frames(graph.size());
-  for (int index : analysis.order) {
-    const GraphNode& node = graph.nodes[index];
-    std::string& frame = frames[index];
-    for (Edge input : node.inputs) {
-      if (!graph.is_back_edge(input)) frame = frames[input.node];
-    }
-    if (node.is_one_of({"Enter", "RefEnter"})) frame += '\n' + node.attributes.text("frame_name");
-    if (node.is_one_of({"Exit", "RefExit"})) frame = frame.substr(0, frame.rfind('\n'));
-  }
-  return frames;
-}
-
 class Grouping {
  public:
   explicit Grouping(const Analysis& analysis)
@@ -78,7 +63,7 @@ class Grouping {
     }
     for (int index : order_) join_read_after_update(index);
     for (int index : order_) join_read_before_update(index);
-    join_side_by_side(frames_of(analysis));
+    join_side_by_side(loop_labels(graph_));
   }
 
   std::vector<Group> groups() {
@@ -221,12 +206,12 @@ class Grouping {
   }
 
   // The same little work on many weights takes fewer dispatches in one op.
-  void join_side_by_side(const std::vector<std::string>& frames) {
+  void join_side_by_side(const std::vector<int>& loops) {
     struct Open {
       int member = -1;
       double elements = 0;
     };
-    std::map<std::tuple<bool, int, std::string, std::string>, Open> open;
+    std::map<std::tuple<bool, int, int, std::string>, Open> open;
     for (const Group& group : groups()) {
       bool is_sink = only_updates(group);
       if (!is_sink && !only_reads(group)) continue;
@@ -236,7 +221,7 @@ class Grouping {
         Edge value = parts_[member].writes_variable() ? node(member).inputs[1] : Edge{member};
         elements = std::max(elements, estimated_elements(graph_, value));
       }
-      Open& batch = open[{is_sink, labels_[first], frames[first], node(first).device}];
+      Open& batch = open[{is_sink, labels_[first], loops[first], node(first).device}];
       batch.elements += elements;
       if (batch.member < 0 || batch.elements > kMostElementsSideBySide ||
           !join(batch.member, first, true)) {

@@ -17,7 +17,7 @@ struct Group {
 
 // A graph, and what all the steps of fusing it look up.
 struct Analysis {
-  explicit Analysis(Graph& graph);
+  explicit Analysis(const Graph& graph);
 
   const Graph& graph;
   std::vector<Part> parts;

@@ -10,48 +10,9 @@
 #include "fusion/passes.h"
 #include "graph/control_flow.h"
 #include "graph/static_shapes.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::fusion {
 namespace {
-
-constexpr int kLongestChain = 64;
-
-// Where the batch size is not known, a gradient asks for the shapes of values that need never be
-// written out. It is given those of the operands that they were computed from.
-void ask_operands_for_shapes(Graph& graph, const std::vector<Part>& parts,
-                             const std::vector<int>& labels) {
-  auto operand_like = [&](Edge value) {
-    const Dims* shape = static_shape(graph, value);
-    const GraphNode& node = graph.nodes[value.node];
-    if (!parts[value.node].is_elementwise() || !shape || std::ranges::count(*shape, -1)) return -1;
-    for (int i = 0; i < node.data_inputs(); ++i) {
-      const Dims* other = static_shape(graph, node.inputs[i]);
-      if (other && *other == *shape && labels[node.inputs[i].node] == labels[value.node]) return i;
-    }
-    return -1;
-  };
-  for (GraphNode& node : graph.nodes) {
-    if (!node.is_one_of({"Shape", "ShapeN", "Size"}) || !node.is_on_gpu()) continue;
-    for (Edge& input : std::span(node.inputs).first(node.data_inputs())) {
-      for (int i, steps = 0; steps < kLongestChain && (i = operand_like(input)) >= 0; ++steps) {
-        const GraphNode& source = graph.nodes[input.node];
-        DType dtype = input_dtype(source, parts[input.node], i);
-        if (source.device != graph.nodes[source.inputs[i].node].device) break;
-        if (!node.has_dtype("T", dtype)) {
-          if (node.data_inputs() > 1) break;
-          Attributes attributes;
-          for (const auto& [name, value] : node.attributes.all()) {
-            attributes.set(name, name == "T" ? proto::integer(kTypeField, static_cast<int>(dtype))
-                                             : value.encoded);
-          }
-          node.become(node.op, std::move(attributes));
-        }
-        input = source.inputs[i];
-      }
-    }
-  }
-}
 
 bool is_worth_fusing(const Group& group, const std::vector<Part>& parts) {
   auto count = [&](auto test) {
@@ -75,13 +36,13 @@ void remove_unused_constants(Graph& graph) {
 
 }  // namespace
 
-Analysis::Analysis(Graph& given)
-    : graph(given), parts(parts_of(given)), with_loops(with_loop_edges(given)) {
-  ask_operands_for_shapes(given, parts, branch_labels(with_loops));
-  with_loops = with_loop_edges(graph);
+Analysis::Analysis(const Graph& given)
+    : graph(given),
+      parts(parts_of(given)),
+      users(given.users()),
+      with_loops(with_loop_edges(given)) {
   order = with_loops.sorted();
   labels = branch_labels(with_loops);
-  users = graph.users();
 }
 
 void fuse_programs(Graph& graph) {

@@ -5,16 +5,10 @@
 #include "base/error.h"
 #include "fusion/grouping/fusible.h"
 #include "primitives/fused/interpreter.h"
-#include "tf/messages/proto.h"
+#include "tf/kernel/own_ops.h"
 
 namespace tfdml::fusion {
 namespace {
-
-std::string encode_dtypes(const std::vector<DType>& dtypes) {
-  std::string items;
-  for (DType dtype : dtypes) items += proto::integer(kTypeField, static_cast<int>(dtype));
-  return proto::bytes(kListField, items);
-}
 
 int find_or_add(std::vector<Edge>& edges, Edge edge) {
   auto index = std::ranges::find(edges, edge) - edges.begin();
@@ -41,7 +35,7 @@ int Translation::operand(Edge edge, DType dtype) {
   if (auto found = steps_.find(edge); found != steps_.end()) return found->second;
   const GraphNode& source = graph_.nodes[edge.node];
   Step step{.dtype = dtype};
-  if (std::optional<float> constant = scalar_constant(source)) {
+  if (std::optional<float> constant = scalar_constant(graph_, edge)) {
     wait_as(source);
     step.constant = *constant;
   } else {
@@ -54,7 +48,7 @@ int Translation::operand(Edge edge, DType dtype) {
 
 void Translation::take_sizes(Edge edge, Step& step) {
   const GraphNode& source = graph_.nodes[edge.node];
-  if (std::optional<Dims> sizes = constant_sizes(source)) {
+  if (std::optional<Dims> sizes = known_integers(graph_, edge)) {
     wait_as(source);
     step.sizes = *sizes;
   } else {
@@ -71,7 +65,10 @@ void Translation::add(int index, const Part& part) {
             {},
             part.formula ? find_formula(part.formula) : -1,
             part.fold};
-  step.keeps_axes = attributes.has("keep_dims") && attributes.flag("keep_dims");
+  step.op = node.op;
+  step.attributes = attributes;
+  step.attributes.erase_private();
+  step.keeps_axes = attributes.flag("keep_dims");
   if (attributes.has("squeeze_dims")) step.sizes = attributes.integers("squeeze_dims");
   for (int i = 0; i < node.data_inputs(); ++i) {
     if (i == part.sizes_input()) {
@@ -102,11 +99,11 @@ GraphNode Translation::fused_node(const GraphNode& namesake) const {
   node.inputs.insert(node.inputs.end(), controls_.begin(), controls_.end());
   std::vector<DType> output_dtypes;
   for (int step : program_.outputs) output_dtypes.push_back(program_.steps[step].dtype);
-  node.attributes.set("N", proto::integer(kIntegerField, program_.variables));
-  node.attributes.set("M", proto::integer(kIntegerField, program_.sizes));
-  node.attributes.set("Tin", encode_dtypes(input_dtypes_));
-  node.attributes.set("Tout", encode_dtypes(output_dtypes));
-  node.attributes.set("program", proto::bytes(kTextField, encoded));
+  node.attributes.set_integer("N", program_.variables);
+  node.attributes.set_integer("M", program_.sizes);
+  node.attributes.set_dtypes("Tin", input_dtypes_);
+  node.attributes.set_dtypes("Tout", output_dtypes);
+  node.attributes.set_text("program", encoded);
   return node;
 }
 

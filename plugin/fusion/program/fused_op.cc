@@ -4,10 +4,13 @@
 #include <memory>
 #include <mutex>
 
+#include "fusion/program/op_by_op.h"
 #include "fusion/program/schedule.h"
-#include "tf/kernel/kernels.h"
-#include "tf/kernel/own_ops.h"
 #include "tf/kernel/variables.h"
+
+namespace tfdml::ops {
+void fused_program(Context& context);
+}
 
 namespace tfdml::fusion {
 namespace {
@@ -17,10 +20,10 @@ class Plans {
  public:
   explicit Plans(std::string_view encoded) : program(Program::decode(encoded)) {}
 
-  std::shared_ptr<const Schedule> for_inputs(Signature signature) {
+  std::shared_ptr<const Schedule> for_inputs(const Signature& signature) {
     std::lock_guard lock(mutex_);
     if (!last_ || last_->signature != signature) {
-      last_ = std::make_shared<Schedule>(make_schedule(program, std::move(signature)));
+      last_ = std::make_shared<Schedule>(make_schedule(program, signature));
     }
     return last_;
   }
@@ -72,9 +75,7 @@ class ValueMemory {
     const Value& value = schedule_.values[index];
     if (value.kind == Value::Kind::kView) return (*this)[value.operands[0]];
     if (value.kind == Value::Kind::kInput || value.variable >= 0) {
-      const View& input = inputs_[value.variable >= 0 ? value.variable : index];
-      require(input.dtype == value.dtype);
-      return input;
+      return inputs_[value.variable >= 0 ? value.variable : index];
     }
     if (value.output >= 0) {
       return context_.output(value.output, schedule_.output_shapes[value.output],
@@ -127,7 +128,11 @@ std::vector<int> identities_of(Context& context, std::span<const View> variables
   return identities;
 }
 
-void fused(Context& context) {
+}  // namespace
+}  // namespace tfdml::fusion
+
+void tfdml::ops::fused_program(Context& context) {
+  using namespace fusion;
   Plans& plans = *context.node.state(
       [&] { return std::make_shared<Plans>(context.attributes.text("program")); });
   int count = plans.program.variables, first_sizes = context.input_count() - plans.program.sizes;
@@ -142,31 +147,17 @@ void fused(Context& context) {
   }
   for (int i = first_sizes; i < context.input_count(); ++i)
     signature.sizes.push_back(context.integers(i));
-  signature.identities = identities_of(context, std::span(inputs).first(count));
-  try {
-    run(context, *plans.for_inputs(std::move(signature)), inputs);
-  } catch (const Declined&) {
-    throw Error(ErrorCode::kUnimplemented,
-                "fused ops cannot take these inputs; set TF_DIRECTML_FUSION=0");
+  for (const Step& step : plans.program.steps) {
+    bool is_of_variable = step.role == Role::kRead || Part{step.role}.writes_variable();
+    context.check(!is_of_variable || inputs[step.index].dtype == step.dtype,
+                  "a variable's dtype is not what its handle says");
   }
+  signature.identities = identities_of(context, std::span(inputs).first(count));
+  std::shared_ptr<const Schedule> schedule;
+  try {
+    schedule = plans.for_inputs(signature);
+  } catch (const Declined&) {
+    return run_op_by_op(context, plans.program, signature, inputs);
+  }
+  run(context, *schedule, inputs);
 }
-
-}  // namespace
-
-bool register_fused_op() {
-  OwnOp op{kFusedOp,
-           {"variables: N * resource", "inputs: Tin", "sizes: M * int32"},
-           {"outputs: Tout"},
-           {"N: int >= 0", "M: int >= 0", "Tin: list(type) >= 0", "Tout: list(type) >= 0",
-            "program: string"},
-           true};
-  if (!define_op(op)) return false;
-
-  static const auto& definition =
-      *new OpDefinition{kFusedOp, {}, {}, {{"program", "string"}}, true};
-  const char* on_host[] = {"variables", "sizes"};
-  register_kernel(definition, fused, {TypeChoice{}}, on_host);
-  return true;
-}
-
-}  // namespace tfdml::fusion

@@ -11,7 +11,8 @@ std::string Program::encode() const {
         proto::integer(1, static_cast<int>(step.role)) +
         proto::integer(2, static_cast<int>(step.dtype)) + proto::integer(4, step.formula) +
         proto::integer(5, static_cast<int>(step.fold)) + proto::integer(6, step.index) +
-        proto::integer(8, step.keeps_axes) + proto::real(9, step.constant);
+        proto::integer(8, step.keeps_axes) + proto::real(9, step.constant) +
+        proto::bytes(10, step.op) + proto::bytes(11, step.attributes.encode());
     for (int operand : step.operands) fields += proto::integer(3, operand);
     for (int64_t size : step.sizes) fields += proto::integer(7, size);
     bytes += proto::bytes(3, fields);
@@ -33,7 +34,8 @@ Program Program::decode(std::string_view bytes) {
                              static_cast<DType>(step.integer(2)), narrowed(step.all_integers(3)),
                              static_cast<int>(step.integer(4)), static_cast<Fold>(step.integer(5)),
                              static_cast<int>(step.integer(6)), step.all_integers(7),
-                             step.integer(8) != 0, step.all_floats(9).at(0)});
+                             step.integer(8) != 0, step.all_floats(9).at(0),
+                             std::string(step.bytes(10)), Attributes::decode(step.bytes(11))});
   }
   return program;
 }

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "fusion/program/roles.h"
-#include "primitives/view.h"
+#include "tf/messages/attributes.h"
 
 namespace tfdml::fusion {
-
-inline constexpr const char* kFusedOp = "_DmlFused";
 
 // An input of the op, a scalar constant, or the work of one node.
 struct Step {
@@ -24,6 +22,9 @@ struct Step {
   Dims sizes;  // Where they are constant.
   bool keeps_axes = false;
   float constant = 0;
+  // Of the node, for running it alone. Its input of sizes is not among the operands.
+  std::string op;
+  Attributes attributes;
 };
 
 // The op's inputs are its variables, its tensors, and its sizes, in that order.
@@ -36,8 +37,5 @@ struct Program {
   std::string encode() const;
   static Program decode(std::string_view bytes);
 };
-
-// Makes TensorFlow know the op and its kernel. False if this version cannot.
-bool register_fused_op();
 
 }  // namespace tfdml::fusion

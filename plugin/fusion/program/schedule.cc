@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "fusion/program/assembler.h"
 
 namespace tfdml::fusion {
@@ -58,6 +59,11 @@ Schedule make_schedule(const Program& program, Signature signature) {
   Stages stages = plan_stages(values.all);
   Schedule schedule{std::move(signature), std::move(values.all), std::move(values.output_shapes)};
   schedule.passes = assemble(schedule.values, stages);
+  for (const Schedule::Pass& pass : schedule.passes) {
+    const Dims& shape = pass.body.shape;
+    require(std::ssize(shape) - std::ranges::count(shape, 1) <= kMaxWalkRank &&
+            product(shape) <= INT32_MAX);
+  }
   place_results(schedule, program.variables);
   return schedule;
 }

@@ -31,7 +31,7 @@ struct Schedule {
   std::vector<std::pair<int, int>> late_variables;
 };
 
-// Throws if the shapes do not fit together.
+// Declines shapes that do not fit together, or that are beyond the shaders.
 Schedule make_schedule(const Program& program, Signature signature);
 
 }  // namespace tfdml::fusion

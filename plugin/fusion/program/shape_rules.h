@@ -1,4 +1,4 @@
-// The shape that a step of a program gives. Each throws InvalidArgument, as the op alone would.
+// The shape that a step of a program gives. Each declines what the op alone would refuse.
 #pragma once
 
 #include "fusion/program/program.h"

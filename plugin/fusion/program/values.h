@@ -45,7 +45,7 @@ struct Values {
   std::vector<Dims> output_shapes;
 };
 
-// Throws if the shapes do not fit together.
+// Declines shapes that do not fit together.
 Values lower(const Program& program, const Signature& signature);
 
 }  // namespace tfdml::fusion

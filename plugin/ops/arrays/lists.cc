@@ -22,11 +22,11 @@ void add(Device& device, const View& a, const View& b, const View& sum) {
   if (size_of(a.dtype) == 0) throw Error(ErrorCode::kInvalidArgument, "cannot add such items");
   if (is_shader_float(a.dtype) || a.dtype == DType::kInt64 || a.dtype == DType::kInt32 ||
       (a.dtype == DType::kFloat64 && device.features().float64)) {
-    return map(device, "Increase", {a, b}, sum);
+    return map(device, "AddV2", {a, b}, sum);
   }
   HostValue terms[] = {download_value(device, a), download_value(device, b)};
   Tensor result = tensor_of(run_host_op("AddV2", {}, terms, 1)[0]);
-  device.upload(sum.address, api::TF_TensorData(result.get()), sum.bytes());
+  device.memory.upload(sum.address, api::TF_TensorData(result.get()), sum.bytes());
   stats().count_fallback("AddN");
 }
 

@@ -10,8 +10,7 @@ namespace {
 Boxes boxes_of(Context& context, int first) {
   const View &edges = context.input(first), &images = context.input(first + 1);
   require(images.rank() == 1 && edges.shape == Dims{images.shape[0], 4});
-  return {edges, images,
-          context.fault("a box is not finite, or box_index has values outside [0, batch_size)")};
+  return {edges, images, context.fault()};
 }
 
 void require_pixels(const Dims& images) {

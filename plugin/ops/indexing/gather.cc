@@ -5,22 +5,6 @@
 namespace tfdml::ops {
 namespace {
 
-// An eager op would wait for the GPU's verdict on indices that the host has just given it.
-Fault fault_unless_checked(Context& context, const View& indices, int64_t limit) {
-  Fault fault = index_fault(context);
-  auto are_in_range = [&](auto zero) {
-    std::vector values(std::min<int64_t>(indices.elements(), 1024), zero);
-    return std::ssize(values) == indices.elements() &&
-           context.device.recall(values.data(), indices.address, indices.bytes()) &&
-           std::ranges::all_of(values, [&](int64_t index) { return index >= 0 && index < limit; });
-  };
-  bool is_checked =
-      context.node.is_eager &&
-      (indices.dtype == DType::kInt32 ? are_in_range(int32_t{})
-                                      : indices.dtype == DType::kInt64 && are_in_range(int64_t{}));
-  return is_checked ? kNoFault : fault;
-}
-
 void gather_axis(Context& context, const View& table, int axis, int batch_axes) {
   const View& indices = context.input(1);
   Dims batch = sizes_between(table.shape, 0, batch_axes);
@@ -32,10 +16,7 @@ void gather_axis(Context& context, const View& table, int axis, int batch_axes) 
   int64_t limit = table.shape[axis];
   View source =
       table.reshape({product(batch), product(outer), limit, table.fold(0, axis + 1).shape[2]});
-  gather_batches(
-      context.device, source,
-      locate_along(context, indices, limit, {fault_unless_checked(context, indices, limit)}),
-      output);
+  gather_batches(context.device, source, locate_checked(context, indices, limit), output);
 }
 
 void gather_coordinates(Context& context, const View& table) {
@@ -46,8 +27,8 @@ void gather_coordinates(Context& context, const View& table) {
   View output = context.output(0, joined(leading, table.shape, depth));
   if (product(leading) == 0) return;
   require(!table.empty());
-  Scratch rows = locate(context.device, as_rows(indices, last),
-                        sizes_between(table.shape, 0, depth), {index_fault(context)});
+  Scratch rows =
+      locate_checked(context, as_rows(indices, last), sizes_between(table.shape, 0, depth));
   gather(context.device, as_rows(table, depth), rows, output);
 }
 
@@ -61,7 +42,7 @@ int batch_axes_of(Context& context) {
 // For indices that TensorFlow keeps on the host, as they decide the shapes of outputs.
 Scratch uploaded(Device& device, const std::vector<int32_t>& rows) {
   Scratch result(device, DType::kInt32, {std::ssize(rows)});
-  device.upload(result.address, rows.data(), result.bytes());
+  device.memory.upload(result.address, rows.data(), result.bytes());
   return result;
 }
 

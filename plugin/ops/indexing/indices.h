@@ -4,6 +4,7 @@
 #include "ops/kernel.h"
 #include "primitives/indexing/gather.h"
 #include "primitives/indexing/scatter.h"
+#include "tf/kernel/bounds.h"
 
 namespace tfdml::ops {
 
@@ -27,14 +28,26 @@ inline View as_rows(const View& view, int axes = 1) {
   return view.reshape({sizes[1], sizes[2]});
 }
 
-// No fault, for an op that is told to ignore bad indices.
-inline Fault index_fault(Context& context) {
-  if (context.attributes.has("bad_indices_policy")) {
-    const std::string& policy = context.attributes.text("bad_indices_policy");
-    if (policy == "IGNORE") return kNoFault;
-    require(policy.empty() || policy == "DEFAULT" || policy == "ERROR");
-  }
-  return context.fault("an index is out of range");
+inline bool ignores_bad_indices(Context& context) {
+  if (!context.attributes.has("bad_indices_policy")) return false;
+  const std::string& policy = context.attributes.text("bad_indices_policy");
+  require(policy.empty() || policy == "DEFAULT" || policy == "ERROR" || policy == "IGNORE");
+  return policy == "IGNORE";
+}
+
+// The rows that indices of [count, depth] name in an array of these sizes. One that names none is
+// an error, unless the op is told to ignore it.
+inline Scratch locate_checked(Context& context, const View& indices, const Dims& sizes) {
+  if (ignores_bad_indices(context)) return locate(context.device, indices, sizes);
+  int64_t shortest = sizes.empty() ? 0 : std::ranges::min(sizes);
+  Fault fault = sizes.size() == 1 ? context.check_indices(indices, shortest)
+                : is_known_within(context, indices, {0, shortest - 1.0}) ? kNoFault
+                                                                         : context.fault();
+  return locate(context.device, indices, sizes, {fault});
+}
+
+inline Scratch locate_checked(Context& context, const View& indices, int64_t size) {
+  return locate_checked(context, indices.flat().unsqueeze(1), Dims{size});
 }
 
 // The rows that indices of any shape name along one axis.

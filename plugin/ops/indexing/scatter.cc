@@ -16,8 +16,7 @@ class Coordinates {
     require(updates.shape == joined(sizes_between(indices.shape, 0, last), shape, depth_));
     require(indices.empty() || product(shape) > 0);
     updates_ = as_rows(updates, last);
-    rows_ = locate(context.device, as_rows(indices, last), sizes_between(shape, 0, depth_),
-                   {index_fault(context)});
+    rows_ = locate_checked(context, as_rows(indices, last), sizes_between(shape, 0, depth_));
     context.settle_fault();
   }
 
@@ -51,7 +50,7 @@ void scatter_variable(Context& context) {
   require(table.dtype == updates.dtype);
   Dims shape = joined(indices.shape, table.shape, 1);
   require(updates.rank() == 0 || updates.shape == shape);
-  Scratch rows = locate_along(context, indices, table.shape[0], {index_fault(context)});
+  Scratch rows = locate_checked(context, indices, table.shape[0]);
   context.settle_fault();
   View target = as_rows(table);
   scatter(context.device, combiner_of(context.op()), rows,

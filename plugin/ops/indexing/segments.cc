@@ -1,4 +1,6 @@
 // Reductions of the rows that share an id.
+#include <cmath>
+
 #include "ops/indexing/indices.h"
 #include "primitives/indexing/sort.h"
 #include "primitives/reductions/scan.h"
@@ -59,7 +61,7 @@ Entries entries_of_gradient(Context& context) {
   require(indices.rank() == 1 && ids.shape == indices.shape);
   int64_t rows = context.integer(3), segments = context.given(0).size(0);
   require(rows > 0 || indices.empty());
-  Fault fault = context.fault("an index or a segment id is out of range");
+  Fault fault = context.fault();
   return {locate_along(context, indices, rows, {fault}),
           locate_along(context, ids, segments, {fault})};
 }
@@ -95,12 +97,16 @@ int64_t last_of(Device& device, const View& integers, int64_t if_empty) {
   if (integers.empty()) return if_empty;
   View last = integers.flat().select(0, integers.elements() - 1);
   int64_t value = 0;
-  device.download(&value, last.address, last.bytes());
+  device.memory.download(&value, last.address, last.bytes());
   return last.dtype == DType::kInt32 ? static_cast<int32_t>(value) : value;
 }
 
 void unsorted_segments(Context& context) {
-  reduce_unsorted(context, {context.fault("a segment id is out of range"), true});
+  // Negative ids are dropped.
+  Fault fault = context.given(0).empty()
+                    ? kNoFault
+                    : context.check_indices(context.input(1), context.integer(2), -INFINITY);
+  reduce_unsorted(context, {fault, true});
 }
 
 // These have no CPU kernel to word an error, only XLA's, which drops ids that are out of range.
@@ -117,16 +123,14 @@ void sorted_segments(Context& context) {
   const View& ids = context.input(1);
   require(ids.shape == Dims{context.given(0).size(0)});
   int64_t segments = count_segments(context, ids);
-  reduce_sorted(context, ids, segments, context.fault("segment ids are negative or not sorted"),
-                {});
+  reduce_sorted(context, ids, segments, context.fault(), {});
 }
 
 void sparse_segments(Context& context) {
   const View &indices = context.input(1), &ids = context.input(2);
   require(indices.rank() == 1 && ids.shape == indices.shape);
   int64_t segments = context.input_count() > 3 ? context.integer(3) : count_segments(context, ids);
-  Fault fault =
-      context.fault("an index or a segment id is out of range, or the ids are not sorted");
+  Fault fault = context.fault();
   Scratch sources = locate_along(context, indices, context.given(0).size(0), {fault});
   reduce_sorted(context, ids, segments, fault, View(sources));
 }

@@ -33,8 +33,7 @@ void sparse_to_dense(Context& context) {
           !shape.empty());
   bool sorted = context.attributes.flag("validate_indices");
   Scratch rows = locate(context.device, indices, shape,
-                        {context.fault("an index is out of range, out of order or repeated"), false,
-                         sorted ? IndexOrder::kRising : IndexOrder::kAny});
+                        {context.fault(), false, sorted ? IndexOrder::kRising : IndexOrder::kAny});
   View output = context.output(0, shape);
   copy(context.device, background, output);
   scatter(context.device, Combiner::kAssign, rows, values.broadcast_to(count).unsqueeze(1),
@@ -55,9 +54,8 @@ void sparse_times_dense(Context& context) {
   fill(context.device, output);
   if (output.empty() || dense.empty()) return;
 
-  Fault fault = index_fault(context);
   auto rows_along = [&](int axis) {
-    return locate(context.device, indices.slice(1, axis, 1), {sizes[axis]}, {fault});
+    return locate_checked(context, indices.slice(1, axis, 1), Dims{sizes[axis]});
   };
   Scratch rows = rows_along(outer), sources = rows_along(inner);
   Scratch weights = converted(context.device, values, DType::kFloat32);
@@ -77,7 +75,7 @@ void slice_entries(Context& context) {
     shape[i] = std::clamp<int64_t>(shape[i] - start[i], 0, reach[i]--);
   }
   Scratch reach_on_device(device, DType::kInt64, {rank});
-  device.upload(reach_on_device.address, reach.data(), reach_on_device.bytes());
+  device.memory.upload(reach_on_device.address, reach.data(), reach_on_device.bytes());
   Scratch kept = entries_within(device, indices, context.input(3), reach_on_device);
   View moved = context.output(0, {kept.elements(), rank});
   gather(device, indices, kept, moved);
@@ -117,7 +115,7 @@ void fill_empty_rows(Context& context) {
   require(values.rank() == 1 && filler.rank() == 0 && !shape.empty());
   int64_t given = values.shape[0], rank = std::ssize(shape);
   require(indices.shape == Dims{given, rank} && (shape[0] > 0 || given == 0));
-  Scratch rows = locate(device, indices.slice(1, 0, 1), {shape[0]}, {index_fault(context)});
+  Scratch rows = locate_checked(context, indices.slice(1, 0, 1), Dims{shape[0]});
   context.settle_fault();
   View is_empty = context.output(2, {shape[0]});
   fill(device, is_empty, one_of(is_empty.dtype));
@@ -146,7 +144,7 @@ void fill_empty_rows_gradient(Context& context) {
   Device& device = context.device;
   const View &places = context.input(0), &gradient = context.input(1);
   require(places.rank() == 1 && gradient.rank() == 1);
-  Scratch rows = locate_along(context, places, gradient.shape[0], {index_fault(context)});
+  Scratch rows = locate_checked(context, places, gradient.shape[0]);
   gather(device, gradient, rows, context.output(0, places.shape));
   Scratch of_filler = converted(device, gradient, gradient.dtype);
   clear_rows(device, rows, of_filler);

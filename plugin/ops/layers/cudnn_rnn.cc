@@ -125,7 +125,7 @@ class CudnnNetwork {
     std::vector<uint8_t> within(steps * batch);
     for (int64_t i = 0; i < steps * batch; ++i) within[i] = i / batch < lengths[i % batch];
     mask_.emplace(context_.device, DType::kBool, Dims{steps, batch});
-    context_.device.upload(mask_->address, within.data(), within.size());
+    context_.device.memory.upload(mask_->address, within.data(), within.size());
     fill(context_.device, zero_.emplace(context_.device, x_.dtype, Dims{}));
   }
 
@@ -145,7 +145,7 @@ void draw_kept_shares(Context& context, float dropout, const View& shares) {
   Device& device = context.device;
   PhiloxWords reserved = reserve_samples(context.node, shares.elements());
   Scratch words(device, DType::kUint64, {3}), uniform(device, DType::kFloat32, shares.shape);
-  device.upload(words.address, &reserved, sizeof reserved);
+  device.memory.upload(words.address, &reserved, sizeof reserved);
   sample(device, Distribution::kUniform, {words.slice(0, 2, 1), words.slice(0, 0, 2)}, uniform);
   map(device, "KeptShare", name_of(shares.dtype), {uniform}, {shares}, {{dropout}});
 }

@@ -6,8 +6,6 @@
 namespace tfdml::ops {
 namespace {
 
-View transposed(const View& matrix) { return matrix.permute({1, 0}); }
-
 View input_of_shape(Context& context, int index, const Dims& shape) {
   require(context.shape(index) == shape);
   return context.input(index);

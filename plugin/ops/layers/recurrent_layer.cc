@@ -1,4 +1,4 @@
-// A whole LSTM or GRU layer with Keras's weights, for compat/fused_rnn.py, which has the shapes.
+// A whole LSTM or GRU layer with Keras's weights, for fused_rnn.py, which has the shapes.
 #include "ops/kernel.h"
 #include "primitives/sequences/recurrent.h"
 

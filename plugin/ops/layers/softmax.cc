@@ -41,12 +41,12 @@ void sparse_cross_entropy(Context& context) {
   const View& logits = context.input(0);
   View labels = context.input(1);
   require(logits.rank() == 2 && labels.shape == Dims{logits.shape[0]} && logits.shape[1] > 0);
+  Fault fault = context.check_indices(labels, logits.shape[1]);
   std::optional<Scratch> widened;
   if (labels.dtype != DType::kInt64) {
     labels = widened.emplace(converted(context.device, labels, DType::kInt64));
   }
   Scratch classes = iota(context.device, logits.shape[1]);
-  Fault fault = context.fault("Received a label value which is outside the valid range");
   run_cross_entropy(context, "SparseCrossEntropy", logits, {labels.unsqueeze(1), classes},
                     {{static_cast<int32_t>(logits.shape[1])}, fault});
 }

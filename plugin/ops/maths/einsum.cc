@@ -5,6 +5,7 @@
 #include "primitives/products/gemm.h"
 #include "primitives/products/matmul.h"
 #include "primitives/reductions/reduce.h"
+#include "tf/kernel/kernels.h"
 
 namespace tfdml::ops {
 namespace {
@@ -240,6 +241,27 @@ void einsum(Context& context) {
   if (inputs.size() == 1) return work.assign(work.summed(inputs[0], result, result), result);
   work.contract(work.summed(inputs[0], inputs[1], result),
                 work.summed(inputs[1], inputs[0], result), result);
+}
+
+void summed_product(Context& context) {
+  const Attributes& attributes = context.attributes;
+  const Dims &a = context.shape(0), &b = context.shape(1);
+  size_t rank = attributes.text("equation").find(',');
+  if (a.size() == rank && b.size() == rank && std::equal(a.begin(), a.end() - 2, b.begin()) &&
+      a[rank - 1 - attributes.flag("adj_x")] == b[rank - 2 + attributes.flag("adj_y")]) {
+    return einsum(context);
+  }
+  DType dtype = context.dtype(0);
+  Attributes multiplying, summing;
+  multiplying.copy("T", attributes).copy("adj_x", attributes).copy("adj_y", attributes);
+  summing.copy("T", attributes).set_dtype("Tidx", DType::kInt64).set_flag("keep_dims", false);
+  View operands[] = {context.input(0), context.input(1)};
+  Scratch products = run_part(context, attributes.text("product"), multiplying, operands, dtype);
+  const Dims& axes = attributes.integers("axes");
+  View terms[] = {products, View::dense(reinterpret_cast<Address>(axes.data()), DType::kInt64,
+                                        {std::ssize(axes)})};
+  Scratch sums = run_part(context, "Sum", summing, terms, dtype);
+  copy(context.device, sums, context.output(0, sums.shape));
 }
 
 }  // namespace tfdml::ops

@@ -1,5 +1,6 @@
 #include "ops/kernel.h"
 #include "ops/maths/map_op.h"
+#include "tf/kernel/bounds.h"
 
 namespace tfdml::ops {
 
@@ -17,7 +18,8 @@ void map_op(Context& context, const MapTraits& traits) {
     options.constants[i] = context.attributes.real(traits.scalars[i]);
   }
   if (traits.divides && (context.dtype(0) == DType::kInt64 || context.dtype(0) == DType::kInt32)) {
-    options.fault = context.fault("Integer division by zero");
+    Bounds divisors = bounds_of(context, inputs[1]);
+    if (divisors.least <= 0 && divisors.most >= 0) options.fault = context.fault();
   }
   View output = options.fault ? context.output(0, shape)
                               : context.output(0, shape, {0, context.input_count() - 1});
@@ -51,8 +53,7 @@ void add_n(Context& context) {
 }
 
 void check_numerics(Context& context) {
-  Fault fault =
-      context.fault(context.attributes.text("message") + " : Tensor had NaN or Inf values");
+  Fault fault = context.fault();
   map(context.device, "CheckNumerics", {context.input(0)}, context.output(0, context.shape(0)),
       {{}, fault});
 }

@@ -10,7 +10,7 @@ inline Epilogue epilogue_of(Context& context, int64_t channels) {
   if (!context.attributes.has("fused_ops")) return {};
   require(context.input_count() == 3 && context.shape(2) == Dims{channels} &&
           context.dtype(2) == context.dtype(0));
-  const std::vector<std::string>& steps = context.attributes.all().at("fused_ops").texts;
+  const std::vector<std::string>& steps = context.attributes.texts("fused_ops");
   require(!steps.empty() && steps.size() <= 2 && steps[0] == "BiasAdd");
   Epilogue epilogue{context.input(2)};
   if (steps.size() == 1) return epilogue;

@@ -19,7 +19,7 @@ void count_bins(Context& context) {
   View lines = as_rows(values, by_line);
   Scratch rows(device, DType::kInt32, lines.shape), numbers = iota(device, lines.shape[0]);
   map(device, "BinRow", {lines, numbers.unsqueeze(1)}, rows,
-      {{static_cast<int32_t>(bins)}, context.fault("Input arr must be non-negative!")});
+      {{static_cast<int32_t>(bins)}, context.fault()});
   Scratch one(device, output.dtype, {});
   fill(device, one, one_of(one.dtype));
   bool only_marks = context.attributes.flag("binary_output");

@@ -10,7 +10,7 @@ namespace {
 Dims without_last(const Dims& shape, int axes) { return Dims(shape.begin(), shape.end() - axes); }
 
 // As [batch, rows, columns].
-View stacked(const View& matrices) {
+View as_batch(const View& matrices) {
   return matrices.reshape(
       {product(without_last(matrices.shape, 2)), matrices.size(-2), matrices.size(-1)});
 }
@@ -27,7 +27,7 @@ View as_asked(Context& context, const View& matrices) {
 
 void sign_and_logarithm(Device& device, const View& matrices, const View& signs,
                         const View& logarithms) {
-  if (!matrices.empty()) return Lu(device, stacked(matrices)).log_determinant(signs, logarithms);
+  if (!matrices.empty()) return Lu(device, as_batch(matrices)).log_determinant(signs, logarithms);
   fill(device, signs, one_of(signs.dtype));
   fill(device, logarithms);
 }
@@ -38,7 +38,7 @@ void cholesky_factor(Context& context) {
   const View& matrices = square_input(context);
   View factors = context.output(0, matrices.shape);
   copy(context.device, matrices, factors);
-  cholesky(context.device, stacked(factors));
+  cholesky(context.device, as_batch(factors));
 }
 
 void triangular_solve(Context& context) {
@@ -61,18 +61,16 @@ void general_solve(Context& context) {
   require(sides.rank() >= 2 && without_last(sides.shape, 1) == without_last(matrices.shape, 1));
   View solutions = context.output(0, sides.shape);
   if (solutions.empty()) return;
-  Lu(context.device, as_asked(context, stacked(matrices)),
-     context.fault("Input matrix is not invertible."))
-      .solve(stacked(sides), stacked(solutions));
+  Lu(context.device, as_asked(context, as_batch(matrices)), context.fault())
+      .solve(as_batch(sides), as_batch(solutions));
 }
 
 void matrix_inverse(Context& context) {
   const View& matrices = square_input(context);
   View inverses = context.output(0, matrices.shape);
   if (inverses.empty()) return;
-  Lu(context.device, as_asked(context, stacked(matrices)),
-     context.fault("Input is not invertible."))
-      .invert(stacked(inverses));
+  Lu(context.device, as_asked(context, as_batch(matrices)), context.fault())
+      .invert(as_batch(inverses));
 }
 
 void lu_factors(Context& context) {
@@ -80,8 +78,8 @@ void lu_factors(Context& context) {
   View factors = context.output(0, matrices.shape);
   View origins = context.output(1, without_last(matrices.shape, 1));
   if (factors.empty()) return;
-  Lu lu(context.device, stacked(matrices), context.fault("Input is not invertible."));
-  copy(context.device, lu.factors(), stacked(factors));
+  Lu lu(context.device, as_batch(matrices), context.fault());
+  copy(context.device, lu.factors(), as_batch(factors));
   cast(context.device, lu.origins().reshape(origins.shape), origins);
 }
 

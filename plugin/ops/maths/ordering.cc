@@ -95,7 +95,7 @@ void reverse_sequences(Context& context) {
   Scratch steps = iota(device, input.shape[time]);
   map(device, "ReversedRow", {along(lengths, batch), along(steps, time)}, rows,
       {{static_cast<int32_t>(input.shape[time]), static_cast<int32_t>(rows.strides[time])},
-       context.fault("a sequence length is negative or too long")});
+       context.fault()});
   gather(device, as_rows(input, axes), rows, context.output(0, input.shape));
 }
 

@@ -71,7 +71,7 @@ void random_from_stream(Context& context) {
   require(context.output_dtype(0) != DType::kFloat64 || context.device.features().float64);
   PhiloxWords reserved = reserve_samples(context.node, product(context.vector(0)));
   Scratch words(context.device, DType::kUint64, {3});
-  context.device.upload(words.address, &reserved, sizeof reserved);
+  context.device.memory.upload(words.address, &reserved, sizeof reserved);
   draw(context, state_in(words));
 }
 

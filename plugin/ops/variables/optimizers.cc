@@ -20,7 +20,7 @@ void step(Context& context, bool checked) {
   const Attributes& attributes = context.attributes;
   MapOptions options{{int32_t{attributes.flag("use_nesterov") || attributes.flag("update_slots") ||
                               attributes.flag("multiply_linear_by_lr")}}};
-  if (checked) options.fault = context.fault("a learning rate or regulariser is out of range");
+  if (checked) options.fault = context.fault();
   map(context.device, op.name.substr(op.name.find("Apply")), name_of(variables[0].dtype), inputs,
       {inputs.begin(), inputs.begin() + count}, options);
 }

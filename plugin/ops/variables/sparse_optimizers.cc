@@ -32,9 +32,9 @@ void step_rows(Context& context, bool checked) {
   for (const char* flag : {"use_nesterov", "update_slots", "multiply_linear_by_lr"}) {
     step.option |= context.attributes.flag(flag);
   }
-  Scratch rows = locate_along(context, indices, shape[0], {index_fault(context)});
+  Scratch rows = locate_checked(context, indices, shape[0]);
   context.settle_fault();
-  if (checked) step.fault = context.fault("a learning rate or regulariser is out of range");
+  if (checked) step.fault = context.fault();
   sparse_step(context.device, step, rows);
 }
 

@@ -16,7 +16,7 @@ bool is_available(Device& device) {
   const Settings& set = settings();
   bool wanted = set.directml == Settings::DirectML::kAlways ||
                 (set.directml == Settings::DirectML::kUnlessGemmIsForced && !set.forces_gemm());
-  return wanted && device.vendor_library();
+  return wanted && device.vendor().library();
 }
 
 bool offer_as(VendorForm form, Device& device, const Operands& operands,

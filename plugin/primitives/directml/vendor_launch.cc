@@ -30,12 +30,12 @@ bool launch_whole(Device& device, VendorProblem problem) {
   }
   if (!can_be_written(target)) problem.out = out.emplace(device, target.dtype, target.shape);
 
-  std::shared_ptr<hal::VendorOperator> compiled = device.compile(problem.describe());
+  std::shared_ptr<hal::VendorOperator> compiled = device.vendor().compile(problem.describe());
   if (!compiled) return false;
   if (auto bytes = static_cast<int64_t>(compiled->scratch_bytes())) {
     scratch.emplace(device, DType::kUint8, Dims{bytes});
   }
-  if (!device.dispatch(
+  if (!device.vendor().dispatch(
           VendorDispatch{compiled, problem.kind, problem.work(), problem.a.region(),
                          problem.b.region(), problem.bias ? problem.bias->region() : Region{},
                          problem.out.region(), scratch ? scratch->region() : Region{}})) {
@@ -48,7 +48,7 @@ bool launch_whole(Device& device, VendorProblem problem) {
 }  // namespace
 
 std::optional<int> halvings_to_fit(Device& device, VendorProblem problem) {
-  double limit = device.work_limit(problem.kind);
+  double limit = device.vendor().work_limit(problem.kind);
   for (int halvings = 0; halvings <= kMostHalvings; ++halvings) {
     if (problem.work() <= limit) return halvings;
     auto halves = problem.halves();

@@ -23,7 +23,7 @@ struct Constant {
 
 struct MapOptions {
   std::array<Constant, 8> constants = {};
-  Fault fault = kNoFault;  // Required by a formula that calls fault() or divides integers.
+  Fault fault = kNoFault;  // For a formula that calls fault() or divides integers.
 };
 
 // In float64 a formula is one case of a shader that it shares, which may have more operands.

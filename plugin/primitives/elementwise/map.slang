@@ -1,7 +1,6 @@
 // An elementwise formula over broadcast views. The generator defines V, the tensors, and these:
 // OPERANDS (their number), LOAD_ALL, APPLY (the formula, for `lane`) and STORE_ALL. For a formula
-// that is exact in float16 it also defines APPLY_TO_HALVES, which does all three, and for
-// one that can write to a variable, UPDATES.
+// that is exact in float16 it also defines APPLY_TO_HALVES, which does all three.
 
 import convert;
 
@@ -63,9 +62,6 @@ static const int lanes = 4;
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, 256);
   if (thread >= p.walk.spread.threads) return;
-#ifdef UPDATES
-  if (is_held_back()) return;
-#endif
   Items own = Items(p.walk.spread, thread);
   int offsets[OPERANDS] = {};
   uint rest = own.position;

@@ -14,7 +14,7 @@ static const int has_totals = 0;
 [numthreads(256, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, kInterpreterGroupSize);
-  if (thread >= p.spread.threads || is_held_back()) return;
+  if (thread >= p.spread.threads) return;
   Items own = Items(p.spread, thread);
   Position at = Position(own.position, p.spread.rank, own.quad);
   EACH_ITEM at.is_inside[t] = own.position + t * p.spread.period < own.end;

@@ -52,9 +52,10 @@ class SegmentList {
       unused.end_group = used_.groups;
     }
     size_t unused = (kLongestProgram - used_.instructions) * sizeof(EncodedInstruction);
-    device_.dispatch({device_.features().software ? side_by_side : single, bindings,
-                      std::as_bytes(std::span(&parameters_, 1)).first(sizeof parameters_ - unused),
-                      used_.groups, static_cast<double>(used_.groups) * used_.most_group_work});
+    device_.commands.dispatch(
+        {device_.features().software ? side_by_side : single, bindings,
+         std::as_bytes(std::span(&parameters_, 1)).first(sizeof parameters_ - unused), used_.groups,
+         static_cast<double>(used_.groups) * used_.most_group_work});
     used_ = {};
   }
 

@@ -37,14 +37,14 @@ void main(uint3 group: SV_GroupID, uint index_in_group: SV_GroupIndex) {
   if (number > 0) chunk -= p.segments[number - 1].end_group;
   Segment segment = p.segments[number];
   uint period = kInterpreterGroupSize * segment.lanes, span = segment.steps * period;
-  bool goes_on = !is_held_back(), quads = segment.lanes == 4;
+  bool quads = segment.lanes == 4;
   Totals totals = Totals(segment.folds);
   // One loop serves both parts of the program, so that the machine is compiled once.
   [loop] for (uint part = 0; part < (segment.folds != 0 ? 2 : 1); part++) {
     bool is_body = part == 0;
     uint index = is_body ? chunk * span + local * segment.lanes : chunk + local;
     uint end = is_body ? min(segment.elements, (chunk + 1) * span) : chunk + 1;
-    [loop] for (; index < end && goes_on; index += items * period) {
+    [loop] for (; index < end; index += items * period) {
       Position at = {quads && is_body, {}, index, period};
       EACH_ITEM at.is_inside[t] = index + t * period < end;
       run(at, is_body ? segment.begin : segment.middle, is_body ? segment.middle : segment.end, totals);

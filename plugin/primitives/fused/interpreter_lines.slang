@@ -27,14 +27,13 @@ void leave_partial_totals(Member member, Totals totals, bool quad) {
 [numthreads(256, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   Member member = Member(p.teams, group, local);
-  bool goes_on = !is_held_back();
   bool quads = p.lanes == 4, along = p.quads_lie_along != 0, is_partial = p.leaves_partial_totals != 0;
   Totals totals = Totals(p.folds);
   // One loop serves both parts of the program, so that the machine is compiled once.
   [loop] for (uint part = 0; part < 2; part++) {
     bool is_body = part == 0;
     uint end = is_body ? member.end(p.teams) : member.leads() && !is_partial ? 1 : 0;
-    [loop] for (uint k = is_body ? member.begin(p.teams) : 0; k < end && goes_on;
+    [loop] for (uint k = is_body ? member.begin(p.teams) : 0; k < end;
                 k += items * member.size) {
       uint position = uint(member.index(p.teams, k, p.teams.length)) * p.lanes;
       Position at = Position(position, p.rank, quads && (is_body || !along));

@@ -130,10 +130,10 @@ void launch_elements(Device& device, Routine routine) {
   }
   std::ranges::transform(program, parameters.program,
                          [](const Instruction& each) { return encode(each, 0, kInputSlots); });
-  device.dispatch({walk.spread.items > 1 ? side_by_side : single, bindings,
-                   up_to_the_last_instruction(parameters),
-                   ceil_div(walk.spread.threads, kInterpreterGroupSize),
-                   work_of(walk.spread, operands.views.size() + program.size())});
+  device.commands.dispatch({walk.spread.items > 1 ? side_by_side : single, bindings,
+                            up_to_the_last_instruction(parameters),
+                            ceil_div(walk.spread.threads, kInterpreterGroupSize),
+                            work_of(walk.spread, operands.views.size() + program.size())});
 }
 
 std::optional<InterpreterPass> launch_lines(Device& device, InterpreterPass pass,
@@ -200,10 +200,10 @@ std::optional<InterpreterPass> launch_lines(Device& device, InterpreterPass pass
     parameters.operands[operands.slots[i]].step = narrow((*strides)[i] * elements);
   }
   double accesses = static_cast<double>(operands.views.size() + body.program.size());
-  device.dispatch({strides ? side_by_side : single, bindings,
-                   up_to_the_last_instruction(parameters),
-                   ceil_div(threads_of(teams), kInterpreterGroupSize),
-                   2 * static_cast<double>(work_of(teams)) * accesses});
+  device.commands.dispatch({strides ? side_by_side : single, bindings,
+                            up_to_the_last_instruction(parameters),
+                            ceil_div(threads_of(teams), kInterpreterGroupSize),
+                            2 * static_cast<double>(work_of(teams)) * accesses});
   if (!is_partial) return std::nullopt;
   return finishing_pass(std::move(pass), storage.back(), lines.last_reduced);
 }

@@ -10,15 +10,15 @@ TENSOR(1, Int32, box_images)
 TENSOR(2, Float32, output)
 #if CROP
 TENSOR(3, T, images)
-VERDICT(4)
+ERROR_FLAG(4)
 #elif BOX_TERMS
 TENSOR(3, T, images)
 TENSOR(4, Float32, gradients)
-VERDICT(5)
+ERROR_FLAG(5)
 #else
 TENSOR(3, Int32, pixels)
 TENSOR(4, Int32, samples)
-VERDICT(5)
+ERROR_FLAG(5)
 #endif
 
 // A sample's place along one axis. The steps round as the CPU's do, since a box that ends at the

@@ -41,7 +41,7 @@ void run(Device& device, Blend blend, const Taps& rows, const Taps& columns, con
   append(words, rows);
   int32_t column_table = append(words, columns);
   Scratch table(device, DType::kInt32, {std::ssize(words)});
-  device.upload(table.address, words.data(), table.bytes());
+  device.memory.upload(table.address, words.data(), table.bytes());
 
   narrow(input.elements());
   int32_t lanes = reads_as_quads(input, 3) && reads_as_quads(output, 3) ? 4 : 1;

@@ -21,8 +21,8 @@ Scratch locate(Device& device, const View& indices, const Dims& sizes, const Ind
       {}, count, depth, narrow(indices.strides[0]), rules.drops_negative, rules.order};
   for (int axis = 0; axis < depth; ++axis)
     parameters.sizes[axis / 4][axis % 4] = narrow(sizes[axis]);
-  launch(device, shader({"locate", name_of(indices.dtype), rules.fault ? "checked" : "lenient"}),
-         {reads(indices), writes(rows)}, parameters, count, 16 * indices.elements(), rules.fault);
+  launch(device, shader({"locate", name_of(indices.dtype)}), {reads(indices), writes(rows)},
+         parameters, count, 16 * indices.elements(), rules.fault);
   return rows;
 }
 

@@ -1,12 +1,12 @@
 // Turns each index, of `depth` coordinates, into the number of a row, or -1 if it names none.
-// Variants: Index, and CHECKED.
+// Variants: Index.
 
 #include "primitives/indexing/indexing_parameters.h"
 
 PARAMETERS(LocateParameters);
 TENSOR(0, Index, indices)
 TENSOR(1, Int32, rows)
-VERDICT(2)
+ERROR_FLAG(2)
 
 int row_of(int entry) {
   int row = 0;
@@ -26,10 +26,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   if (thread >= p.count) return;
   int entry = int(thread), row = row_of(entry);
   rows().store(entry, row);
-#if CHECKED
   if (row < 0 && (p.drops_negative == 0 || indices().load(entry * p.stride) >= 0)) fault();
   if (p.order != IndexOrder::kAny && entry > 0) {
     if (row - row_of(entry - 1) < (p.order == IndexOrder::kRising ? 1 : 0)) fault();
   }
-#endif
 }

@@ -14,7 +14,6 @@ TENSOR(3, Wide, weights)
 TENSOR(4, T, updates)
 TENSOR(5, Wide, blocks)
 TENSOR(6, T, target)
-VERDICT(7)
 
 typealias V = T.Value;
 
@@ -59,7 +58,7 @@ int block_index(uint at, uint level, uint column) {
 [numthreads(64, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint begin = thread_index(group, local, 64);
-  if (begin >= p.threads || is_held_back()) return;
+  if (begin >= p.threads) return;
   uint column = p.width.take(begin), end = p.count;
   begin *= span_of(p.level);
   int row = rows().load(int(begin));

@@ -7,13 +7,12 @@ TENSOR(0, Int32, rows)
 TENSOR(1, Int32, order)
 TENSOR(2, T, updates)
 TENSOR(3, T, target)
-VERDICT(4)
 
 [shader("compute")]
 [numthreads(256, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint at = thread_index(group, local, 256);
-  if (at >= p.threads || is_held_back()) return;
+  if (at >= p.threads) return;
   int column = int(p.width.take(at)), width = int(p.width.value);
   int row = rows().load(int(at));
   uint next = min(at + 1, p.count - 1);

@@ -16,7 +16,7 @@ int integer(uint i) { return p.option; }
 [numthreads(64, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint begin = thread_index(group, local, 64);
-  if (begin >= p.threads || is_held_back()) return;
+  if (begin >= p.threads) return;
   int column = int(p.width.take(begin)), width = int(p.width.value);
   begin += p.resume_at;
   int row = rows().load(int(begin));

@@ -11,7 +11,7 @@ PARAMETERS(PanelParameters);
 TENSOR(0, T, matrices)
 TENSOR(1, Int32, distances)  // How far below each column's diagonal its pivot was.
 TENSOR(2, Int32, origins)    // Where each row began.
-VERDICT(3)
+ERROR_FLAG(3)
 
 typealias V = T.Value;
 
@@ -51,7 +51,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       if (is_nan(magnitude)) magnitude = i == j ? V(infinity()) : V(-1);
       if (i >= j) best = best.followed_by(Pivot(i, magnitude));
     }
-    uint chosen = member.join(best).total.row;
+    uint chosen = member.join(best).row;
     bool has_chosen = member.has_line && (chosen & (member.size - 1)) == member.rank;
     bool has_diagonal = member.has_line && j == member.rank;
     if (has_chosen) EACH_COLUMN set_pivot_rows(team + k, matrices().load(AT(chosen, k)));

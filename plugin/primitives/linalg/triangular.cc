@@ -45,13 +45,6 @@ void substitute(Device& device, Triangle triangle, View factor, View sides) {
 
 }  // namespace
 
-View transposed(View matrices) {
-  require(matrices.rank() >= 2);
-  std::iter_swap(matrices.shape.end() - 2, matrices.shape.end() - 1);
-  std::iter_swap(matrices.strides.end() - 2, matrices.strides.end() - 1);
-  return matrices;
-}
-
 View submatrices(const View& matrices, int64_t row, int64_t rows, int64_t column, int64_t columns) {
   return matrices.slice(matrices.rank() - 2, row, rows).slice(matrices.rank() - 1, column, columns);
 }

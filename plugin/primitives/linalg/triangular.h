@@ -7,7 +7,6 @@
 
 namespace tfdml {
 
-View transposed(View matrices);
 View submatrices(const View& matrices, int64_t row, int64_t rows, int64_t column, int64_t columns);
 
 // Where a recursion cuts `size`: near its middle, after whole blocks.

@@ -56,10 +56,10 @@ bool try_transpose(Device& device, const View& from, const View& to) {
   return true;
 }
 
-// float64 converts only to and from the widest float and integer, and to bool.
+// float64 converts only to and from the widest float and integer, and to int32 and bool.
 DType stepping_stone(DType from, DType to) {
   if (to == DType::kFloat64) return is_shader_float(from) ? DType::kFloat32 : DType::kInt64;
-  if (from != DType::kFloat64 || to == DType::kBool) return to;
+  if (from != DType::kFloat64 || to == DType::kBool || to == DType::kInt32) return to;
   return is_shader_float(to) ? DType::kFloat32 : DType::kInt64;
 }
 

@@ -13,10 +13,10 @@ double best_seconds(Device& device, int runs, const std::function<void()>& recor
   using Clock = std::chrono::steady_clock;
   Clock::duration best = Clock::duration::max();
   for (int run = 0; run < runs; ++run) {
-    device.synchronize();
+    device.commands.synchronize();
     Clock::time_point start = Clock::now();
     record();
-    device.synchronize();
+    device.commands.synchronize();
     best = std::min(best, Clock::now() - start);
   }
   return std::chrono::duration<double>(best).count();

@@ -53,10 +53,10 @@ bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
 bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype) {
   if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
   size_t index = index_of(shader({"gemm", tile.name, name_of(dtype), name_of(dtype)}));
-  return device.shader_trust().holds(index, [&] {
+  return device.shader_trust.holds(index, [&] {
     discard_timing();
     if (passes_trial(device, tile, dtype)) return true;
-    device.reject_matrix_units();
+    device.matrix_units_rejected = true;
     warn_once(
         concat("the matrix units of ", device.adapter().name, " are not used, as ", kFailure));
     return false;
@@ -75,7 +75,7 @@ MatrixUnitReport report_matrix_units(Device& device) {
       report.dtypes.push_back(row.dtype);
     }
   }
-  if (device.matrix_units_rejected()) return {{}, concat("not used, as ", kFailure)};
+  if (device.matrix_units_rejected) return {{}, concat("not used, as ", kFailure)};
   if (report.dtypes.empty()) return {{}, "not used, as the plugin has no shader for their shapes"};
   report.state += policy == MatrixUnitPolicy::kAlways ? ", unchecked, as TF_DIRECTML_MATRIX_UNITS=1"
                                                       : ", where they prove faster";

@@ -33,6 +33,6 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     let value = source().load(member.index(p.teams, position, p.full_length));
     best = best.followed_by(Best(position, Compared.Value(value)));
   }
-  uint winner = member.join(best).total.position;
+  uint winner = member.join(best).position;
   if (member.leads()) target().store(member.chunk_index(p.teams), Out.Value(winner));
 }

@@ -47,13 +47,13 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 
   int place = member.chunk_index(p.teams);
   if (lanes == 4 && p.joins_lanes == 0) {
-    EACH_LANE results[i] = finish(member.join(Result(results[i])).total.value);
+    EACH_LANE results[i] = finish(member.join(Result(results[i])).value);
     if (member.leads()) target().store4(4 * place, results);
     return;
   }
   if (lanes == 4) {
     results[0] = combine(combine(results[0], results[1]), combine(results[2], results[3]));
   }
-  V result = finish(member.join(Result(results[0])).total.value);
+  V result = finish(member.join(Result(results[0])).value);
   if (member.leads()) target().store(place, result);
 }

@@ -26,14 +26,14 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     let x = load_lanes(source(), index, lanes == 4);
     EACH_LANE peak = maximum(peak, x[i]);
   }
-  peak = member.join(Peak(peak)).total.value;
+  peak = member.join(Peak(peak)).value;
 
   float4 sums = 0;
   EACH_ITEM {
     let x = load_lanes(source(), index, lanes == 4);
     EACH_LANE sums[i] += exponential(x[i] - peak);
   }
-  float total = member.join(Sum((sums.x + sums.y) + (sums.z + sums.w))).total.value;
+  float total = member.join(Sum((sums.x + sums.y) + (sums.z + sums.w))).value;
 
   float log_total = logarithm(total);
   EACH_ITEM {

@@ -1,4 +1,4 @@
-// Threads that work on one chunk of a line together: see primitives/reductions/team_parameters.h. They exchange values
+// Threads that work on one chunk of a line together: see team_parameters.h. They exchange values
 // within a subgroup by shuffles, and beyond it through groupshared memory.
 #pragma once
 
@@ -18,11 +18,6 @@ groupshared uint exchanged[3][kTeamGroupSize];
 static const uint exchange_fan = 8;
 
 #define EACH_WORD [ForceUnroll] for (int word = 0; word < P.words; word++)
-
-struct Joined<P : IPartial> {
-  P total;   // Of the whole team. Each member has the same bits.
-  P before;  // Of the members before this one.
-};
 
 #if !SUBGROUPS
 uint number_by_subgroup(uint index_in_group) { return index_in_group; }
@@ -73,8 +68,9 @@ struct Member {
   }
   int chunk_index(Teams teams) { return index(teams, chunk, teams.chunks.value); }
 
-  [ForceInline] Joined<P> join<P : IPartial>(P own) {
-    P total = own, before = P.identity();
+  // What the whole team's stretches amount to. Each member gets the same bits.
+  [ForceInline] P join<P : IPartial>(P own) {
+    P total = own;
     uint distance = spacing, reach = spacing * size;
 #if SUBGROUPS
     for (; distance < min(reach, WaveGetLaneCount()); distance *= 2) {
@@ -82,7 +78,6 @@ struct Member {
       EACH_WORD bits[word] = WaveReadLaneAt(bits[word], WaveGetLaneIndex() ^ distance);
       P other = P.unpack(bits), first = total, second = other;
       if ((local & distance) != 0) {
-        before = other.followed_by(before);
         first = other;
         second = total;
       }
@@ -96,13 +91,12 @@ struct Member {
       uint span = min(distance * exchange_fan, reach), first = local & ~(span - distance);
       total = P.identity();
       for (uint at = first; at < first + span; at += distance) {
-        if (at == local) before = total.followed_by(before);
         EACH_WORD bits[word] = exchanged[word][at];
         total = total.followed_by(P.unpack(bits));
       }
       GroupMemoryBarrierWithGroupSync();
     }
-    return {total, before};
+    return total;
   }
 };
 

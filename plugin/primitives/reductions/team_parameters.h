@@ -45,7 +45,14 @@ struct ScanParameters {
   Teams teams;
   Scanner scanner;
   uint exclusive, reverse;
-  uint totals_only;  // Writes each chunk's total to `carries`. Otherwise it starts from there.
+  // Writes each chunk's total to `carries`. Otherwise that has their running totals.
+  uint totals_only;
+};
+
+struct RunningProductParameters {
+  Divisor inner;
+  uint lines, length, begin, end;
+  uint exclusive, reverse;
 };
 
 struct ChannelSumsParameters {

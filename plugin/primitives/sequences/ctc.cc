@@ -18,7 +18,7 @@ constexpr float kImpossible = -std::numeric_limits<float>::infinity();
 template <class Value>
 Scratch uploaded(Device& device, DType dtype, const Dims& shape, const std::vector<Value>& values) {
   Scratch result(device, dtype, shape);
-  device.upload(result.address, values.data(), result.bytes());
+  device.memory.upload(result.address, values.data(), result.bytes());
   return result;
 }
 

@@ -10,7 +10,8 @@ namespace tfdml {
 namespace {
 
 static_assert(hal::kMaxBatchCommands < hal::kMaxBatchTimestamps);
-constexpr size_t kMostRunning = 4;
+// At most this many batches run at once, and no more work than the second number of full ones.
+constexpr size_t kMostRunning = 16, kMostFullRunning = 4;
 // What it costs to launch any command, as work.
 constexpr double kOverheadWork = 1e5;
 // An idle device is given what there is as soon as that is worth the cost of a submission.
@@ -26,7 +27,7 @@ double first_guess(bool software) { return software ? 5e-10 : 1e-10; }
 // Far past any system's own timeout. A software driver compiles shaders while it runs a batch.
 double patience_seconds(bool software) {
   if (double chosen = settings().patience_seconds; chosen > 0) return chosen;
-  return (software ? 600 : 120) + 4 * kMostRunning * planned_seconds();
+  return (software ? 600 : 120) + 4 * kMostFullRunning * planned_seconds();
 }
 
 // The ops of a batch have long returned. If it may not have run, no tensor can be trusted.
@@ -96,7 +97,13 @@ void Queue::end_command() {
 
 void Queue::submit() {
   if (open_.commands == 0) return;
-  if (running_.size() == kMostRunning) wait(running_.front().ticket);
+  auto is_backlogged = [&] {
+    double seconds = 0;
+    for (const Batch& batch : running_) seconds += std::min(batch.seconds, planned_seconds());
+    return running_.size() == kMostRunning || seconds > (kMostFullRunning - 1) * planned_seconds();
+  };
+  poll();
+  while (is_backlogged()) wait(running_.front().ticket);
   if (!open_.traced.empty()) open_.submitted_at = trace::now();
   open_.ticket = submitted_ = or_lose_device([&] {
     device_.timestamp();
@@ -139,6 +146,11 @@ void Queue::poll() {
     busy_seconds_ += seconds;
     if (settings().learns_costs) costs_.learn(batch.mix, seconds);
   }
+}
+
+bool Queue::has_completed(hal::Ticket ticket) {
+  poll();
+  return ticket <= submitted_ && (running_.empty() || ticket < running_.front().ticket);
 }
 
 void Queue::release(std::unique_ptr<hal::Buffer> buffer) {

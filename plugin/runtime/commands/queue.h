@@ -35,6 +35,7 @@ class Queue {
   void block(hal::Ticket ticket) const;
   // Retires the batches that have completed.
   void poll();
+  bool has_completed(hal::Ticket ticket);
   // Of the batches retired so far, by the device's clock.
   double busy_seconds() const { return busy_seconds_; }
   // Destroys the buffer once the commands so far have run.

@@ -17,18 +17,35 @@ float2 conjugate(float2 z) { return float2(z.x, -z.y); }
 float2 times_i(float2 z) { return float2(-z.y, z.x); }
 float2 times(float2 a, float2 b) { return float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 
+bool has_infinity(float2 z) { return is_infinite(z.x) || is_infinite(z.y); }
+bool is_undefined(float2 z) { return is_nan(z.x) && is_nan(z.y); }
+// C counts a number with one infinite part as infinite, whatever the other is. This is its direction.
+float2 towards_infinity(float2 z) {
+  return float2(copy_sign(is_infinite(z.x) ? 1 : 0, z.x), copy_sign(is_infinite(z.y) ? 1 : 0, z.y));
+}
+float2 without_nan(float2 z) { return float2(is_nan(z.x) ? 0 : z.x, is_nan(z.y) ? 0 : z.y); }
+
 // Smith's method, which squares nothing that could overflow.
 float2 over(float2 a, float2 b) {
+  if (is_zero(b)) return a * copy_sign(infinity(), b.x);
+  if (has_infinity(b) && is_finite(a.x) && is_finite(a.y)) {
+    return 0 * times(0.5 * a, conjugate(towards_infinity(b)));
+  }
+  float2 numerator = a, denominator = b;
   if (abs(b.y) > abs(b.x)) {
     a = -times_i(a);
     b = -times_i(b);
   }
   float ratio = b.y == 0 ? 0 : divide(b.y, b.x), divisor = b.x + b.y * ratio;
-  return float2(divide(a.x + a.y * ratio, divisor), divide(a.y - a.x * ratio, divisor));
+  float2 result = float2(divide(a.x + a.y * ratio, divisor), divide(a.y - a.x * ratio, divisor));
+  if (is_undefined(result) && has_infinity(numerator) && is_finite(b.x) && is_finite(b.y)) {
+    return infinity() * times(towards_infinity(numerator), conjugate(denominator));
+  }
+  return result;
 }
 
 float magnitude(float2 z) {
-  if (is_infinite(z.x) || is_infinite(z.y)) return infinity();
+  if (has_infinity(z)) return infinity();
   float high = maximum(abs(z.x), abs(z.y)), ratio = divide(minimum(abs(z.x), abs(z.y)), high);
   return high == 0 ? 0 : high * square_root(1 + ratio * ratio);
 }
@@ -39,6 +56,7 @@ float2 direction(float2 z) {
 }
 
 float2 complex_exponential(float2 z) {
+  if (is_infinite(z.x) && !is_finite(z.y)) return z.x < 0 ? float2(0) : float2(z.x, not_a_number());
   float size = exponential(z.x);
   return z.y == 0 ? float2(size, z.y) : size * float2(cosine(z.y), sine(z.y));
 }
@@ -48,6 +66,7 @@ float2 complex_logarithm(float2 z) {
 }
 
 float2 complex_root(float2 z) {
+  if (is_infinite(z.y)) return float2(infinity(), z.y);
   float major = square_root(0.5 * abs(z.x) + 0.5 * magnitude(z));
   float minor = major == 0 ? 0 : divide(0.5 * abs(z.y), major);
   return z.x < 0 ? float2(minor, copy_sign(major, z.y)) : float2(major, copy_sign(minor, z.y));
@@ -55,7 +74,12 @@ float2 complex_root(float2 z) {
 
 float2 complex_power(float2 base, float2 exponent) {
   if (is_zero(base) && exponent.x > 0) return 0;
-  return complex_exponential(times(exponent, complex_logarithm(base)));
+  float2 logarithm = complex_logarithm(base), product = times(exponent, logarithm);
+  if (is_undefined(product) && (has_infinity(exponent) || has_infinity(logarithm))) {
+    product = infinity() * times(has_infinity(exponent) ? towards_infinity(exponent) : without_nan(exponent),
+                                 has_infinity(logarithm) ? towards_infinity(logarithm) : without_nan(logarithm));
+  }
+  return complex_exponential(product);
 }
 
 // e^(-2 pi i k / n) for k < n < 2^31, where `step` is 1 / n. Whole quarter turns are taken off in

@@ -3,46 +3,64 @@
 #include <algorithm>
 
 #include "tf/abi/handles.h"
-#include "tf/messages/proto.h"
+#include "tf/messages/attributes.h"
+#include "tf/messages/schema.h"
 
-// The field numbers are those of op_def.proto and kernel_def.proto.
 namespace tfdml {
 namespace {
+
+using schema::ArgDef;
+using schema::KernelDef;
+using schema::OpDef;
 
 std::vector<OpDefinition::Argument> read_arguments(const proto::Message& op, uint32_t number) {
   std::vector<OpDefinition::Argument> arguments;
   for (std::string_view bytes : op.all_bytes(number)) {
     proto::Message argument(bytes);
-    arguments.push_back({std::string(argument.bytes(1)), static_cast<DType>(argument.integer(3)),
-                         argument.integer(16) != 0, std::string(argument.bytes(4)),
-                         std::string(argument.bytes(5)), std::string(argument.bytes(6))});
+    arguments.push_back({std::string(argument.bytes(ArgDef::kName)),
+                         static_cast<DType>(argument.integer(ArgDef::kType)),
+                         argument.integer(ArgDef::kIsRef) != 0,
+                         std::string(argument.bytes(ArgDef::kTypeAttr)),
+                         std::string(argument.bytes(ArgDef::kNumberAttr)),
+                         std::string(argument.bytes(ArgDef::kTypeListAttr))});
   }
   return arguments;
 }
 
 OpDefinition read_op(const proto::Message& op) {
-  OpDefinition result{std::string(op.bytes(1)), read_arguments(op, 2),
-                      read_arguments(op, 3),    {},
-                      op.integer(17) != 0,      static_cast<int>(op.message(8).integer(1))};
-  for (std::string_view bytes : op.all_bytes(4)) {
+  OpDefinition result{
+      std::string(op.bytes(OpDef::kName)),
+      read_arguments(op, OpDef::kInputArg),
+      read_arguments(op, OpDef::kOutputArg),
+      {},
+      op.integer(OpDef::kIsStateful) != 0,
+      static_cast<int>(op.message(OpDef::kDeprecation).integer(schema::OpDeprecation::kVersion))};
+  for (std::string_view bytes : op.all_bytes(OpDef::kAttr)) {
     proto::Message attribute(bytes);
-    result.attributes.push_back({std::string(attribute.bytes(1)), std::string(attribute.bytes(2))});
+    result.attributes.push_back({std::string(attribute.bytes(schema::AttrDef::kName)),
+                                 std::string(attribute.bytes(schema::AttrDef::kType))});
   }
   return result;
 }
 
 RegisteredKernel read_kernel(const proto::Message& kernel) {
-  RegisteredKernel result{std::string(kernel.bytes(1)), std::string(kernel.bytes(2)), {{}}};
-  for (std::string_view bytes : kernel.all_bytes(3)) {
+  RegisteredKernel result{std::string(kernel.bytes(KernelDef::kOp)),
+                          std::string(kernel.bytes(KernelDef::kDeviceType)),
+                          {{}}};
+  for (std::string_view bytes : kernel.all_bytes(KernelDef::kConstraint)) {
     proto::Message constraint(bytes);
     std::vector<DType> dtypes;
-    for (int64_t dtype : constraint.message(2).message(1).all_integers(6)) {
+    for (int64_t dtype : constraint.message(schema::AttrConstraint::kAllowedValues)
+                             .message(schema::AttrValue::kList)
+                             .all_integers(schema::AttrValue::kType)) {
       dtypes.push_back(static_cast<DType>(dtype));
     }
-    result.choices = with_each(result.choices, std::string(constraint.bytes(1)), dtypes);
+    result.choices = with_each(
+        result.choices, std::string(constraint.bytes(schema::AttrConstraint::kName)), dtypes);
   }
-  for (std::string_view name : kernel.all_bytes(4)) result.on_host.emplace_back(name);
-  result.priority = kernel.integer(6);
+  for (std::string_view name : kernel.all_bytes(KernelDef::kHostMemoryArg))
+    result.on_host.emplace_back(name);
+  result.priority = kernel.integer(KernelDef::kPriority);
   return result;
 }
 
@@ -52,7 +70,7 @@ const std::map<std::string, OpDefinition, std::less<>>& op_definitions() {
   static const auto& definitions = *[] {
     Buffer list(api::TF_GetAllOpList());
     auto* result = new std::map<std::string, OpDefinition, std::less<>>;
-    for (std::string_view bytes : proto::Message(bytes_of(*list)).all_bytes(1)) {
+    for (std::string_view bytes : proto::Message(bytes_of(*list)).all_bytes(schema::OpList::kOp)) {
       OpDefinition op = read_op(proto::Message(bytes));
       (*result)[op.name] = op;
     }
@@ -85,9 +103,10 @@ std::vector<RegisteredKernel> registered_kernels(const char* op, std::string_vie
   Buffer list(op ? call(api::TF_GetRegisteredKernelsForOp, op)
                  : call(api::TF_GetAllRegisteredKernels));
   std::vector<RegisteredKernel> kernels;
-  for (std::string_view bytes : proto::Message(bytes_of(*list)).all_bytes(1)) {
+  for (std::string_view bytes :
+       proto::Message(bytes_of(*list)).all_bytes(schema::KernelList::kKernel)) {
     proto::Message kernel(bytes);
-    if (kernel.bytes(5) == label) kernels.push_back(read_kernel(kernel));
+    if (kernel.bytes(KernelDef::kLabel) == label) kernels.push_back(read_kernel(kernel));
   }
   return kernels;
 }

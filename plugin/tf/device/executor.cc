@@ -36,7 +36,7 @@ void allocate(Info info, uint64_t bytes, int64_t, Memory* memory) {
 }
 
 uint8_t allocator_stats(Info info, abi::AllocatorStats* stats) {
-  MemoryInfo memory = device_in(info).memory_info();
+  MemoryInfo memory = device_in(info).memory.info();
   *stats = {};
   stats->size = sizeof *stats;
   stats->allocations = static_cast<int64_t>(memory.allocations);
@@ -50,7 +50,7 @@ uint8_t allocator_stats(Info info, abi::AllocatorStats* stats) {
 }
 
 uint8_t memory_usage(Info info, int64_t* free, int64_t* total) {
-  *free = *total = static_cast<int64_t>(device_in(info).memory_info().budget);
+  *free = *total = static_cast<int64_t>(device_in(info).memory.info().budget);
   return true;
 }
 
@@ -64,7 +64,7 @@ void transfer(TF_Status* status, Action action) {
 void download(Info info, void* target, const Memory* source, uint64_t bytes, TF_Status* status) {
   transfer(status, [&] {
     trace::Scope scope("", "MemcpyDToH", info->ordinal);
-    device_in(info).download(target, address_in(source), bytes);
+    device_in(info).memory.download(target, address_in(source), bytes);
   });
 }
 
@@ -72,7 +72,7 @@ void upload(Info info, Memory* target, const void* source, uint64_t bytes, TF_St
   transfer(status, [&] {
     trace::Scope scope("", "MemcpyHToD", info->ordinal);
     try {
-      device_in(info).upload(address_in(target), source, bytes);
+      device_in(info).memory.upload(address_in(target), source, bytes);
     } catch (const DeviceLost&) {
       // Nothing will read it, and the next kernel raises the loss without ending the process.
       if (survives_failed_copies()) throw;
@@ -86,9 +86,9 @@ void copy_between(Device& from, Address source, Device& to, Address target, uint
   std::vector<std::byte> piece(std::min(bytes, kStagingBytes));
   for (uint64_t done = 0; done < bytes; done += piece.size()) {
     uint64_t count = std::min<uint64_t>(piece.size(), bytes - done);
-    from.download(piece.data(), source + done, count);
+    from.memory.download(piece.data(), source + done, count);
     trace::Scope arrival("", "MemcpyDToD", to.ordinal());
-    to.upload(target + done, piece.data(), count);
+    to.memory.upload(target + done, piece.data(), count);
   }
 }
 
@@ -112,7 +112,7 @@ void fill_memory(Info info, Handle, Memory* target, Pattern pattern, uint64_t by
 }
 
 void synchronize(Info info, TF_Status* status) {
-  report_to(status, [&] { device_in(info).synchronize(); });
+  report_to(status, [&] { device_in(info).commands.synchronize(); });
 }
 
 // Some versions call this before each copy to the host, and make "SyncAll failed" of any failure.
@@ -120,7 +120,7 @@ void synchronize(Info info, TF_Status* status) {
 void synchronize_device(Info info, TF_Status* status) {
   transfer(status, [&] {
     try {
-      device_in(info).synchronize();
+      device_in(info).commands.synchronize();
     } catch (const DeviceLost&) {
       if (!survives_failed_copies()) throw;
     }
@@ -140,7 +140,7 @@ abi::Executor make_executor() {
   executor.header.size = sizeof executor;
   executor.allocate = allocate;
   executor.deallocate = [](Info info, Memory* memory) {
-    device_in(info).free(reinterpret_cast<Address>(memory->address));
+    device_in(info).memory.free(reinterpret_cast<Address>(memory->address));
   };
   executor.allocate_host = [](Info, uint64_t bytes) {
     return operator new(bytes, kHostAlignment, std::nothrow);

@@ -38,7 +38,7 @@ Address refuse(Device& device, const Error& reason) {
 Address allocate_for_tensorflow(Device& device, uint64_t bytes) noexcept {
   try {
     try {
-      return device.allocate(bytes);
+      return device.memory.allocate(bytes);
     } catch (const Error& error) {
       return refuse(device, error);
     }

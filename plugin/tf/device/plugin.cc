@@ -14,7 +14,6 @@
 #include "tf/device/executor.h"
 #include "tf/fallback/fallback.h"
 #include "tf/fallback/host_ops.h"
-#include "tf/kernel/float8.h"
 #include "tf/kernel/kernels.h"
 #include "tf/kernel/own_ops.h"
 #include "tf/kernel/shape_kernels.h"
@@ -116,7 +115,7 @@ void create_device(const PlatformInfo*, abi::DeviceRequest* request, TF_Status* 
     stop_at_exit();
     const hal::Adapter& adapter = device.adapter();
     // TensorFlow's start-up line says "0 MB" of any allocator but its own, and then gives this.
-    uint64_t budget = device.memory_info().budget;
+    uint64_t budget = device.memory.info().budget;
     auto& name = *new std::string(concat(adapter.name, " with ", budget >> 20, " MB"));
     *request->device = {{sizeof(abi::DeviceInfo), nullptr},
                         request->ordinal,
@@ -189,7 +188,7 @@ TFDML_EXPORT void SE_InitPlugin(abi::PlatformRegistration* registration, TF_Stat
 
 TFDML_EXPORT void tfdml_close() { Platform::close(); }
 
-// For compat/layout_check.py. TensorFlow counts the devices afresh for each context.
+// For compat/for_tensorflow/layout_check.py. TensorFlow counts the devices afresh for each context.
 TFDML_EXPORT bool tfdml_check_samples(int intra_op_threads) {
   try {
     set_host_threads(intra_op_threads);
@@ -210,8 +209,7 @@ TFDML_EXPORT void TF_InitKernel() {
   if (!state.is_registering()) return;
   try {
     follow_op_determinism();
-    define_table_ops();
-    define_float8_op();
+    define_own_ops();
     register_kernel_table();
     register_shape_kernels();
     register_fallbacks();

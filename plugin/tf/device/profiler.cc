@@ -29,7 +29,7 @@ std::string& profile = *new std::string;
 void finish_work() {
   for (Device* device : Platform::get().open_devices()) {
     try {
-      device->synchronize();
+      device->commands.synchronize();
     } catch (const DeviceLost&) {
       // What it did before is still worth seeing.
     }

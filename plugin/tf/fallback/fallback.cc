@@ -8,6 +8,7 @@
 #include "runtime/stats.h"
 #include "tf/fallback/host_twins.h"
 #include "tf/fallback/shape_memo.h"
+#include "tf/kernel/deferred_checks.h"
 #include "tf/kernel/kernels.h"
 #include "tf/kernel/shape_kernels.h"
 #include "tf/kernel/variables.h"
@@ -121,10 +122,9 @@ void run_on_host(Context& context) {
   Device& device = context.device;
   int variable_count = count_variables(context.node.definition);
   std::optional<Variables> variables;
-  if (variable_count > 0) {
-    device.clear_doubt();
-    variables.emplace(context, variable_count, VariableUse::kWhole);
-  }
+  // It is about to wait anyway, and an earlier error may be why its inputs are invalid.
+  if (!is_int32) await_checks(context.step());
+  if (variable_count > 0) variables.emplace(context, variable_count, VariableUse::kWhole);
 
   std::vector<HostValue> inputs;
   for (int i = 0; i < variable_count; ++i) {
@@ -133,9 +133,10 @@ void run_on_host(Context& context) {
   }
   for (int i = variable_count; i < context.input_count(); ++i) {
     const View& given = context.given(i);
-    inputs.push_back(is_device_address(given.address)
-                         ? download_value(device, given)
-                         : to_host_value(context.input_tensor(i).get()));
+    inputs.push_back(is_device_address(given.address) ? download_value(device, given)
+                     : context.handle
+                         ? to_host_value(context.input_tensor(i).get())
+                         : new_host_value(given.dtype, given.shape, pointer_to(given)));
   }
 
   // Invalid input raises here, and so is not counted.
@@ -145,7 +146,7 @@ void run_on_host(Context& context) {
 
   for (int i = 0; i < std::ssize(outputs); ++i) {
     Tensor result = tensor_of(outputs[i]);
-    if (context.node.kernel || variables) {
+    if (context.node.kernel || variables || !context.handle) {
       View values = view_of(result.get());
       context.output_values(i, values.shape, pointer_to(values));
     } else {
@@ -156,7 +157,7 @@ void run_on_host(Context& context) {
   for (int i = 0; i < variable_count; ++i) {
     const View& value = (*variables)[i];
     Tensor updated = tensor_of(read_host_variable(inputs[i], value.dtype));
-    device.upload(value.address, api::TF_TensorData(updated.get()), value.bytes());
+    device.memory.upload(value.address, api::TF_TensorData(updated.get()), value.bytes());
   }
 }
 

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "tf/fallback/host_session.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml {
 namespace {
@@ -32,11 +31,6 @@ struct ImageOp {
   }
   Dims list(const char* name) const {
     return attributes.has(name) ? attributes.integers(name) : Dims{};
-  }
-  void set_list(const char* name, const Dims& values) {
-    std::string items;
-    for (int64_t value : values) items += proto::integer(kIntegerField, value);
-    attributes.set(name, proto::bytes(kListField, items));
   }
 
   View view(int input) const { return view_of(tensor_of(inputs[input]).get()); }
@@ -84,11 +78,10 @@ Values run_by_groups(const ImageOp& op) {
     return run_as_it_is(op);
   }
   Attributes splitting;
-  splitting.set("num_split", proto::integer(kIntegerField, groups));
+  splitting.set_integer("num_split", groups);
   std::vector<Values> pieces;
   ImageOp part = op.copy();
-  if (part.attributes.has("groups"))
-    part.attributes.set("groups", proto::integer(kIntegerField, 1));
+  if (part.attributes.has("groups")) part.attributes.set_integer("groups", 1);
   for (int i = 0; i < std::ssize(op.inputs); ++i) {
     if (op.is_list(i)) {
       Dims sizes = op.shape(i);
@@ -109,9 +102,9 @@ Values run_by_groups(const ImageOp& op) {
   }
   results.push_back(scalar(-1));
   Attributes joining;
-  joining.set("N", proto::integer(kIntegerField, groups));
-  joining.set("T", op.attributes.all().at("T").encoded);
-  joining.set("Tidx", proto::integer(kTypeField, static_cast<int>(DType::kInt32)));
+  joining.set_integer("N", groups);
+  joining.copy("T", op.attributes);
+  joining.set_dtype("Tidx", DType::kInt32);
   return run_host_op("ConcatV2", joining, results, 1);
 }
 
@@ -135,7 +128,7 @@ Values run_undilated(ImageOp op) {
     op.inputs[1] =
         std::move(run_plain("StridedSliceGrad", {}, 1, end, begin, end, strides, op.inputs[1])[0]);
   }
-  op.set_list("dilations", Dims(rates.size(), 1));
+  op.attributes.set_integers("dilations", Dims(rates.size(), 1));
   Values result = run_by_groups(op);
   if (!op.is_named("BackpropFilter")) return result;
   return run_plain("StridedSlice", {}, 1, result[0], begin, end, strides);
@@ -158,11 +151,12 @@ Values run_channels_first(ImageOp op, const std::string& format) {
   int64_t batch_axes = any_rank ? op.attributes.integer("batch_dims") : 1;
   if (rank < 3 || batch_axes < 0 || batch_axes > 200) return run_as_it_is(op);
   const char* last = any_rank ? "CHANNELS_LAST" : rank == 4 ? "NHWC" : "NDHWC";
-  op.attributes.set("data_format", proto::bytes(kTextField, last));
+  op.attributes.set_text("data_format", last);
   for (const char* name : {"strides", "ksize", "dilations", "explicit_paddings"}) {
     int64_t entries = name == std::string_view("explicit_paddings") ? 2 : 1;
     Dims list = op.list(name);
-    if (std::ssize(list) == rank * entries) op.set_list(name, channels_to_end(list, 1, entries));
+    if (std::ssize(list) == rank * entries)
+      op.attributes.set_integers(name, channels_to_end(list, 1, entries));
   }
   Dims there(rank - 1 + batch_axes), back(there.size());
   std::iota(there.begin(), there.end(), 0);

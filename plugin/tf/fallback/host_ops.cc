@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "tf/messages/proto.h"
+#include "tf/messages/config.h"
 
 namespace tfdml {
 namespace {
@@ -15,7 +15,7 @@ std::atomic<int> host_threads = 0;  // Zero for TensorFlow's own choice.
 
 TFE_Context* host_context() {
   static TFE_Context* context =
-      new_eager_context(config_without_gpus() + proto::integer(2, host_threads));
+      new_eager_context(config::without_gpus() + config::threads_within_an_op(host_threads));
   return context;
 }
 
@@ -28,15 +28,11 @@ Tensor new_host_tensor(DType dtype, const Dims& shape) {
 
 Attributes of_dtype(DType dtype) {
   Attributes attributes;
-  attributes.set("dtype", proto::integer(kTypeField, static_cast<int>(dtype)));
+  attributes.set_dtype("dtype", dtype);
   return attributes;
 }
 
 }  // namespace
-
-std::string config_without_gpus() {
-  return proto::bytes(1, proto::bytes(1, "GPU") + proto::integer(2, 0));
-}
 
 TFE_Context* new_eager_context(const std::string& config) {
   Owned<TFE_ContextOptions, api::TFE_DeleteContextOptions> options(api::TFE_NewContextOptions());
@@ -57,9 +53,13 @@ HostValue new_host_value(DType dtype, const Dims& shape, const void* values) {
   return to_host_value(tensor.get());
 }
 
+HostValue uninitialised_host_value(DType dtype, const Dims& shape) {
+  return to_host_value(new_host_tensor(dtype, shape).get());
+}
+
 HostValue download_value(Device& device, const View& dense) {
   Tensor tensor = new_host_tensor(dense.dtype, dense.shape);
-  device.download(api::TF_TensorData(tensor.get()), dense.address, dense.bytes());
+  device.memory.download(api::TF_TensorData(tensor.get()), dense.address, dense.bytes());
   return to_host_value(tensor.get());
 }
 
@@ -100,8 +100,8 @@ std::vector<HostValue> run_host_op(const std::string& name, const Attributes& at
 
 HostValue new_host_handle(DType dtype) {
   Attributes attributes = of_dtype(dtype);
-  attributes.set("shape", proto::bytes(kShapeField, proto::integer(3, true)));
-  attributes.set("shared_name", proto::bytes(kTextField, kAnonymous));
+  attributes.set_shape("shape", std::nullopt);
+  attributes.set_text("shared_name", kAnonymous);
   return std::move(run_host_op("VarHandleOp", attributes, {}, 1)[0]);
 }
 

@@ -11,8 +11,7 @@
 
 namespace tfdml {
 
-// A ConfigProto.
-std::string config_without_gpus();
+// From a ConfigProto.
 TFE_Context* new_eager_context(const std::string& config);
 // A process's first context sizes the thread pool that all share. Call this before the first op
 // here, if that may come before the program has a context of its own.
@@ -23,6 +22,7 @@ using HostValue = Owned<TFE_TensorHandle, api::TFE_DeleteTensorHandle>;
 HostValue to_host_value(const TF_Tensor* on_host);
 HostValue download_value(Device& device, const View& dense);
 HostValue new_host_value(DType dtype, const Dims& shape, const void* values);
+HostValue uninitialised_host_value(DType dtype, const Dims& shape);
 Tensor tensor_of(const HostValue& value);
 HostValue another_handle(const HostValue& value);
 HostValue new_host_vector(const Dims& values, DType dtype = DType::kInt32);

@@ -1,6 +1,6 @@
 #include "tf/fallback/host_session.h"
 
-#include "tf/messages/proto.h"
+#include "tf/messages/config.h"
 
 struct TF_Graph;
 struct TF_ImportGraphDefOptions;
@@ -42,24 +42,24 @@ void delete_session(TF_Session* session) {
 
 std::string input_name(size_t index) { return concat("input", index); }
 
-// The field numbers are those of graph.proto and node_def.proto.
 std::string graph_of_one_op(const OpDefinition& op, const Attributes& attributes,
                             const std::vector<Tensor>& inputs) {
-  auto attribute = [](std::string_view name, std::string_view value) {
-    return proto::bytes(5, proto::bytes(1, name) + proto::bytes(2, value));
+  using schema::GraphDef;
+  using schema::NodeDef;
+  auto node = [](const std::string& name, const std::string& type, const std::string& rest) {
+    return proto::bytes(GraphDef::kNode, proto::bytes(NodeDef::kName, name) +
+                                             proto::bytes(NodeDef::kOp, type) + rest);
   };
-  std::string graph = proto::bytes(4, proto::integer(1, op.removed_in - 1));
-  std::string node = proto::bytes(1, kNodeName) + proto::bytes(2, op.name);
+  std::string graph = proto::bytes(
+      GraphDef::kVersions, proto::integer(schema::VersionDef::kProducer, op.removed_in - 1));
+  std::string edges;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    auto dtype = static_cast<int>(api::TF_TensorType(inputs[i].get()));
-    std::string unknown_shape = proto::bytes(kShapeField, proto::integer(3, true));
-    graph += proto::bytes(1, proto::bytes(1, input_name(i)) + proto::bytes(2, "PlaceholderV2") +
-                                 attribute("dtype", proto::integer(kTypeField, dtype)) +
-                                 attribute("shape", unknown_shape));
-    node += proto::bytes(3, input_name(i));
+    Attributes any;
+    any.set_dtype("dtype", api::TF_TensorType(inputs[i].get())).set_shape("shape", std::nullopt);
+    graph += node(input_name(i), "PlaceholderV2", any.encode());
+    edges += proto::bytes(NodeDef::kInput, input_name(i));
   }
-  for (const auto& [name, value] : attributes.all()) node += attribute(name, value.encoded);
-  return graph + proto::bytes(1, node);
+  return graph + node(kNodeName, op.name, edges + attributes.encode());
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ std::vector<HostValue> run_host_op_of_any_age(const OpDefinition& op, const Attr
   call(api::TF_GraphImportGraphDef, graph.get(), &buffer, as_it_is.get());
 
   // With no pool of threads between ops, as this thread may be the last of the program's.
-  std::string config = config_without_gpus() + proto::integer(5, -1);
+  std::string config = config::without_gpus() + config::ops_on_the_callers_thread();
   Owned<TF_SessionOptions, api::TF_DeleteSessionOptions> options(api::TF_NewSessionOptions());
   call(api::TF_SetConfig, options.get(), config.data(), config.size());
   Owned<TF_Session, delete_session> session(call(api::TF_NewSession, graph.get(), options.get()));

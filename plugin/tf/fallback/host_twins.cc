@@ -19,7 +19,7 @@ Attributes attributes_for(const OpDefinition& twin, const Attributes& own) {
     std::string source = name;
     if (name == "dtype" && own.has("Tout")) source = "Tout";
     if ((source == "dtype" || source == "Tshape") && !own.has(source)) source = "T";
-    if (own.has(source)) result.set(name, own.all().at(source).encoded);
+    if (own.has(source)) result.copy(name, own, source);
   }
   return result;
 }
@@ -57,7 +57,7 @@ std::vector<HostValue> convolve_in_steps(const Attributes& attributes,
   for (const HostValue& bias : given.subspan(2)) {
     values.push_back(another_handle(bias));
   }
-  for (const std::string& op : attributes.all().at("fused_ops").texts) values = run(op, values);
+  for (const std::string& op : attributes.texts("fused_ops")) values = run(op, values);
   return values;
 }
 

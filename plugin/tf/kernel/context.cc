@@ -1,8 +1,11 @@
 #include "tf/kernel/context.h"
 
 #include <cstring>
+#include <utility>
 
-#include "tf/abi/versions.h"
+#include "runtime/stats.h"
+#include "tf/kernel/bounds.h"
+#include "tf/kernel/deferred_checks.h"
 
 namespace tfdml {
 namespace {
@@ -13,15 +16,6 @@ constexpr Address kTensorAlignment = 64;
 // TensorFlow aborts on a shape beyond these.
 void require_possible(const Dims& shape) {
   require(shape.size() < 254 && product(shape) < int64_t{1} << 56);
-}
-
-std::optional<int64_t> step_of(TF_OpKernelContext* handle) {
-  return survives_failed_copies() ? std::optional(api::TF_GetStepId(handle)) : std::nullopt;
-}
-
-// A fault is raised late only where that can be done, and it is known who is to be told.
-Caller owner_of(const Node& node) {
-  return node.is_eager || !survives_failed_copies() ? kNobody : sole_caller();
 }
 
 }  // namespace
@@ -35,9 +29,21 @@ Context::Context(Node& own_node, TF_OpKernelContext* own_call)
       attributes(node.attributes),
       handle(own_call),
       device(device_of(handle)),
-      work(step_of(handle), owner_of(node)),
+      call_(own_call),
       inputs_(api::TF_NumInputs(handle)),
       outputs_(api::TF_NumOutputs(handle)) {}
+
+Context::Context(const Context& outer, Node& own_node, std::span<const View> inputs, DType output)
+    : node(own_node),
+      attributes(node.attributes),
+      handle(nullptr),
+      device(outer.device),
+      call_(outer.call_),
+      own_dtype_(output),
+      inputs_(inputs.size()),
+      outputs_(1) {
+  for (size_t i = 0; i < inputs.size(); ++i) inputs_[i].view = inputs[i];
+}
 
 Tensor Context::input_tensor(int index) {
   TF_Tensor* tensor = nullptr;
@@ -65,7 +71,7 @@ const View& Context::input(int index) {
   std::optional<Scratch>& staging = inputs_[index].staging;
   if (!staging) {
     staging.emplace(device, view.dtype, view.shape);
-    device.upload(staging->address, pointer_to(view), view.bytes());
+    device.memory.upload(staging->address, pointer_to(view), view.bytes());
   }
   return *staging;
 }
@@ -76,7 +82,7 @@ void Context::read(int index, void* target) {
   if (is_on_host(view)) {
     std::memcpy(target, pointer_to(view), view.bytes());
   } else {
-    device.download(target, view.address, view.bytes());
+    device.memory.download(target, view.address, view.bytes());
   }
 }
 
@@ -111,7 +117,10 @@ Element Context::element(int index) {
 
 const View& Context::allocate(int index, const Dims& shape, std::span<const int> reusable) {
   std::optional<View>& view = outputs_.at(index).view;
-  if (!view) {
+  if (!view && !handle) {
+    require_possible(shape);
+    view = outputs_[index].staging.emplace(device, own_dtype_, shape);
+  } else if (!view) {
     require_possible(shape);
     int reused = -1;
     Tensor tensor(call(api::TF_ForwardInputOrAllocateOutput, handle, std::data(reusable),
@@ -133,8 +142,8 @@ View Context::output(int index, const Dims& shape, std::span<const int> reusable
 
 bool Context::try_alias(int index, int source, const View& view, const Dims& shape) {
   const View& whole = given(source);
-  if (view.empty() || !view.is_dense() || is_on_host(whole) || view.address % kTensorAlignment ||
-      (output_dtype(index) == DType::kInt32 && node.is_eager)) {
+  if (!handle || view.empty() || !view.is_dense() || is_on_host(whole) ||
+      view.address % kTensorAlignment || (output_dtype(index) == DType::kInt32 && node.is_eager)) {
     return false;
   }
   require_possible(shape);
@@ -165,29 +174,57 @@ void Context::output_view(int index, int source, const View& view, const Dims& s
 
 void Context::output_values(int index, const Dims& shape, const void* values) {
   const View& view = allocate(index, shape, {});
-  outputs_[index].staging.reset();
+  if (handle) outputs_[index].staging.reset();
   if (view.empty()) return;
   if (is_on_host(view)) {
     std::memcpy(pointer_to(view), values, view.bytes());
   } else {
-    device.upload(view.address, values, view.bytes());
+    device.memory.upload(view.address, values, view.bytes());
   }
 }
 
-Fault Context::fault(const std::string& message) {
-  return device.declare_fault(concat(op(), ": ", message));
+Fault Context::fault() {
+  if (!check_) check_ = device.checks.begin(step());
+  return check_->fault;
+}
+
+Fault Context::check_indices(const View& indices, int64_t limit, double least) {
+  Bounds allowed{least, static_cast<double>(limit - 1)};
+  if (is_known_within(*this, indices, allowed)) return kNoFault;
+  checked_ = {indices, allowed};
+  return fault();
 }
 
 void Context::settle_fault() {
-  if (!work.awaits_checks()) return;
-  device.settle();
-  require(!work.take_awaited_fault());
+  if (!check_ || node.defers_check) return;
+  std::shared_ptr<Check> check = std::move(check_);
+  device.checks.end(*check);
+  ++stats().readbacks;
+  require(device.checks.passes(*check));
+  if (checked_) note_bounds(device, checked_->first, checked_->second);
+  checked_.reset();
 }
 
 void Context::finish() {
   settle_fault();
+  if (check_) {
+    device.checks.end(*check_);
+    if (checked_) note_bounds(device, checked_->first, checked_->second, check_);
+    defer_check(*this, std::move(check_));
+  }
   for (const auto& [view, staging] : outputs_) {
-    if (staging) device.download(pointer_to(*view), staging->address, view->bytes());
+    if (staging && handle)
+      device.memory.download(pointer_to(*view), staging->address, view->bytes());
+  }
+}
+
+void Context::note_bounds_of_results(Bounds bounds) {
+  for (const Slot& output : outputs_) {
+    // One that shares an input's memory is as well known already.
+    if (output.view && !output.view->empty() && !is_on_host(*output.view) &&
+        !device.memory.recall(output.view->region())) {
+      note_bounds(device, *output.view, bounds);
+    }
   }
 }
 

@@ -25,14 +25,17 @@ Device& device_of(TF_OpKernelContext* call);
 class Context {
  public:
   Context(Node& node, TF_OpKernelContext* call);
+  // For an op that another kernel runs as a part of its work. Its outputs are temporaries.
+  Context(const Context& outer, Node& node, std::span<const View> inputs, DType output);
 
   Node& node;
   const Attributes& attributes;
-  TF_OpKernelContext* const handle;
+  TF_OpKernelContext* const handle;  // Null for such a part.
   Device& device;
-  Work work;
+  View variable;  // The first that it has locked.
 
   const std::string& op() const { return node.definition.name; }
+  int64_t step() const { return api::TF_GetStepId(call_); }
   int input_count() const { return static_cast<int>(inputs_.size()); }
   int output_count() const { return static_cast<int>(outputs_.size()); }
 
@@ -52,7 +55,9 @@ class Context {
   int64_t integer(int index);  // The same, of rank 0.
   Element element(int index);  // Any plain dtype, of rank 0.
 
-  DType output_dtype(int index) const { return api::TF_ExpectedOutputDataType(handle, index); }
+  DType output_dtype(int index) const {
+    return handle ? api::TF_ExpectedOutputDataType(handle, index) : own_dtype_;
+  }
   // On the device. It may be one of the `reusable` inputs, if that has as many elements and nothing
   // else needs it.
   View output(int index, const Dims& shape, std::span<const int> reusable);
@@ -72,14 +77,19 @@ class Context {
     if (!condition) throw Error(ErrorCode::kInvalidArgument, op(), ": ", message...);
   }
 
-  // For a shader that checks its data. Once it is recorded, an eager op waits, and declines if
-  // there was a fault. A graph goes on, as runtime/verdicts.h explains.
-  Fault fault(const std::string& message);
-  // Lets a kernel have that verdict early, before it overwrites anything.
+  // For a shader that checks its data. The kernel then waits for it as it ends, and declines if it
+  // has failed, unless its node may defer that.
+  Fault fault();
+  // The same for indices, which need none if the host knows them to be from `least` up to `limit`.
+  Fault check_indices(const View& indices, int64_t limit, double least = 0);
+  // Has that wait now, before the kernel overwrites anything.
   void settle_fault();
 
   // Follows a kernel that has returned.
   void finish();
+  // Of the outputs that it has made.
+  void note_bounds_of_results(Bounds bounds);
+  Scratch take_result() { return std::move(outputs_.at(0).staging.value()); }
 
  private:
   struct Slot {
@@ -90,7 +100,11 @@ class Context {
   const View& allocate(int index, const Dims& shape, std::span<const int> reusable);
   bool try_alias(int index, int source, const View& view, const Dims& shape);
 
+  TF_OpKernelContext* const call_;
+  DType own_dtype_{};
   std::vector<Slot> inputs_, outputs_;
+  std::shared_ptr<Check> check_;
+  std::optional<std::pair<View, Bounds>> checked_;  // What passing it will prove.
 };
 
 }  // namespace tfdml

@@ -9,8 +9,8 @@
 #include "tf/device/memory.h"
 #include "tf/fallback/fallback.h"
 #include "tf/fallback/host_images.h"
+#include "tf/kernel/bounds.h"
 #include "tf/kernel/context.h"
-#include "tf/kernel/held_assignment.h"
 
 namespace tfdml {
 namespace api {
@@ -55,8 +55,10 @@ void destroy(void* node) { delete static_cast<Node*>(node); }
 bool run_on_device(Context& context) {
   if (!context.node.kernel) return false;
   try {
+    std::optional<Bounds> bounds = bounds_of_results(context);
     context.node.kernel(context);
     context.finish();
+    if (bounds) context.note_bounds_of_results(*bounds);
     return true;
   } catch (const Declined&) {
     return false;
@@ -133,6 +135,26 @@ void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<Ty
   }
 }
 
+Kernel find_kernel(std::string_view op, const Attributes& attributes) {
+  auto allows = [&](const KernelRow::Constraint& constraint) {
+    return !constraint.attribute ||
+           (attributes.has(constraint.attribute) &&
+            constraint.dtypes >> attributes.integer(constraint.attribute) % 32 & 1);
+  };
+  for (const KernelRow& row : kernel_table()) {
+    if (row.op == op && std::ranges::all_of(row.constraints, allows)) return row.kernel;
+  }
+  return nullptr;
+}
+
+Scratch run_part(Context& outer, const std::string& op, const Attributes& attributes,
+                 std::span<const View> inputs, DType output) {
+  Node node(op_definitions().at(op), find_kernel(op, attributes), attributes);
+  Context context(outer, node, inputs, output);
+  if (!run_on_device(context)) run_on_host(context);
+  return context.take_result();
+}
+
 bool has_int32_kernels() { return api::TF_KernelBuilder_Label.exists(); }
 
 static void register_rows(std::span<const KernelRow> rows, const char* label) {
@@ -140,10 +162,8 @@ static void register_rows(std::span<const KernelRow> rows, const char* label) {
     auto found = op_definitions().find(std::string_view(row.op));
     if (found == op_definitions().end()) continue;  // Newer than this TensorFlow.
     if (!is_supported(row)) continue;
-    if (found->first == "AssignVariableOp" && !has_variable_api()) {
-      register_value_to_assign(choices_of(row));  // Nothing else can make a session's variable.
-      continue;
-    }
+    // TensorFlow's own kernel must then serve, as nothing else can make a variable.
+    if (found->first == "AssignVariableOp" && !has_variable_api()) continue;
     std::vector<const char*> on_host(row.on_host.begin(), row.on_host.end());
     for (const OpDefinition::Argument& input : found->second.inputs) {
       if (input.dtype == DType::kResource) on_host.push_back(input.name.c_str());
@@ -157,13 +177,7 @@ void register_kernel_table() {
   if (has_int32_kernels()) register_rows(int32_kernel_table(), kInt32Label);
   // For tf.test.experimental.sync_devices(), whose own kernel does not wait for a plugin's device.
   if (auto found = op_definitions().find("SyncDevice"); found != op_definitions().end()) {
-    auto wait = [](Context& context) {
-      context.device.clear_doubt();
-      context.device.synchronize();
-      if (auto error = context.device.take_error(this_caller(), true)) {
-        throw Error(ErrorCode::kInvalidArgument, *error);
-      }
-    };
+    auto wait = [](Context& context) { context.device.commands.synchronize(); };
     register_kernel(found->second, wait, std::vector<TypeChoice>(1), {});
   }
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "primitives/scratch.h"
 #include "tf/abi/registry.h"
 #include "tf/kernel/node.h"
 
@@ -33,6 +34,12 @@ bool has_int32_kernels();
 
 // TensorFlow gives each of these a GPU kernel that compiles the op for CUDA. Ours outrank it.
 inline bool is_xla_op(const OpDefinition& op) { return op.name.starts_with("Xla"); }
+
+// Of the table, for these dtypes. Null if it has none.
+Kernel find_kernel(std::string_view op, const Attributes& attributes);
+// Runs an op that has one result, from within another's kernel, with the usual fallback.
+Scratch run_part(Context& outer, const std::string& op, const Attributes& attributes,
+                 std::span<const View> inputs, DType output);
 
 // A null kernel is the host fallback.
 void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<TypeChoice>& choices,

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "tf/abi/handles.h"
+#include "tf/kernel/deferred_checks.h"
 #include "tf/kernel/typed_attributes.h"
-#include "tf/messages/proto.h"
+#include "tf/messages/schema.h"
 
 namespace tfdml {
 namespace {
@@ -36,11 +37,11 @@ Node::Node(const OpDefinition& op, Kernel code, TF_OpKernelConstruction* constru
   }
   Buffer buffer(call(api::TF_OpKernelConstruction_GetNodeDef, construction));
   proto::Message node(bytes_of(*buffer));
-  for (std::string_view input : node.all_bytes(3)) is_eager &= is_eager_input(op, input);
-  for (std::string_view bytes : node.all_bytes(5)) {
-    proto::Message entry(bytes);
-    if (!entry.bytes(1).starts_with('_')) attributes.set(entry.bytes(1), entry.bytes(2));
-  }
+  for (std::string_view input : node.all_bytes(schema::NodeDef::kInput))
+    is_eager &= is_eager_input(op, input);
+  attributes = Attributes::decode(bytes_of(*buffer));
+  defers_check = attributes.flag(kDefersCheck);
+  attributes.erase_private();
 }
 
 }  // namespace tfdml

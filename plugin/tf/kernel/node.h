@@ -7,6 +7,7 @@
 
 #include "tf/abi/c_api.h"
 #include "tf/abi/registry.h"
+#include "tf/kernel/op_traits.h"
 #include "tf/messages/attributes.h"
 
 namespace tfdml {
@@ -17,13 +18,17 @@ using Kernel = void (*)(Context&);
 class Node {
  public:
   Node(const OpDefinition& op, Kernel code, TF_OpKernelConstruction* construction);
+  // One that TensorFlow does not know of.
+  Node(const OpDefinition& op, Kernel code, Attributes given)
+      : definition(op), kernel(code), name(op.name), attributes(std::move(given)) {}
 
   const OpDefinition& definition;
   const Kernel kernel;  // Null where only the host fallback runs.
   std::string name;
   Attributes attributes;
-  // An eager op waits for a shader's verdict on its data, so as to raise where the CPU would.
   bool is_eager = false;
+  bool defers_check = false;  // See tf/kernel/deferred_checks.h.
+  const BoundsRule bounds = traits_of(definition.name).bounds;
 
   // What a kernel keeps from one call to the next, made by the first. Calls may be concurrent.
   template <class Make>

@@ -15,11 +15,19 @@ TFDML_IMPORT(TF_RegisterOpDefinition, void(void*, TF_Status*));
 }  // namespace tfdml::api
 
 namespace tfdml {
+namespace {
 
-bool define_op(const OwnOp& op) {
+// Each list is in the syntax of TensorFlow's REGISTER_OP.
+struct OwnOp {
+  const char* name;
+  std::vector<const char*> inputs, outputs, attributes;
+  bool is_stateful = false;
+};
+
+void define_op(const OwnOp& op) {
   if (!api::TF_NewOpDefinitionBuilder.exists() ||
       !api::TF_ShapeInferenceContextSetUnknownShape.exists()) {
-    return false;
+    return;
   }
   void* builder = api::TF_NewOpDefinitionBuilder(op.name);
   for (const char* input : op.inputs) api::TF_OpDefinitionBuilderAddInput(builder, input);
@@ -32,10 +40,7 @@ bool define_op(const OwnOp& op) {
         api::TF_ShapeInferenceContextSetUnknownShape(shapes, status);
       });
   call(api::TF_RegisterOpDefinition, builder);
-  return true;
 }
-
-namespace {
 
 // ops/layers/attention_recipe.h says what the inputs are.
 void define_attention_ops() {
@@ -58,7 +63,28 @@ void define_attention_ops() {
 
 }  // namespace
 
-void define_table_ops() {
+void define_own_ops() {
+  define_op({kFusedOp,
+             {"variables: N * resource", "inputs: Tin", "sizes: M * int32"},
+             {"outputs: Tout"},
+             {"N: int >= 0", "M: int >= 0", "Tin: list(type) >= 0", "Tout: list(type) >= 0",
+              "program: string"},
+             true});
+  define_op({kSummedProduct,
+             {"x: T", "y: T"},
+             {"output: T"},
+             {"T: type", "equation: string", "product: string", "adj_x: bool", "adj_y: bool",
+              "axes: list(int)"}});
+  define_op({kUpdateIf,
+             {"variable: resource", "value: dtype", "conditions: N * bool"},
+             {},
+             {"dtype: type", "update: string", "N: int", "when: list(bool)"},
+             true});
+  define_op({kAwaitChecks, {}, {}, {}, true});
+  define_op({kReceiveVariant, {"variant: variant"}, {}, {}, true});
+  define_op(
+      {kBroadcastShape, {"inputs: Tin"}, {"shape: int32"}, {"Tin: list(type)", "base: list(int)"}});
+  define_op({kRoundToFloat8, {"x: T"}, {"y: T"}, {"T: type", "format: type"}});
   define_attention_ops();
   std::vector<const char*> layer{"x: T",      "mask: bool",          "h: T",   "c: T",
                                  "kernel: T", "recurrent_kernel: T", "bias: T"};

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "tf/abi/handles.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml {
 namespace {
@@ -16,16 +15,22 @@ class Reader {
     get("Size", &count_, &total_);
   }
 
-  // Nothing for the types that no kernel here reads, which then keep their defaults.
-  std::optional<std::string> encode(const std::string& type) {
-    if (type == "int" || type == "list(int)") return numbers<int64_t>("Int64", kIntegerField);
-    if (type == "bool" || type == "list(bool)") return numbers<uint8_t>("Bool", kFlagField);
-    if (type == "type" || type == "list(type)") return numbers<int32_t>("Type", kTypeField);
-    if (type == "float" || type == "list(float)") return numbers<float>("Float", kRealField);
-    if (type == "string") return text();
-    if (type == "list(string)") return texts();
-    if (type == "shape") return shape();
-    return std::nullopt;
+  // The types that no kernel here reads are left out, and so keep their defaults.
+  void add_to(Attributes& attributes, const std::string& type) {
+    if (type == "int") attributes.set_integer(name_, numbers<int64_t>("Int64")[0]);
+    if (type == "bool") attributes.set_flag(name_, numbers<uint8_t>("Bool")[0]);
+    if (type == "type") attributes.set_dtype(name_, numbers<DType>("Type")[0]);
+    if (type == "float") attributes.set_real(name_, numbers<float>("Float")[0]);
+    if (type == "string") attributes.set_text(name_, text());
+    if (type == "shape") attributes.set_shape(name_, shape());
+    if (type == "list(int)") attributes.set_integers(name_, numbers<int64_t>("Int64"));
+    if (type == "list(type)") attributes.set_dtypes(name_, numbers<DType>("Type"));
+    if (type == "list(float)") attributes.set_reals(name_, numbers<float>("Float"));
+    if (type == "list(string)") attributes.set_texts(name_, texts());
+    if (type == "list(bool)") {
+      std::vector<uint8_t> flags = numbers<uint8_t>("Bool");
+      attributes.set_flags(name_, {flags.begin(), flags.end()});
+    }
   }
 
  private:
@@ -38,42 +43,36 @@ class Reader {
   }
 
   template <class Number>
-  std::string numbers(const std::string& kind, uint32_t field) {
+  std::vector<Number> numbers(const std::string& kind) {
     bool is_list = count_ >= 0;
     std::vector<Number> values(is_list ? count_ : 1);
     is_list ? get(kind + "List", values.data(), count_) : get(kind, values.data());
-    std::string items;
-    for (Number value : values) {
-      items += field == kRealField ? proto::real(field, static_cast<float>(value))
-                                   : proto::integer(field, static_cast<int64_t>(value));
-    }
-    return is_list ? proto::bytes(kListField, items) : items;
+    return values;
   }
 
   std::string text() {
     std::string value(std::max(total_, 0), '\0');
     if (!value.empty()) get("String", value.data(), value.size());
-    return proto::bytes(kTextField, value);
+    return value;
   }
 
-  std::string texts() {
+  std::vector<std::string> texts() {
     std::vector<char*> starts(std::max(count_, 0));
     std::vector<size_t> lengths(starts.size());
-    std::string storage(std::max(total_, 0), '\0'), items;
+    std::string storage(std::max(total_, 0), '\0');
     if (count_ > 0) {
       get("StringList", starts.data(), lengths.data(), count_, storage.data(), storage.size());
     }
-    for (int i = 0; i < count_; ++i) items += proto::bytes(kTextField, {starts[i], lengths[i]});
-    return proto::bytes(kListField, items);
+    std::vector<std::string> items;
+    for (int i = 0; i < count_; ++i) items.emplace_back(starts[i], lengths[i]);
+    return items;
   }
 
-  std::string shape() {
-    if (total_ < 0) return proto::bytes(kShapeField, proto::integer(3, true));
+  PartialShape shape() {
+    if (total_ < 0) return std::nullopt;
     Dims sizes(total_);
     get("TensorShape", sizes.data(), sizes.size());
-    std::string axes;
-    for (int64_t size : sizes) axes += proto::bytes(2, proto::integer(1, size));
-    return proto::bytes(kShapeField, axes);
+    return sizes;
   }
 
   TF_OpKernelConstruction* construction_;
@@ -85,9 +84,8 @@ class Reader {
 
 Attributes read_typed_attributes(const OpDefinition& op, TF_OpKernelConstruction* construction) {
   Attributes attributes;
-  for (const auto& [name, type] : op.attributes) {
-    if (auto encoded = Reader(construction, name).encode(type)) attributes.set(name, *encoded);
-  }
+  for (const auto& [name, type] : op.attributes)
+    Reader(construction, name).add_to(attributes, type);
   return attributes;
 }
 

@@ -43,7 +43,6 @@ void return_reference(Context& context, int index) {
 void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noexcept {
   Tensor source(from), target(to);
   Device* device = nullptr;
-  Work apart;  // The copy is the variable, whatever becomes of the step.
   try {
     device = &device_of(handle);
     copy(*device, view_of(from), view_of(to));
@@ -64,8 +63,8 @@ Variables::Variables(Context& context, int count, VariableUse use) {
     for (int input = 0; input < count; ++input) {
       views_.push_back(use == VariableUse::kReadRows ? raw_->to_read(input)
                                                      : raw_->to_write(input));
-      context.work.protect(views_.back().region());
     }
+    context.variable = views_.at(0);
     return;
   }
   bool sparse = use != VariableUse::kWhole;
@@ -89,8 +88,8 @@ Variables::Variables(Context& context, int count, VariableUse use) {
   call(api::TF_MaybeLockVariableInputMutexesInOrder, context.handle, true, sparse, inputs.data(),
        inputs.size(), copy_tensor, &lock);
   lock_.reset(lock);
-  for (int input : inputs)
-    context.work.protect(views_.emplace_back(value_of(input, true)).region());
+  for (int input : inputs) views_.push_back(value_of(input, true));
+  context.variable = views_.at(0);
   const auto& outputs = context.node.definition.outputs;
   if (!outputs.empty() && outputs[0].is_reference) return_reference(context, 0);
 }

@@ -9,7 +9,7 @@
 #include "tf/fallback/host_ops.h"
 #include "tf/kernel/kernels.h"
 #include "tf/kernel/own_ops.h"
-#include "tf/messages/proto.h"
+#include "tf/messages/config.h"
 
 namespace tfdml::api {
 TFDML_IMPORT(TFE_NewTensorHandleFromDeviceMemory,
@@ -42,7 +42,7 @@ VariantKind kind_holding(const HostValue& item) {
 // It asks by joining the list to itself, as the simpler ops log a warning when they refuse.
 VariantKind kind_of_list(const HostValue& list) {
   Attributes of_variants;
-  of_variants.set("element_dtype", proto::integer(kTypeField, static_cast<int>(DType::kVariant)));
+  of_variants.set_dtype("element_dtype", DType::kVariant);
   HostValue twice[] = {another_handle(list), another_handle(list)};
   if (std::string refusal; !ask("TensorListConcatLists", of_variants, twice, &refusal)) {
     return refusal.find("element_dtype") == refusal.npos ? VariantKind::kOther : VariantKind::kFlat;
@@ -60,10 +60,8 @@ VariantKind kind_of_list(const HostValue& list) {
 
 VariantKind kind_of_optional(const HostValue& optional) {
   Attributes one_variant;
-  std::string dtype = proto::integer(kTypeField, static_cast<int>(DType::kVariant));
-  one_variant.set("output_types", proto::bytes(kListField, dtype));
-  one_variant.set("output_shapes",
-                  proto::bytes(kListField, proto::bytes(kShapeField, proto::integer(3, true))));
+  one_variant.set_dtypes("output_types", {DType::kVariant});
+  one_variant.set_shapes("output_shapes", {std::nullopt});
   std::string refusal;
   if (HostValue item = ask("OptionalGetValue", one_variant, {&optional, 1}, &refusal)) {
     return kind_holding(item);
@@ -82,7 +80,6 @@ VariantKind kind_of(const HostValue& variant) {
   return kind_of_list(variant);
 }
 
-constexpr const char* kReceiveOp = "_DmlReceiveVariant";
 std::atomic<TF_Tensor*> received = nullptr;
 
 // Only TensorFlow can copy what a variant holds, and only in a context that has the device.
@@ -98,7 +95,7 @@ struct Copier {
   Tensor upload(const HostValue& value) const {
     static auto& mutex = *new std::mutex;
     std::lock_guard lock(mutex);
-    Owned<TFE_Op, api::TFE_DeleteOp> op(call(api::TFE_NewOp, context, kReceiveOp));
+    Owned<TFE_Op, api::TFE_DeleteOp> op(call(api::TFE_NewOp, context, kReceiveVariant));
     call(api::TFE_OpSetDevice, op.get(), device.c_str());
     call(api::TFE_OpAddInput, op.get(), value.get());
     int no_outputs = 0;
@@ -111,7 +108,7 @@ struct Copier {
 // them in order, or uses this one first.
 Copier new_copier(int ordinal) {
   auto seeing = [](const std::string& visible, int index) {
-    return Copier{new_eager_context(proto::bytes(6, proto::bytes(5, visible))),
+    return Copier{new_eager_context(config::visible_gpus(visible)),
                   concat("/job:localhost/replica:0/task:0/device:GPU:", index)};
   };
   std::string in_order = "0";
@@ -164,12 +161,12 @@ void run_variants_on_host(Context& context) {
 }
 
 void register_variant_receiver() {
-  if (!define_op({kReceiveOp, {"variant: variant"}, {}, {}, true})) return;
-  static const auto& definition = *new OpDefinition{kReceiveOp, {}, {}, {}, true};
+  auto definition = op_definitions().find(kReceiveVariant);
+  if (definition == op_definitions().end()) return;
   auto receive = [](Context& context) {
     Tensor(received.exchange(context.input_tensor(0).release()));
   };
-  register_kernel(definition, receive, {TypeChoice{}}, {});
+  register_kernel(definition->second, receive, {TypeChoice{}}, {});
 }
 
 }  // namespace tfdml

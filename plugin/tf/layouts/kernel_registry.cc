@@ -7,6 +7,7 @@
 #include "tf/layouts/layout.h"
 #include "tf/layouts/releases.h"
 #include "tf/messages/proto.h"
+#include "tf/messages/schema.h"
 
 namespace tfdml::layouts {
 namespace {
@@ -37,15 +38,19 @@ struct KeyFacts {
 
 // What the public interface says that the table holds. A key is "op:device:label".
 std::map<std::string, KeyFacts> listed_keys(bool (*selects)(std::string_view, std::string_view)) {
+  using schema::KernelDef;
   std::map<std::string, KeyFacts> keys;
   Buffer list(call(api::TF_GetAllRegisteredKernels));
-  for (std::string_view bytes : proto::Message(bytes_of(*list)).all_bytes(1)) {
+  for (std::string_view bytes :
+       proto::Message(bytes_of(*list)).all_bytes(schema::KernelList::kKernel)) {
     proto::Message kernel(bytes);
-    std::string key(kernel.bytes(1));
-    KeyFacts& facts =
-        keys[key.append(":").append(kernel.bytes(2)).append(":").append(kernel.bytes(5))];
+    std::string key(kernel.bytes(KernelDef::kOp));
+    KeyFacts& facts = keys[key.append(":")
+                               .append(kernel.bytes(KernelDef::kDeviceType))
+                               .append(":")
+                               .append(kernel.bytes(KernelDef::kLabel))];
     ++facts.unseen;
-    facts.is_removed = selects(kernel.bytes(1), kernel.bytes(2));
+    facts.is_removed = selects(kernel.bytes(KernelDef::kOp), kernel.bytes(KernelDef::kDeviceType));
   }
   return keys;
 }

@@ -136,16 +136,9 @@ View RawVariables::to_write(int input) {
   if (value.empty() || !BorrowedTensor(tensor(input)).is_shared()) return value;
   Tensor own = new_tensor_like(context_, value);
   View copied = view_of(own.get());
-  {
-    Work apart;  // The copy is the variable, whatever becomes of the step.
-    copy(context_.device, value, copied);
-  }
+  copy(context_.device, value, copied);
   std::swap(tensor(input), raw_tensor_of(own.get()));
   return copied;
-}
-
-void RawVariables::set_output(int output, int input) const {
-  call(api::TF_SetOutput, context_.handle, output, BorrowedTensor(tensor(input)).get());
 }
 
 }  // namespace tfdml::layouts

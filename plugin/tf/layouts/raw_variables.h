@@ -20,7 +20,6 @@ class RawVariables {
   View to_read(int input) const;
   // Gives the variable a copy of its value first, if anything else refers to that.
   View to_write(int input);
-  void set_output(int output, int input) const;
 
  private:
   struct Release {

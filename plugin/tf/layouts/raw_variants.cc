@@ -6,7 +6,6 @@
 #include "tf/layouts/checks.h"
 #include "tf/layouts/layout.h"
 #include "tf/layouts/raw_tensor.h"
-#include "tf/messages/proto.h"
 
 namespace tfdml::layouts {
 namespace {
@@ -18,10 +17,6 @@ struct ItemVector {
   RawTensor *begin, *end;
 };
 
-std::string encoded_dtype(DType dtype) {
-  return proto::integer(kTypeField, static_cast<int>(dtype));
-}
-
 HostValue host_int32(int64_t value) {
   auto narrow = static_cast<int32_t>(value);
   return new_host_value(DType::kInt32, {}, &narrow);
@@ -29,17 +24,17 @@ HostValue host_int32(int64_t value) {
 
 HostValue new_list(DType dtype, HostValue element_shape, size_t length) {
   Attributes attributes;
-  attributes.set("element_dtype", encoded_dtype(dtype));
+  attributes.set_dtype("element_dtype", dtype);
   HostValue inputs[] = {std::move(element_shape), host_int32(length)};
   return std::move(run_host_op("TensorListReserve", attributes, inputs, 1)[0]);
 }
 
 HostValue new_optional(std::span<const HostValue> values) {
-  std::string dtypes;
+  std::vector<DType> dtypes;
   for (const HostValue& value : values)
-    dtypes += encoded_dtype(api::TF_TensorType(tensor_of(value).get()));
+    dtypes.push_back(api::TF_TensorType(tensor_of(value).get()));
   Attributes attributes;
-  attributes.set("Toutput_types", proto::bytes(kListField, dtypes));
+  attributes.set_dtypes("Toutput_types", dtypes);
   return std::move(run_host_op("OptionalFromValue", attributes, values, 1)[0]);
 }
 
@@ -68,7 +63,7 @@ class Container {
   // Empty if even the rank is unknown.
   std::optional<Dims> element_shape() const {
     Attributes attributes;
-    attributes.set("shape_type", encoded_dtype(DType::kInt64));
+    attributes.set_dtype("shape_type", DType::kInt64);
     HostValue list = to_host_value(tensor_);
     HostValue shape =
         std::move(run_host_op("TensorListElementShape", attributes, {&list, 1}, 1)[0]);

@@ -1,4 +1,4 @@
-"""Tells shims of each ConfigProto that a context, a session or a server is about to be made from."""
+"""Tells shims of each ConfigProto that a context, a session or a server will be made from."""
 
 from __future__ import annotations
 

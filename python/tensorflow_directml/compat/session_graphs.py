@@ -1,4 +1,4 @@
-"""Lets shims edit a graph as a session takes it. What the program exports is still its own graph."""
+"""Lets shims edit a graph as a session takes it. What the program exports is still its own."""
 
 from __future__ import annotations
 

@@ -14,7 +14,9 @@ from tools.op_table import OPS
 @samples("FloorDiv", "FloorMod", "TruncateDiv", "TruncateMod", "Mod")
 def whole_division(op, dtype):
     if tf.as_dtype(dtype).is_floating:
-        yield from map_samples(op, dtype)
+        for sample in map_samples(op, dtype):
+            sample.widened &= op.endswith("Mod")  # In 16 bits, the quotient is rounded first.
+            yield sample
         return
     yield from map_samples(op, dtype, domain=lambda x, y: (x, np.where(y == 0, 5, y)))
     yield Sample(x=array([1, 2, 3], dtype), y=array([1, 0, 2], dtype)).raises()

@@ -8,15 +8,17 @@ from tools.shaders.variant import Variant, variant, wide
 
 
 def variants() -> Iterator[Variant]:
-    yield variant("inherit_fault", "inherit_fault.slang")
     yield variant("pad", "pad.slang")
     for dtype in ("int32", "int64"):
-        yield variant(f"locate.{dtype}.checked", "locate.slang", Index=dtype, CHECKED=1)
-        yield variant(f"locate.{dtype}.lenient", "locate.slang", Index=dtype, CHECKED=0)
+        yield variant(f"locate.{dtype}", "locate.slang", Index=dtype)
         yield variant(f"sort.{dtype}", "sort.slang", Key=dtype)
     for bits in BITS:
         for name in ("gather", "scatter_assign"):
             yield variant(f"{name}.{bits}", f"{name}.slang", T=bits)
+    for dtype in REALS:
+        yield variant(
+            f"running_product.{dtype}", "running_product.slang", T=dtype, Wide=wide(dtype)
+        )
     for dtype in (*NUMBERS, "int32"):
         yield variant(f"search.{dtype}", "search.slang", Key=dtype)
         for name in ("scan", "scatter") if dtype in NUMBERS else ("scan",):

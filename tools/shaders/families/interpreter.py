@@ -59,7 +59,6 @@ def definitions(inputs: range, outputs: range) -> str:
     lines = [
         "typealias V = float;",
         *(f"TENSOR({slot}, Uint32, t{slot})" for slot in range(TENSORS)),
-        f"VERDICT({TENSORS})",
         *(function(FORMULA_OF[name]) for name in FUSIBLE),
         *(f"#define {name} {text}" for name, text in macros.items()),
     ]

@@ -40,6 +40,10 @@ def spelt_out(formula: Formula) -> Formula:
 
 
 def specialise(formula: Formula, dtype: str) -> Variant:
+    helpers = []
+    if formula.in_16_bits and wide(dtype) != dtype:
+        formula, kind = replace(formula, body=formula.in_16_bits), f"Packed{element(dtype)}"
+        helpers = [f"float rounded(float x) {{ return {kind}.decode({kind}.encode(x)); }}"]
     inputs = [operand(each, dtype) for each in formula.inputs]
     outputs = [operand(each, dtype) for each in spelt_out(formula).outputs]
     operands = inputs + outputs
@@ -56,8 +60,6 @@ def specialise(formula: Formula, dtype: str) -> Variant:
             f"STORE({slot}, {name})" for slot, (name, _) in enumerate(outputs, len(inputs))
         ],
     }
-    if formula.updates:
-        macros["UPDATES"] = []
     if formula.exact_in_half and dtype == "float16":
         loads = [f"LOAD_HALVES({slot}, {name})" for slot, (name, _) in enumerate(inputs)]
         macros["APPLY_TO_HALVES"] = [*loads, f"STORE_HALVES({len(inputs)}, {formula.body})"]
@@ -65,7 +67,8 @@ def specialise(formula: Formula, dtype: str) -> Variant:
         *(f"import {module};" for module in formula.modules),
         f"typealias V = {element(dtype)}.Value;",
         *(f"TENSOR({slot}, {kind}, {name}_tensor)" for slot, (name, kind) in enumerate(operands)),
-        f"VERDICT({len(operands)})",
+        *helpers,
+        f"ERROR_FLAG({len(operands)})",
         *(f"#define {name} {' '.join(parts)}" for name, parts in macros.items()),
     ]
     needs = Needs(float64=any(kind == "Float64" for _, kind in operands))
@@ -98,10 +101,7 @@ def shared(name: str, formulas: Sequence[Formula]) -> Formula:
 
     cases = [f"if (integer(7) == {i}) {block(each)}" for i, each in enumerate(formulas[:-1])]
     body = " else ".join([*cases, block(formulas[-1])])
-    updates = any(each.updates for each in formulas)
-    return Formula(
-        name, body, inputs, outputs=outputs, modules=["double_functions"], updates=updates
-    )
+    return Formula(name, body, inputs, outputs=outputs, modules=["double_functions"])
 
 
 @cache
@@ -113,7 +113,7 @@ def double_shaders() -> list[tuple[Formula, list[Formula]]]:
             member = spelt_out(formula)
             kinds = [operand(each, "float64")[1] for each in (*member.inputs, *member.outputs)]
             # The optimizers' steps differ only in how many operands they have.
-            is_step = formula.updates and formula.outputs
+            is_step = formula.name.startswith("Apply")
             families["steps" if is_step else (len(member.inputs), *kinds)].append(member)
     groups = [
         family[first : first + MOST_SHARING]

@@ -17,7 +17,7 @@ def specialise(formula: Formula, dtype: str) -> Variant:
     stores = [f"{name}_tensor().store(cell, {name});" for name in variables]
     lines = [
         *(f"TENSOR({slot}, {element(dtype)}, {name}_tensor)" for slot, name in enumerate(names, 2)),
-        f"VERDICT({len(names) + 2})",
+        f"ERROR_FLAG({len(names) + 2})",
         f"#define LOAD_ALL {' '.join(loads)}",
         f"#define STEP float {', '.join(formula.outputs)}; {' '.join(formula.body.splitlines())}",
         f"#define STORE_ALL {' '.join(stores)}",

@@ -1,0 +1,95 @@
+#include "runtime/commands/commands.h"
+
+#include <algorithm>
+
+#include "runtime/device.h"
+#include "runtime/shaders.h"
+#include "runtime/stats.h"
+
+namespace tfdml {
+namespace {
+
+uint64_t distinct_bytes(std::span<const Access> accesses) {
+  uint64_t bytes = 0;
+  for (auto each = accesses.begin(); each != accesses.end(); ++each) {
+    auto is_same = [&](const Access& other) {
+      return other.region.begin == each->region.begin && other.region.end == each->region.end;
+    };
+    if (std::none_of(accesses.begin(), each, is_same))
+      bytes += each->region.end - each->region.begin;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void Commands::dispatch(const Dispatch& dispatch) {
+  if (dispatch.groups == 0) return;
+  require(dispatch.bindings.size() <= kMaxTensors && dispatch.groups <= INT32_MAX);
+  const hal::Shader* form = runnable_form(dispatch.shader, device_.features());
+  require(form);
+  const hal::Pipeline& compiled = pipelines_.of(*form);
+  channel_.locked([&] { record(*form, compiled, dispatch); });
+}
+
+void Commands::record(const hal::Shader& form, const hal::Pipeline& compiled,
+                      const Dispatch& dispatch) {
+  Queue& queue = channel_.queue;
+  Launch launch{.fault_code = dispatch.fault};
+  Access accesses[kMaxBindings];
+  hal::Range ranges[kMaxBindings];
+  size_t count = 0;
+  auto bind = [&](const Binding& binding) {
+    Region region = binding.access.region;
+    if (binding.access.writes) channel_.known.forget(region);
+    region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
+    accesses[count] = {region, binding.access.writes || binding.is_writable};
+    ranges[count++] = channel_.allocator.resolve(region);
+    return static_cast<uint32_t>(binding.first - region.begin);
+  };
+  for (size_t i = 0; i < dispatch.bindings.size(); ++i) {
+    launch.offsets[i / 4][i % 4] = bind(dispatch.bindings[i]);
+  }
+  if (form.tensors > count) {
+    // Something must be bound even where the shader will not write.
+    Region word = device_.checks.word_of(dispatch.fault);
+    auto output = std::ranges::find(dispatch.bindings, true,
+                                    [](const Binding& each) { return each.access.writes; });
+    launch.flag_offset = bind(dispatch.fault ? Binding{word.begin, {word, true}} : *output);
+  }
+
+  stats().bound_bytes += distinct_bytes({accesses, count});
+  size_t kind = index_of(form);
+  double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
+  while (launch.first_group < dispatch.groups) {
+    double fitting = std::clamp<double>(queue.work_limit(kind) / group_work, 1, hal::kMaxGroups);
+    // Equal pieces, so that the last is not too small to fill the device.
+    auto left = static_cast<uint32_t>(dispatch.groups - launch.first_group);
+    uint32_t pieces = (left - 1) / static_cast<uint32_t>(fitting) + 1;
+    uint32_t groups = (left - 1) / pieces + 1;
+    queue.begin_command(kind, groups * group_work, {accesses, count}, dispatch.parameters.size());
+    channel_.driver->dispatch(compiled, {ranges, count}, dispatch.parameters, launch, groups);
+    ++stats().dispatches;
+    stats().matrix_dispatches += form.needs.matrix.rows > 0;
+    queue.end_command();
+    launch.first_group += groups;
+  }
+}
+
+void Commands::submit() {
+  channel_.locked([&] { channel_.queue.submit(); });
+}
+
+void Commands::synchronize() {
+  channel_.wait_unlocked(channel_.locked([&] {
+    channel_.queue.submit();
+    return channel_.queue.newest();
+  }));
+}
+
+double Commands::busy_seconds() {
+  std::lock_guard lock(channel_.mutex);
+  return channel_.queue.busy_seconds();
+}
+
+}  // namespace tfdml

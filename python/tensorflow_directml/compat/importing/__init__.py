@@ -1,0 +1,1 @@
+"""What must be done while TensorFlow is imported, before any shim can be."""

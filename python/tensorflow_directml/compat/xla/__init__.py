@@ -1,0 +1,1 @@
+"""Runs without XLA what a program has asked it for."""
