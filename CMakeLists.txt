@@ -38,4 +38,12 @@ if(NOT WIN32)
     file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/tensorflow-plugins/libtfdml.so")
   ]])
 endif()
+if(WIN32 AND TFDML_DXIL)
+  set(compiler "${CMAKE_CURRENT_BINARY_DIR}/compiler")
+  add_custom_target(compiler_files ALL
+    COMMAND Python::Interpreter -m tools.packaging.compiler_files "${compiler}"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    VERBATIM)
+  install(DIRECTORY "${compiler}/" DESTINATION tensorflow_directml)
+endif()
 install(FILES python/tensorflow_directml.pth DESTINATION .)

@@ -43,7 +43,7 @@ target_include_directories(tfdml_generated SYSTEM PUBLIC
 # All that knows nothing of TensorFlow. The native tests link to it too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   base/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc)
-list(APPEND core_sources hal/backends.cc)
+list(APPEND core_sources hal/backends.cc hal/source.cc)
 add_library(tfdml_core STATIC ${core_sources} "${generated}/shader_table.cc")
 target_include_directories(tfdml_core PUBLIC .)
 target_link_libraries(tfdml_core PUBLIC tfdml_generated ${CMAKE_DL_LIBS})

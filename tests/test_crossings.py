@@ -32,7 +32,10 @@ def test_the_device_is_described_with_its_memory(gpu):
     ("call", "words"),
     [
         (lambda: tf.math.zeta(2.0, 3.0), "Zeta on float32 .*, as it has no GPU kernel,"),
-        (lambda: tf.abs(np.int16(3)), "Abs on int16 .*, as it has no GPU kernel for that dtype"),
+        (
+            lambda: tf.add(np.uint64(3), np.uint64(3)),
+            "AddV2 on uint64 .*, as it has no GPU kernel for that dtype",
+        ),
         (
             lambda: tf.raw_ops.Cast(x=1.0, DstT=tf.float16, Truncate=True),
             "Cast on float32 and float16 .*, as its GPU kernel does not take these",

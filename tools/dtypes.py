@@ -28,6 +28,13 @@ class DType:
         return "float32" if self.shader_float else self.name
 
     @property
+    def value_type(self) -> str:
+        """The Slang type that it is loaded into."""
+        own = {"float64": "double", "int64": "int64_t", "uint32": "uint", "uint64": "uint2"}
+        own |= {"bool": "bool", "complex64": "float2"}
+        return own.get(self.name, "float" if self.shader_float else "int")
+
+    @property
     def largest(self) -> float:
         """Of a float's finite values."""
         return float((2 - 2.0**-self.mantissa_bits) * 2.0**self._exponent_bias)
@@ -83,7 +90,7 @@ def header() -> str:
         bits = ", ".join(f"{value:#x}u" for value in (dtype.one_bits, *dtype.extreme_bits))
         return (
             f'{{DType::k{dtype.name.capitalize()}, "{dtype.name}", {dtype.size}, '
-            f"{str(dtype.shader_float).lower()}, {bits}}},"
+            f"{str(dtype.shader_float).lower()}, {'int' in dtype.name:d}, {bits}}},"
         )
 
     return "\n".join(
@@ -95,7 +102,7 @@ def header() -> str:
             *(f"k{dtype.name.capitalize()} = {dtype.code}," for dtype in DTYPES.values()),
             "};",
             "struct DTypeRow {",
-            "DType dtype; const char* name; int64_t size; bool is_shader_float;",
+            "DType dtype; const char* name; int64_t size; bool is_shader_float, is_integer;",
             "uint64_t one_bits, lowest_bits, highest_bits;",
             "};",
             "inline constexpr DTypeRow kDTypes[] = {",

@@ -8,8 +8,7 @@ from pathlib import Path
 from tools.generated import write_if_changed
 from tools.op_table import INT32_OPS, MAPS, OPS
 from tools.op_table.built_in import BUILT_IN_TRAITS, FUSED_BUILT_INS
-from tools.op_table.fusible import FUSIBLE
-from tools.op_table.rows import Op, Part, Types
+from tools.op_table.rows import Op, Types
 from tools.op_table.traits import Bounds, Trait, cpp_name, header
 
 
@@ -49,11 +48,11 @@ def table_row(op: Op) -> str:
 
 
 def fusion_parts() -> Iterator[str]:
-    parts = {name: Part("Formula", name) for name in FUSIBLE} | FUSED_BUILT_INS
-    parts |= {op.name: op.fusion for op in OPS if op.fusion}
+    parts = FUSED_BUILT_INS | {op.name: op.fusion for op in OPS if op.fusion}
     for name, part in parts.items():
         formula = f'"{part.formula}"' if part.formula else "nullptr"
-        yield braces([f'"{name}"', braces([f"Role::k{part.role}", formula, f"Fold::k{part.fold}"])])
+        fields = [f"Role::k{part.role}", formula, f"Fold::k{part.fold}", quoted(part.scalars)]
+        yield braces([f'"{name}"', braces(fields)])
 
 
 def trait_rows() -> Iterator[str]:

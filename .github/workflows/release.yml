@@ -28,7 +28,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/pixi
-      - run: pixi run nox -s build
+      - run: pixi run nox -s build -- --wsl
       - uses: actions/upload-artifact@v4
         with:
           name: linux-wheel

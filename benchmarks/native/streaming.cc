@@ -4,7 +4,7 @@
 
 #include "case.h"
 #include "primitives/elementwise/map.h"
-#include "primitives/fused/interpreter.h"
+#include "primitives/generated/sweep.h"
 #include "primitives/movement/copy.h"
 #include "primitives/reductions/reduce.h"
 #include "primitives/reductions/softmax.h"
@@ -57,23 +57,17 @@ Workload softmax_of_rows(Device& device, DType dtype) {
   return {{a, b}, [=, &device] { softmax(device, a->view, false, b->view); }, expected};
 }
 
-constexpr uint32_t input(uint32_t slot) { return kFirstInputSource + slot; }
-
-uint32_t formula(std::string_view name) { return Instruction::kFirstFormula + find_formula(name); }
-
 // Batch norm's last step and the activation after it, over 256 channels.
 Workload scale_and_shift(Device& device, DType dtype) {
   constexpr int64_t kChannels = 256;
   auto x = data(device, dtype, {kSide * kSide / kChannels, kChannels}),
        y = data(device, dtype, x->view.shape);
   auto scale = data(device, dtype, {kChannels}), shift = data(device, dtype, {kChannels});
-  std::vector<Instruction> program{{Instruction::kLoad, input(0)},
-                                   {formula("Mul"), input(1)},
-                                   {formula("AddV2"), input(2)},
-                                   {.operation = formula("Relu"), .store = 0}};
-  auto run = [=, &device] {
-    interpret(device, program, {x->view, scale->view, shift->view}, std::array<View, 1>{y->view});
-  };
+  Routine body{x->view.shape};
+  int scaled = body.apply("Mul", {body.load({x->view}), body.load({scale->view})});
+  body.store(body.apply("Relu", {body.apply("AddV2", {scaled, body.load({shift->view})})}),
+             {y->view});
+  auto run = [=, &device] { sweep(device, {{body}}); };
   auto expected = [=](int64_t i) {
     return std::max(x->values[i] * scale->values[i % kChannels] + shift->values[i % kChannels],
                     0.f);
@@ -86,24 +80,18 @@ Workload update(Device& device, DType dtype) {
   auto slope = data(device, dtype, {kSide, kSide});
   auto like_it = [&] { return data(device, dtype, slope->view.shape); };
   auto weights = like_it(), new_squares = like_it(), new_weights = like_it(), roots = like_it();
-  auto constant = [](const char* name, float value) {
-    return Instruction{formula(name), kConstantSource, value};
+  Routine body{slope->view.shape};
+  auto with = [&](const char* formula, int value, double number) {
+    return body.apply(formula, {value, body.literal(dtype, number)});
   };
-  std::vector<Instruction> program{
-      {.operation = formula("Square"), .source = input(0), .keep = 0, .swap = true},
-      {.operation = formula("Square"), .source = input(1), .keep = 1, .swap = true},
-      {formula("Sub"), 0},
-      constant("Mul", 0.25f),
-      {.operation = formula("AddV2"), .source = 0, .store = 0},
-      {formula("Sqrt")},
-      constant("AddV2", 0.5f),
-      {.operation = formula("RealDiv"), .source = input(1), .swap = true},
-      constant("Mul", 0.125f),
-      {.operation = formula("Sub"), .source = input(2), .store = 1, .swap = true}};
-  auto run = [=, &device] {
-    interpret(device, program, {roots->view, slope->view, weights->view},
-              std::array<View, 2>{new_squares->view, new_weights->view});
-  };
+  int gradient = body.load({slope->view}), old = body.apply("Square", {body.load({roots->view})});
+  int change = with("Mul", body.apply("Sub", {body.apply("Square", {gradient}), old}), 0.25);
+  int square = body.apply("AddV2", {old, change});
+  int step = body.apply("RealDiv", {gradient, with("AddV2", body.apply("Sqrt", {square}), 0.5)});
+  int moved = body.apply("Sub", {body.load({weights->view}), with("Mul", step, 0.125)});
+  body.store(square, {new_squares->view});
+  body.store(moved, {new_weights->view});
+  auto run = [=, &device] { sweep(device, {{body}}); };
   auto expected = [=](int64_t i) {
     double square = 0.75 * std::pow(roots->values[i], 2) + 0.25 * std::pow(slope->values[i], 2);
     return weights->values[i] - 0.125 * slope->values[i] / (std::sqrt(square) + 0.5);

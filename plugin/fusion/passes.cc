@@ -7,7 +7,6 @@ void run_passes(Graph& graph) {
   merge_duplicates(graph);
   fuse_attention(graph);
   fold_batch_sums(graph);
-  fuse_epilogues(graph);
   ask_operands_for_shapes(graph);
   fuse_programs(graph);
 }

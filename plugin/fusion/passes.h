@@ -25,14 +25,12 @@ void fuse_attention(Graph& graph);
 // then their sum. It becomes one product, whose depth takes in the batch.
 void fold_batch_sums(Graph& graph);
 
-// A bias, and an activation after it, join the product or convolution before them.
-void fuse_epilogues(Graph& graph);
-
 // Where the batch size is not known, a gradient asks for the shapes of values that need never be
 // written out. It is given the shape that their operands are broadcast to.
 void ask_operands_for_shapes(Graph& graph);
 
-// Connected elementwise ops, reductions, views and updates of variables become one op.
+// Connected elementwise ops, reductions, views and updates of variables become one op, which also
+// takes in the product before them.
 void fuse_programs(Graph& graph);
 
 }  // namespace tfdml::fusion

@@ -1,8 +1,11 @@
 #include <map>
+#include <ranges>
+#include <set>
 
 #include "base/error.h"
 #include "fusion/grouping/fusible.h"
 #include "fusion/passes.h"
+#include "fusion/program/program.h"
 #include "graph/control_flow.h"
 #include "graph/proven_shapes.h"
 #include "tf/kernel/own_ops.h"
@@ -13,6 +16,7 @@ namespace {
 // A value's shape is what these are broadcast to.
 struct ShapeSources {
   std::map<Edge, DType> tensors;
+  std::set<int> products;
   Dims base;
 };
 
@@ -25,19 +29,24 @@ class ShapeSearch {
         is_stored_(graph.size()) {
     for (int index = 0; index < graph.size(); ++index) {
       const GraphNode& node = graph.nodes[index];
-      if (parts_[index].role != Role::kNone || node.is(Trait::kMeasures)) continue;
+      bool reads_memory = parts_[index].role == Role::kNone || parts_[index].multiplies();
+      if (!reads_memory || node.is(Trait::kMeasures)) continue;
       for (int i = 0; i < node.data_inputs(); ++i) is_stored_[node.inputs[i].node] = true;
     }
   }
 
   // Empty if the value itself is the best that there is.
   std::optional<ShapeSources> sources_of(Edge value) {
-    if (!parts_[value.node].is_elementwise()) return std::nullopt;
+    if (!parts_[value.node].is_elementwise() && !is_unwritten_product(value)) return std::nullopt;
     ShapeSources sources;
     seen_.clear();
     totals_.clear();
     try {
-      add_operands(value.node, sources);
+      if (is_unwritten_product(value)) {
+        sources.products.insert(value.node);
+      } else {
+        add_operands(value.node, sources);
+      }
     } catch (const Declined&) {
       return std::nullopt;  // Its constants do not fit together.
     }
@@ -46,14 +55,22 @@ class ShapeSearch {
       if (!seen_.contains(graph_.nodes[total.node].inputs[0])) sources.tensors[total] = dtype;
     }
     // Any that is dead if the value is will do.
-    bool is_in_its_branch = std::ranges::any_of(sources.tensors, [&](const auto& tensor) {
-      return labels_[tensor.first.node] == labels_[value.node];
-    });
+    auto is_beside_it = [&](Edge edge) { return labels_[edge.node] == labels_[value.node]; };
+    bool is_in_its_branch = std::ranges::any_of(sources.tensors | std::views::keys, is_beside_it) ||
+                            std::ranges::any_of(sources.products, [&](int product) {
+                              const std::vector<Edge>& inputs = graph_.nodes[product].inputs;
+                              return is_beside_it(inputs[0]) || is_beside_it(inputs[1]);
+                            });
     return is_in_its_branch ? std::optional(sources) : std::nullopt;
   }
 
  private:
   static constexpr size_t kLongestSearch = 64;
+
+  bool is_unwritten_product(Edge edge) const {
+    return parts_[edge.node].role == Role::kProduct && !is_stored_[edge.node] &&
+           graph_.nodes[edge.node].op != kSummedProduct;
+  }
 
   void add_operands(int index, ShapeSources& sources) {
     const GraphNode& node = graph_.nodes[index];
@@ -79,6 +96,8 @@ class ShapeSearch {
       sources.base = broadcast_shapes(sources.base, *shape);
     } else if (part.reduces() && graph_.nodes[edge.node].attributes.flag("keep_dims")) {
       totals_[edge] = dtype;
+    } else if (is_unwritten_product(edge)) {
+      sources.products.insert(edge.node);
     } else if (part.is_elementwise() && !is_stored_[edge.node] && seen_.size() < kLongestSearch) {
       add_operands(edge.node, sources);
     } else {
@@ -94,9 +113,17 @@ class ShapeSearch {
   std::map<Edge, DType> totals_;
 };
 
-GraphNode shape_node(const GraphNode& asker, const ShapeSources& sources) {
+GraphNode shape_node(const Graph& graph, const GraphNode& asker, const ShapeSources& sources) {
   GraphNode node{asker.name + "/of_operands", kBroadcastShape, asker.device};
   std::vector<DType> dtypes;
+  std::vector<std::string> products;
+  for (int index : sources.products) {
+    const GraphNode& product = graph.nodes[index];
+    Step step = step_of(product, part_of(product.op));
+    node.inputs.insert(node.inputs.end(), product.inputs.begin(), product.inputs.begin() + 2);
+    dtypes.insert(dtypes.end(), 2, step.dtype);
+    products.push_back(Program{.steps = {std::move(step)}}.encode());
+  }
   for (auto [edge, dtype] : sources.tensors) {
     node.inputs.push_back(edge);
     dtypes.push_back(dtype);
@@ -104,6 +131,7 @@ GraphNode shape_node(const GraphNode& asker, const ShapeSources& sources) {
   node.inputs.insert(node.inputs.end(), asker.inputs.begin() + asker.data_inputs(),
                      asker.inputs.end());
   node.attributes.set_dtypes("Tin", dtypes).set_integers("base", sources.base);
+  node.attributes.set_texts("products", products);
   return node;
 }
 
@@ -121,7 +149,7 @@ void ask_operands_for_shapes(Graph& graph) {
     if (!search) search.emplace(graph);
     for (int i = 0; i < node.data_inputs(); ++i) {
       if (auto sources = search->sources_of(node.inputs[i])) {
-        answers.emplace(Edge{index, i}, shape_node(node, *sources));
+        answers.emplace(Edge{index, i}, shape_node(graph, node, *sources));
       }
     }
   }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "hal/features.h"
+#include "hal/source.h"
 #include "shaders/launch.h"
 
 namespace tfdml::hal {
@@ -72,6 +73,10 @@ struct Shader {
   uint32_t group_size;
   uint32_t tensors;  // It uses no later binding.
   Needs needs;
+  uint32_t index;  // In the table of shaders. A generated kernel has its template's.
+  // A template has these in place of code: its entry point, then its holes and its exports.
+  std::span<const Function> functions;
+  const Source* source = nullptr;  // Of a generated kernel.
 };
 
 class Pipeline {

@@ -32,6 +32,8 @@ struct Needs {
   MatrixShape matrix;  // All zero for none.
   bool float64 = false;
   bool integer_dot = false;
+  bool half_dot = false;
+  bool cannot_link = false;  // It was not built for a back end that would link it in no time.
 };
 
 struct Features {
@@ -40,18 +42,24 @@ struct Features {
   bool unified_memory = false;
   bool vendor_library = false;  // Whether Device::load_vendor_library() can find one.
 
+  bool generates = false;  // Whether it takes a Shader that has a Source.
+  bool links = false;      // Whether that needs no compiler but the driver's.
+
   bool sixteen_bit = false;  // Storage and arithmetic, of floats and integers.
   bool float64 = false;
   bool int64 = false;
   bool integer_dot = false;  // Of four signed bytes, packed in a word.
+  bool half_dot = false;     // Of two float16, added to a float32.
   bool subgroups = false;    // Full ones, with shuffles.
   uint32_t min_subgroup_size = 0, max_subgroup_size = 0;
+  uint32_t compute_units = 0;              // Zero where the driver does not say.
   uint32_t groupshared_bytes = 32 * 1024;  // No usable adapter has less.
   std::vector<MatrixShape> matrix_shapes;
 
   bool meets(const Needs& needs) const {
     return (sixteen_bit || !needs.sixteen_bit) && (subgroups || !needs.subgroups) &&
-           (integer_dot || !needs.integer_dot) &&
+           (integer_dot || !needs.integer_dot) && (half_dot || !needs.half_dot) &&
+           !(links && needs.cannot_link) &&
            (needs.subgroup_size == 0 || (needs.subgroup_size >= min_subgroup_size &&
                                          needs.subgroup_size <= max_subgroup_size)) &&
            (float64 || !needs.float64) && needs.groupshared_bytes <= groupshared_bytes &&

@@ -20,6 +20,7 @@ constexpr int64_t size_of(DType dtype) { return row_of(dtype).size; }
 constexpr const char* name_of(DType dtype) { return row_of(dtype).name; }
 // Whether shaders do arithmetic on it, which they do in float32.
 constexpr bool is_shader_float(DType dtype) { return row_of(dtype).is_shader_float; }
+constexpr bool is_integer(DType dtype) { return row_of(dtype).is_integer; }
 // The type that sums of `dtype` are kept in.
 constexpr DType accumulator_of(DType dtype) {
   return is_shader_float(dtype) ? DType::kFloat32 : dtype;

@@ -34,8 +34,8 @@ template <class Parameters>
 void launch(Device& device, const hal::Shader& program, std::span<const Binding> bindings,
             const Parameters& parameters, int64_t threads, double work, Fault fault = kNoFault) {
   static_assert(sizeof parameters <= hal::kMaxParameterBytes);
-  device.commands.dispatch({program, bindings, std::as_bytes(std::span(&parameters, 1)),
-                            ceil_div(threads, program.group_size), work, fault});
+  device.commands.dispatch(program, {bindings, std::as_bytes(std::span(&parameters, 1)),
+                                     ceil_div(threads, program.group_size), work, fault});
 }
 
 template <class Parameters>

@@ -72,6 +72,7 @@ Json counters() {
   return Json::object({{"dispatches", stats().dispatches.load()},
                        {"directml_dispatches", stats().directml_dispatches.load()},
                        {"matrix_dispatches", stats().matrix_dispatches.load()},
+                       {"pipelines", stats().pipelines.load()},
                        {"barriers", stats().barriers.load()},
                        {"submissions", stats().submissions.load()},
                        {"readbacks", stats().readbacks.load()},
@@ -167,6 +168,7 @@ Json answer(std::string_view topic) {
   if (topic == "finds_variables_by_name") {
     return has_variable_api() || layouts::finds_variables_by_name();
   }
+  if (topic == "generated_kernels") return Platform::get().device(0).pipelines.generated_count();
   if (topic == "defects") return defect_count();
   if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();

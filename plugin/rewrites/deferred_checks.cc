@@ -13,9 +13,11 @@ namespace tfdml::rewrites {
 namespace {
 
 bool checks_its_data(const GraphNode& node) {
-  bool is_of_integers = node.has_dtype("T", DType::kInt32) || node.has_dtype("T", DType::kInt64);
-  return node.is_on_gpu() &&
-         (node.is(Trait::kChecksData) || (node.is(Trait::kChecksIntegers) && is_of_integers));
+  auto divides = [&] {
+    return node.attributes.flag(kDividesIntegers) ||
+           (node.is(Trait::kChecksIntegers) && is_integer(node.attributes.dtype("T")));
+  };
+  return node.is_on_gpu() && (node.is(Trait::kChecksData) || divides());
 }
 
 // Whether a program could tell, after an error, that it has run.

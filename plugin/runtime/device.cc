@@ -10,9 +10,9 @@ namespace tfdml {
 
 Device::Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::Device> device)
     : channel_(ordinal, adapter, std::move(device)),
-      pipelines_(channel_),
+      pipelines(channel_),
       memory(channel_),
-      commands(*this, channel_, pipelines_),
+      commands(*this, channel_, pipelines),
       checks(channel_),
       shader_trust(all_shaders().size()),
       ordinal_(ordinal),
@@ -29,9 +29,10 @@ hal::Features Device::features() const {
 
 // The threads that held these locks were not copied.
 void Device::disown() {
-  for (std::mutex* mutex : {&memory.readback_mutex_, &pipelines_.mutex_, &channel_.mutex}) {
+  for (std::mutex* mutex : {&memory.readback_mutex_, &channel_.mutex}) {
     new (mutex) std::mutex;
   }
+  new (&pipelines.open_) std::shared_mutex;
   channel_.is_disowned = true;
   abandon(
       "belongs to the parent process, and cannot be used after a fork. Give the child NumPy "
@@ -39,7 +40,7 @@ void Device::disown() {
 }
 
 bool Device::stop() noexcept {
-  std::scoped_lock lock(memory.readback_mutex_, pipelines_.mutex_, channel_.mutex);
+  std::scoped_lock lock(pipelines.open_, memory.readback_mutex_, channel_.mutex);
   try {
     channel_.guarded([&] { channel_.queue.wait(channel_.queue.newest()); });
     abandon("is closed, as the process is ending");
@@ -51,8 +52,8 @@ bool Device::stop() noexcept {
 
 bool Device::close() noexcept {
   if (!stop()) return false;
-  std::scoped_lock lock(memory.readback_mutex_, pipelines_.mutex_, channel_.mutex);
-  for (auto& pipeline : pipelines_.compiled_) pipeline.reset();
+  std::scoped_lock lock(pipelines.open_, memory.readback_mutex_, channel_.mutex);
+  pipelines.clear();
   memory.readback_.reset();
   memory.uploads_.release();
   checks.readback_.reset();

@@ -12,12 +12,12 @@ class Vendor;  // runtime/vendor.h
 
 class Device {
   Channel channel_;
-  Pipelines pipelines_;
 
  public:
   Device(int ordinal, const hal::Adapter& adapter, std::unique_ptr<hal::Device> device);
   ~Device();
 
+  Pipelines pipelines;
   DeviceMemory memory;
   Commands commands;
   Checks checks;

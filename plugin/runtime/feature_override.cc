@@ -23,6 +23,8 @@ FeatureOverride FeatureOverride::parse(const std::string& words) {
       result.no_integer_dot = true;
     } else if (word == "no_float64") {
       result.no_float64 = true;
+    } else if (word == "no_compiler") {
+      result.no_compiler = true;
     } else if (word == "hardware") {
       result.hardware = true;
     } else if (word == "amd") {
@@ -44,8 +46,10 @@ hal::Features FeatureOverride::applied_to(hal::Features features) const {
   features.integer_dot &= !no_integer_dot;
   features.float64 &= !no_float64;
   if (no_matrices) features.matrix_shapes.clear();
-  features.software &= !hardware && !vendor;
-  features.vendor = vendor.value_or(features.vendor);
+  features.half_dot &= !no_sixteen_bit;
+  features.generates &= !no_compiler;
+  features.software &= !hardware && vendor == hal::Vendor::kOther;
+  if (vendor != hal::Vendor::kOther) features.vendor = vendor;
   return features;
 }
 

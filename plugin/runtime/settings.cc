@@ -111,6 +111,9 @@ void override_setting(const std::string& name, const std::string& value) {
     instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
   } else if (name == "patience_seconds") {
     instance().patience_seconds = parse_positive(value).value_or(0);
+  } else if (name == "most_generated_kernels") {
+    instance().most_generated_kernels =
+        value.empty() ? Settings::kMostGeneratedKernels : std::stoul(value);
   } else if (name == "learn_costs") {
     instance().learns_costs = value != "0";
   } else if (name == "fusion") {

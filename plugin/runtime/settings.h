@@ -22,6 +22,8 @@ struct Settings {
   // Tests and benchmarks change these while running, through override_setting().
   std::atomic<double> submit_budget_ms = 100;
   std::atomic<double> patience_seconds = 0;  // With a wait for the device. Zero for the usual.
+  static constexpr size_t kMostGeneratedKernels = 1024;
+  std::atomic<size_t> most_generated_kernels = kMostGeneratedKernels;  // On each device.
   std::atomic<bool> learns_costs = true;
   std::atomic<bool> fusion = true, breaks_fusion = false;
   std::atomic<MatrixUnitPolicy> matrix_units = MatrixUnitPolicy::kAuto;

@@ -12,7 +12,7 @@ const hal::Shader* find_shader(std::string_view name) {
 }
 
 const hal::Shader* runnable_form(const hal::Shader& shader, const hal::Features& features) {
-  for (const hal::Shader& form : all_shaders().subspan(index_of(shader))) {
+  for (const hal::Shader& form : all_shaders().subspan(shader.index)) {
     if (std::string_view(form.name) != shader.name) break;
     if (features.meets(form.needs)) return &form;
   }

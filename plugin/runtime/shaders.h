@@ -16,6 +16,4 @@ const hal::Shader* find_shader(std::string_view name);
 // The first form from this one on whose needs are met, or null.
 const hal::Shader* runnable_form(const hal::Shader& shader, const hal::Features& features);
 
-inline size_t index_of(const hal::Shader& shader) { return &shader - all_shaders().data(); }
-
 }  // namespace tfdml

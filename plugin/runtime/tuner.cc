@@ -6,6 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/rehearsal.h"
+
 namespace tfdml {
 namespace {
 
@@ -66,7 +68,7 @@ thread_local uint64_t trials_begun = 0;
 
 void run_tuned(Device& device, std::vector<int64_t> problem, double work, int candidates,
                const std::function<void(int candidate)>& run) {
-  if (candidates == 1 || work < kLeastWork) return run(0);
+  if (candidates == 1 || work < kLeastWork || is_rehearsing) return run(0);
   if (is_determinism_required()) return run(0);
   static Tuner& tuner = *new Tuner;
   problem.insert(problem.end(), {device.ordinal(), candidates});

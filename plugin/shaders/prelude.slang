@@ -12,10 +12,12 @@ using namespace tfdml;
 typealias Float16 = NativeFloat16;
 typealias Bfloat16 = Native<PackedBfloat16>;
 typealias Bits16 = Native<PackedBits16>;
+typealias Native16<E : IElement> = Native<E>;
 #else
 typealias Float16 = PackedFloat16;
 typealias Bfloat16 = PackedBfloat16;
 typealias Bits16 = PackedBits16;
+typealias Native16<E : IElement> = E;
 #endif
 
 [[vk::push_constant]] ConstantBuffer<Launch> launch : register(b0);

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import tensorflow as tf
 import tensorflow_directml
+from tensorflow.python.eager import context
 
 from tests.overrides import override
 
@@ -49,3 +50,11 @@ def compare(function, inputs, initial_values=()):
     for got, want in zip(fused.results, plain.results, strict=True):
         np.testing.assert_array_equal(got, want, strict=True)
     return plain.dispatches, fused.dispatches
+
+
+def ops_after_fusion(function, inputs):
+    """The ops of the graph that runs."""
+    with without_reassociation(), context.collect_graphs(optimized=True) as graphs:
+        context.export_run_metadata()  # Drops what was gathered before.
+        run(function, inputs, (), fusion=True)
+    return {node.op for graph in graphs for node in graph.node}

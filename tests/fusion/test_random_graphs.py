@@ -2,20 +2,25 @@
 
 import random
 
+import numpy as np
 import pytest
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
-from tests.fusion.comparing import compare
+from tests.fusion.comparing import compare, ops_after_fusion
 from tests.ops.sample import reseed, values, with_specials
 from tools.op_table import MAPS
-from tools.op_table.fusible import FUSIBLE
 from tools.op_table.rows import FLOATS
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
-LOGICAL = [name for name in FUSIBLE if name.startswith("Logical")]
-ARITHMETIC = [name for name in FUSIBLE if name not in LOGICAL]
+LOGICAL = [name for name in MAPS if name.startswith("Logical")]
+COMMON = ["AddV2", "Sub", "Mul"]
+ARITHMETIC = [
+    "Equal",
+    "NotEqual",
+    *(name for name, row in MAPS.items() if set(FLOATS) <= set(row.types)),
+]
 # The shapes of each family broadcast together.
 FAMILIES = [
     [(), (8,), (3, 8), (3, 1), (2, 3, 8)],
@@ -65,7 +70,7 @@ def random_function(seed, length):
                 return draw.choice([tf.tile(x, multiples), tf.broadcast_to(x, shape)])
             if kind < 0.50:
                 return draw.choice([x * 0.75, 2.5 - x])
-            name = draw.choice(ARITHMETIC[: draw.choice([3, 99])])
+            name = draw.choice(draw.choice([COMMON, ARITHMETIC]))
             same_shape = name in MAPS and not MAPS[name].broadcasts
             return apply(name, x, pick(dtype, x.shape if same_shape else None))
 
@@ -85,17 +90,20 @@ def test_random_graph(seed):
     compare(random_function(seed, (12, 40, 150)[seed % 3]), inputs, initial)
 
 
-@pytest.mark.parametrize("dtype", FLOATS)
-def test_every_formula(dtype):
-    def function(_, x, y):
-        x, y = -x, -y
-        numbers = [apply(name, x, y) for name in ARITHMETIC]
-        return numbers + [apply(name, x > 0, y > 0) for name in LOGICAL]
+@pytest.mark.parametrize(
+    "dtype", sorted({t for row in MAPS.values() for t in row.types} - {"int32"})
+)
+def test_every_row_fuses(dtype):
+    names = [name for name, row in MAPS.items() if dtype in row.types]
 
-    def in_pairs(variables, *inputs):
+    def function(_, x, y):
         # A second op after each, so that all have something to be fused with.
-        return [tf.cast(each, tf.float32) * 3 for each in function(variables, *inputs)]
+        results = [apply(name, x, y, x) for name in names]
+        return [tf.where(np.eye(9, 7, dtype=bool), each, tf.zeros_like(each)) for each in results]
 
     reseed(0)
-    plain, fused = compare(in_pairs, [with_specials(values((9, 7), dtype)) for _ in "xy"])
-    assert fused < plain
+    x, y = (with_specials(values((9, 7), dtype)) for _ in "xy")
+    if "int" in dtype:
+        y = tf.maximum(y, 1)
+    compare(function, [x, y])
+    assert not set(names) & ops_after_fusion(function, [x, y])

@@ -201,7 +201,11 @@ VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* i
   }
   VkShaderModuleCreateInfo changed = *info;
   changed.pCode = code.data();
-  changed.codeSize = 4 * code.size();
+  size_t count = code.size();
+  if (auto hook = reinterpret_cast<ShaderHook>(controls.shader_hook.load())) {
+    changed.pCode = hook(code.data(), &count);
+  }
+  changed.codeSize = 4 * count;
   return NEXT(device, vkCreateShaderModule)(handle, &changed, allocator, created);
 }
 

@@ -15,6 +15,9 @@ enum Manner { kAtSubmit, kAtWait, kSilently, kByHanging };
 enum MatrixFault { kSound, kAddsNothing, kDoesNotCompile };
 enum Card { kItself, kApu, kSmallBar, kIncoherentCache };
 
+// Is shown the words of each shader module, and gives those to use in their place.
+using ShaderHook = const uint32_t* (*)(const uint32_t* words, size_t* count);
+
 // A countdown strikes at the call that brings it to zero.
 struct Controls {
   Number submissions_left, manner;
@@ -26,6 +29,7 @@ struct Controls {
   Number card, largest_allocation, lacks_float_controls, reports_faults, tells_of_closing;
   Number first_driver, later_driver;  // As VkDriverId. Zero leaves it.
   Number heap_bytes[3], invalidations;
+  Number shader_hook;  // A ShaderHook, or zero.
 };
 EXPORT Controls controls;
 

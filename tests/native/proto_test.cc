@@ -42,7 +42,7 @@ bool explore(std::string_view input) {
       joined += field.encoded;
       REQUIRE(message.has(field.number));
       accepted([&] { message.all_integers(field.number); });
-      accepted([&] { message.all_floats(field.number); });
+      accepted([&] { message.all_reals<float>(field.number); });
       if (!field.bytes.empty()) explore(field.bytes);
     }
     REQUIRE((joined == input));
@@ -58,7 +58,7 @@ TEST_CASE("what is written is read back") {
     std::string bytes = proto::integer(1, integer) + proto::real(300, real) + proto::bytes(7, text);
     proto::Message message(bytes);
     REQUIRE(message.integer(1) == integer);
-    REQUIRE((message.all_floats(300) == std::vector{real}));
+    REQUIRE((message.all_reals<float>(300) == std::vector{real}));
     REQUIRE((message.bytes(7) == text));
     REQUIRE(!message.has(2));
   }

@@ -144,7 +144,7 @@ struct Simulation {
   void dispatch(Address address, int64_t groups = 1, double work = 1, size_t parameter_bytes = 0) {
     Binding binding{address, {{address, address + 1}, true}};
     std::vector<std::byte> parameters(parameter_bytes);
-    device.commands.dispatch({all_shaders()[0], {&binding, 1}, parameters, groups, work});
+    device.commands.dispatch(all_shaders()[0], {{&binding, 1}, parameters, groups, work});
   }
 };
 

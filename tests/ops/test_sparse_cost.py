@@ -24,7 +24,8 @@ def workgroups(prepare, rows):
         ids = tf.constant(IDS)
         step(ids)  # Makes the optimizer's slots.
         before = tensorflow_directml.stats()
-        with override("submit_budget_ms", 1e-9):
+        # On a software adapter, the same threads would take more turns.
+        with override("submit_budget_ms", 1e-9), override("features", "hardware"):
             step(ids)
         after = tensorflow_directml.stats()
     on_host = {op for op, count in after.fallbacks.items() if count != before.fallbacks.get(op)}

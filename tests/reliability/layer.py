@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import threading
 
 from tests.native.build import built
 
@@ -24,6 +25,7 @@ class Controls(ctypes.Structure):
             *("card", "largest_allocation", "lacks_float_controls"),
             *("reports_faults", "tells_of_closing", "first_driver", "later_driver"),
             *("own_heap_bytes", "host_heap_bytes", "bar_heap_bytes", "invalidations"),
+            "shader_hook",
         )
     ]
 
@@ -58,3 +60,21 @@ def controls():
 def lose_device(submission, manner="at wait"):
     controls().manner = MANNERS.index(manner)
     controls().submissions_left = submission
+
+
+_hooks = []
+
+
+def rewrite_shaders(rewrite):
+    """From now on, the driver gets `rewrite(code)` in place of each module's bytes."""
+    last = {}
+
+    @ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.POINTER(ctypes.c_size_t))
+    def hook(words, count):
+        code = rewrite(ctypes.string_at(words, 4 * count[0]))
+        count[0] = len(code) // 4
+        kept = last[threading.get_ident()] = ctypes.create_string_buffer(code)
+        return ctypes.addressof(kept)
+
+    _hooks.append(hook)
+    controls().shader_hook = ctypes.cast(hook, ctypes.c_void_p).value

@@ -1,14 +1,15 @@
 """complex64 arithmetic and Fourier transforms. Sums and matrix products run on pairs of floats."""
 
-from tools.op_table.rows import FLOATS, SINGLE, Formula, Op, Row, Types
+from tools.op_table.rows import FLOATS, FORMULA, SINGLE, Formula, Op, Part, Row, Types
 
 COMPLEX: Types = ("complex64",)
 XY = ("x", "y")
+REAL_TARGETS: Types = (*FLOATS, "int64", "int32")
 AXES = ["reduction_indices"]
 
 
 def formula(name: str, body: str, inputs: tuple[str, ...] = ("x",), result: str = "") -> Formula:
-    return Formula(name, body, inputs, COMPLEX, result=result, modules=["complex"])
+    return Formula(name, body, inputs, COMPLEX, result=result)
 
 
 def like_real(names: str, body: str, inputs: tuple[str, ...] = ("x",)) -> list[Row]:
@@ -18,6 +19,10 @@ def like_real(names: str, body: str, inputs: tuple[str, ...] = ("x",)) -> list[R
         for name in names.split()
         for row in (Op(name, "map_op", COMPLEX), formula(name, body, inputs))
     ]
+
+
+def own_op(name: str, types: Types, **also: Types) -> Op:
+    return Op(name, "complex_map", types, also=also, fusion=Part("Formula", name), traits=FORMULA)
 
 
 def unless_zero(name: str, body: str) -> str:
@@ -58,28 +63,24 @@ ARITHMETIC: list[Row] = [
 ]
 
 PARTS: list[Row] = [
-    Op("Real", "take_real_part", COMPLEX, also={"Tout": SINGLE}),
-    Op("Imag", "take_imaginary_part", COMPLEX, also={"Tout": SINGLE}),
-    Op("Complex", "complex_map", SINGLE, also={"Tout": COMPLEX}),
-    Op("ComplexAbs", "complex_map", COMPLEX, also={"Tout": SINGLE}),
-    Op("Angle", "complex_map", COMPLEX, also={"Tout": SINGLE}),
-    Op("Conj", "complex_map", COMPLEX),
-    Formula("Complex", "float2(x, y)", XY, SINGLE, result="complex64", modules=["complex"]),
+    *(own_op(name, COMPLEX, Tout=SINGLE) for name in ("Real", "Imag", "ComplexAbs", "Angle")),
+    own_op("Complex", SINGLE, Tout=COMPLEX),
+    own_op("Conj", COMPLEX),
+    formula("Real", "x.x", result="float32"),
+    formula("Imag", "x.y", result="float32"),
+    Formula("Complex", "float2(x, y)", XY, SINGLE, result="complex64"),
     formula("ComplexAbs", "magnitude(x)", result="float32"),
     Formula(
         "Angle",
         "arc_tangent(x.y, x.x)",
         types=COMPLEX,
         result="float32",
-        modules=["complex", "special"],
     ),
     formula("Conj", "conjugate(x)"),
-    Op("Cast", "take_real_part", COMPLEX, "SrcT", also={"DstT": (*FLOATS, "int64", "int32")}),
-    Op("Cast", "cast_to_complex", (*FLOATS, "int64", "bool"), "SrcT", also={"DstT": COMPLEX}),
-    Op("Cast", "cast_to_complex", ("int32",), "SrcT", host=["x"], also={"DstT": COMPLEX}),
-    Formula(
-        "CastTo_complex64", "float2(x, 0)", types=SINGLE, result="complex64", modules=["complex"]
-    ),
+    Op("Cast", "cast", COMPLEX, "SrcT", also={"DstT": REAL_TARGETS}),
+    *(formula(f"CastTo_{each}", f"to_{each}(x.x)", result=each) for each in REAL_TARGETS),
+    Op("Cast", "cast", (*FLOATS, "int64", "bool"), "SrcT", also={"DstT": COMPLEX}),
+    Op("Cast", "cast", ("int32",), "SrcT", host=["x"], also={"DstT": COMPLEX}),
 ]
 
 LINEAR: list[Row] = [
@@ -104,7 +105,6 @@ LINEAR: list[Row] = [
         "same = x; turned = times_i(x);",
         types=COMPLEX,
         outputs=("same", "turned"),
-        modules=["complex"],
     ),
 ]
 
@@ -134,7 +134,6 @@ TRANSFORMS: list[Row] = [
         (),
         COMPLEX,
         ("weight", "tap"),
-        modules=["complex"],
     ),
 ]
 

@@ -13,14 +13,12 @@ ROWS: list[Row] = [
         " : log_add(log_add(same + stay, near), far + skip))",
         ("own", "same", "near", "far", "start", "stay", "skip", "first_step:int32"),
         SINGLE,
-        modules=["logarithms"],
     ),
     Formula(
         "CTCTotal",
         "length == 0 ? 0 : -log_add(blank, label)",
         ("blank", "label", "length:int32"),
         SINGLE,
-        modules=["logarithms"],
     ),
     # The share of all paths that are in this state at this step.
     Formula(

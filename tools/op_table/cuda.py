@@ -23,7 +23,7 @@ CUDNN: list[Row] = [
     Op("CudnnRNNParamsToCanonicalV2", "cudnn_to_canonical", FLOATS, host=SIZES),
     Op("CudnnRNNCanonicalToParams", "cudnn_from_canonical", FLOATS, host=SIZES),
     Op("CudnnRNNCanonicalToParamsV2", "cudnn_from_canonical", FLOATS, host=SIZES),
-    Formula("KeptShare", "draw >= scalar(0) ? 1 / (1 - scalar(0)) : 0", ("draw:float32",)),
+    Formula("KeptShare", "draw >= scalar(0) ? divide(1, 1 - scalar(0)) : 0", ("draw:float32",)),
 ]
 NCCL: list[Row] = [
     Op(name, "nccl_on_one_device", (*IEEE_FLOATS, "float64", "int64"), where="metadata")

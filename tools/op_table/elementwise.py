@@ -3,12 +3,13 @@
 from tools.op_table.rows import (
     BOOL,
     CASTABLE,
-    DOUBLE,
     ELEMENTWISE,
     FORMULA,
-    INT64,
+    INTEGERS,
     NUMBERS,
     REALS,
+    SMALL_INTEGERS,
+    SMALL_SIGNED,
     STORAGE,
     Formula,
     Map,
@@ -20,6 +21,8 @@ from tools.op_table.rows import (
 from tools.op_table.traits import Bounds, Trait
 
 XY = ("x", "y")
+ALL_NUMBERS = NUMBERS + SMALL_INTEGERS
+SIGNED = NUMBERS + SMALL_SIGNED
 
 
 def gradient(name: str, body: str, inputs: tuple[str, str], types: Types = REALS) -> Map:
@@ -27,22 +30,14 @@ def gradient(name: str, body: str, inputs: tuple[str, str], types: Types = REALS
 
 
 def comparison(name: str, operator: str, bounds: Bounds = Bounds.UNKNOWN) -> Map:
-    return Map(name, f"x {operator} y", XY, NUMBERS, result="bool", bounds=bounds)
+    return Map(name, f"x {operator} y", XY, ALL_NUMBERS, result="bool", bounds=bounds)
 
 
 ARITHMETIC: list[Row] = [
-    Map(
-        "Add",
-        "x + y",
-        XY,
-        NUMBERS,
-        exact_in_half=True,
-        fusion=Part("Formula", "AddV2"),
-        bounds=Bounds.SUM,
-    ),
-    Map("AddV2", "x + y", XY, NUMBERS, exact_in_half=True, bounds=Bounds.SUM),
-    Map("Sub", "x - y", XY, NUMBERS, exact_in_half=True, bounds=Bounds.DIFFERENCE),
-    Map("Mul", "x * y", XY, NUMBERS, exact_in_half=True, bounds=Bounds.PRODUCT),
+    Map("Add", "x + y", XY, (*NUMBERS, *SMALL_SIGNED, "uint8"), bounds=Bounds.SUM),
+    Map("AddV2", "x + y", XY, ALL_NUMBERS, bounds=Bounds.SUM),
+    Map("Sub", "x - y", XY, ALL_NUMBERS, bounds=Bounds.DIFFERENCE),
+    Map("Mul", "x * y", XY, ALL_NUMBERS, bounds=Bounds.PRODUCT),
     Map("RealDiv", "divide(x, y)", XY, REALS),
     Map("Div", "divide(x, y)", XY, REALS),
     Map("DivNoNan", "y == 0 ? 0 : divide(x, y)", XY, REALS),
@@ -52,21 +47,21 @@ ARITHMETIC: list[Row] = [
     Map("Xlog1py", "x == 0 ? 0 : x * log1p(y)", XY, REALS),
     Map(
         "FloorDiv",
-        "floor_divide(x, y)",
+        "round_down(rounded(divide(x, y)))",
         XY,
-        NUMBERS,
-        in_16_bits="floor(rounded(divide(x, y)))",
+        ALL_NUMBERS,
+        for_integers="floor_divide(x, y)",
         divides=True,
     ),
-    Map("FloorMod", "floor_modulo(x, y)", XY, NUMBERS, divides=True, bounds=Bounds.REMAINDER),
+    Map("FloorMod", "floor_modulo(x, y)", XY, ALL_NUMBERS, divides=True, bounds=Bounds.REMAINDER),
     Map("Pow", "power(x, y)", XY, REALS),
-    Map("Maximum", "maximum(x, y)", XY, NUMBERS, bounds=Bounds.MAXIMUM),
-    Map("Minimum", "minimum(x, y)", XY, NUMBERS, bounds=Bounds.MINIMUM),
+    Map("Maximum", "maximum(x, y)", XY, ALL_NUMBERS, bounds=Bounds.MAXIMUM),
+    Map("Minimum", "minimum(x, y)", XY, ALL_NUMBERS, bounds=Bounds.MINIMUM),
     Map("SquaredDifference", "(x - y) * (x - y)", XY, NUMBERS),
-    Map("Neg", "-x", types=NUMBERS),
-    Map("Abs", "abs(x)", types=NUMBERS),
-    Map("Sign", "x > 0 ? V(1) : x < 0 ? V(-1) : x", types=NUMBERS),
-    Map("Square", "x * x", types=NUMBERS, exact_in_half=True),
+    Map("Neg", "-x", types=SIGNED),
+    Map("Abs", "abs(x)", types=SIGNED),
+    Map("Sign", "x > 0 ? V(1) : x < 0 ? V(-1) : x", types=SIGNED),
+    Map("Square", "x * x", types=ALL_NUMBERS),
     Map("Sqrt", "square_root(x)", types=REALS),
     Map("Rsqrt", "divide(1, square_root(x))", types=REALS),
     Map("Reciprocal", "divide(1, x)", types=REALS),
@@ -79,8 +74,8 @@ ARITHMETIC: list[Row] = [
     Map("Cos", "cosine(x)", types=REALS),
     Map("Erf", "erf(x)", types=REALS),
     Map("Erfc", "erfc(x)", types=REALS),
-    Map("Floor", "floor(x)", types=REALS),
-    Map("Ceil", "ceil(x)", types=REALS),
+    Map("Floor", "round_down(x)", types=REALS),
+    Map("Ceil", "round_up(x)", types=REALS),
     Map("Round", "round_to_even(x)", types=REALS),
     Map("Rint", "round_to_even(x)", types=REALS),
     gradient("SqrtGrad", "dy == 0 ? 0 : divide(0.5 * dy, y)", ("y", "dy")),
@@ -90,15 +85,24 @@ ARITHMETIC: list[Row] = [
     Op("AddN", "add_n", NUMBERS, fusion=Part("Sum", "AddV2"), traits=ELEMENTWISE),
     Formula("Add3", "x + y + z", ("x", "y", "z"), NUMBERS),
     Formula("Add4", "x + y + z + w", ("x", "y", "z", "w"), NUMBERS),
-    Op("ClipByValue", "clip_by_value", NUMBERS, traits=ELEMENTWISE, bounds=Bounds.CLIP),
-    Formula("ClipByValue", "maximum(minimum(x, high), low)", ("x", "low", "high"), NUMBERS),
+    Op(
+        "ClipByValue",
+        "clip_by_value",
+        ALL_NUMBERS,
+        fusion=Part("Clip", "ClipByValue"),
+        traits=ELEMENTWISE,
+        bounds=Bounds.CLIP,
+    ),
+    Formula("ClipByValue", "maximum(minimum(x, high), low)", ("x", "low", "high"), ALL_NUMBERS),
 ]
 
 LOGIC: list[Row] = [
-    Op("Equal", "equality", NUMBERS + BOOL, traits=FORMULA),
-    Op("NotEqual", "equality", NUMBERS + BOOL, traits=FORMULA),
-    Formula("Equal", "x == y", XY, NUMBERS + BOOL, result="bool"),
-    Formula("NotEqual", "x != y", XY, NUMBERS + BOOL, result="bool"),
+    *(
+        Op(name, "equality", ALL_NUMBERS + BOOL, fusion=Part("Formula", name), traits=FORMULA)
+        for name in ("Equal", "NotEqual")
+    ),
+    Formula("Equal", "x == y", XY, ALL_NUMBERS + BOOL, result="bool"),
+    Formula("NotEqual", "x != y", XY, ALL_NUMBERS + BOOL, result="bool"),
     comparison("Less", "<", Bounds.LESS),
     comparison("LessEqual", "<="),
     comparison("Greater", ">"),
@@ -109,22 +113,29 @@ LOGIC: list[Row] = [
     Map("IsNan", "is_nan(x)", types=REALS, result="bool"),
     Map("IsInf", "is_infinite(x)", types=REALS, result="bool"),
     Map("IsFinite", "is_finite(x)", types=REALS, result="bool"),
-    Map("BitwiseAnd", "x & y", XY, INT64),
-    Map("BitwiseOr", "x | y", XY, INT64),
-    Map("BitwiseXor", "x ^ y", XY, INT64),
-    Map("Invert", "~x", types=INT64),
-    Op("Select", "select_rows", STORAGE, traits=Trait.NEVER_SHRINKS, bounds=Bounds.SELECTION),
+    Map("BitwiseAnd", "x & y", XY, INTEGERS),
+    Map("BitwiseOr", "x | y", XY, INTEGERS),
+    Map("BitwiseXor", "x ^ y", XY, INTEGERS),
+    Map("Invert", "~x", types=INTEGERS),
+    Op(
+        "Select",
+        "select_rows",
+        STORAGE,
+        fusion=Part("Select", "Where"),
+        traits=Trait.NEVER_SHRINKS,
+        bounds=Bounds.SELECTION,
+    ),
     Op(
         "SelectV2",
         "select",
         STORAGE,
-        fusion=Part("Select"),
+        fusion=Part("Select", "Where"),
         traits=FORMULA,
         bounds=Bounds.SELECTION,
     ),
 ]
 
-SELU_SCALE, SELU_SCALE_ALPHA = 1.0507009873554805, 1.7580993408473769
+SELU_SCALE, SELU_SCALE_ALPHA = "exactly(1.0507009873554805)", "exactly(1.7580993408473769)"
 
 ACTIVATIONS: list[Row] = [
     Map("Relu", "maximum(x, 0)", types=REALS),
@@ -154,7 +165,6 @@ ACTIVATIONS: list[Row] = [
     gradient("SoftsignGrad", "divide(dy, (abs(x) + 1) * (abs(x) + 1))", ("dy", "x")),
 ]
 
-NOT_DOUBLE = tuple(dtype for dtype in CASTABLE if dtype != "float64")
 NOT_INT32 = tuple(dtype for dtype in CASTABLE if dtype != "int32")
 NOT_INT64_OR_32 = tuple(dtype for dtype in NOT_INT32 if dtype != "int64")
 
@@ -184,22 +194,11 @@ CASTS: list[Row] = [
         Formula(
             f"CastTo_{target}",
             f"to_{target}(x)",
-            types=tuple(source for source in NOT_DOUBLE if source != target),
+            types=tuple(source for source in CASTABLE if source != target),
             result=target,
         )
-        for target in NOT_DOUBLE
+        for target in (*CASTABLE, "complex64")
     ),
-    # float64 reaches the other dtypes through these, as cast() arranges.
-    Formula("CastTo_float64", "double(x)", types=("float32", "int64"), result="float64"),
-    Formula("CastTo_float32", "Float32.Value(x)", types=DOUBLE, result="float32"),
-    Formula("CastTo_int64", "truncated(x)", types=DOUBLE, result="int64"),
-    Formula(
-        "CastTo_int32",
-        "abs(x) < 2147483648.0 ? int(truncated(x)) : int(0x80000000u)",
-        types=DOUBLE,
-        result="int32",
-    ),
-    Formula("CastTo_bool", "!(x == 0)", types=DOUBLE, result="bool"),
 ]
 
 ROWS = ARITHMETIC + LOGIC + ACTIVATIONS + CASTS

@@ -50,7 +50,7 @@ def recolouring(name: str, types: Types, result: str, spreads: str, *settings: s
     inputs, outputs = ("x", "y", "z", *settings), ("first", "second", "third")
     return [
         Op(name, "recolour", types),
-        Formula(name, body, inputs, types, outputs, modules=["colour"]),
+        Formula(name, body, inputs, types, outputs),
     ]
 
 

@@ -7,7 +7,7 @@ the op has for int64.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tools.op_table.rows import Op
+from tools.op_table.rows import Formula, Op
 
 FORMULAS: list[str] = """
     Add AddV2 Sub Mul FloorDiv FloorMod Maximum Minimum Neg Abs Sign Square Equal NotEqual Less
@@ -34,3 +34,10 @@ def on_device(ops: list[Op]) -> Iterator[Op]:
         elif op.name in (*FORMULAS, *OTHERS) and "int64" in op.types:
             yield replace(op, types=("int32",))
     yield Op("Cast", "cast", ("int32",), "SrcT", also={"DstT": ("int64",)})
+
+
+def with_int32(formula: Formula) -> Formula:
+    has_kernel = formula.name in (*FORMULAS, "Add3", "Add4", "IntegerRange", "FallingKey")
+    if has_kernel and "int64" in formula.types and "int32" not in formula.types:
+        return replace(formula, types=(*formula.types, "int32"))
+    return formula

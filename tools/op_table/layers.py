@@ -3,28 +3,59 @@
 from tools.op_table.rows import FLOATS, IEEE_FLOATS, INT64, REALS, Formula, Op, Part, Row
 from tools.op_table.traits import Trait
 
+PRODUCT = Part("Product")
+
 ROWS: list[Row] = [
-    Op("MatMul", "matrix_product", REALS, traits=Trait.MAKES_NEW_VALUES),
-    Op("BatchMatMul", "batched_matrix_product", REALS),
-    Op("BatchMatMulV2", "batched_matrix_product", REALS),
+    Op("MatMul", "matrix_product", REALS, fusion=PRODUCT, traits=Trait.MAKES_NEW_VALUES),
+    Op("BatchMatMul", "batched_matrix_product", REALS, fusion=PRODUCT),
+    Op("BatchMatMulV2", "batched_matrix_product", REALS, fusion=PRODUCT),
     *(
-        Op("BatchMatMulV3", "batched_matrix_product", (t,), "Ta", also={"Tb": (t,), "Tout": (t,)})
+        Op(
+            "BatchMatMulV3",
+            "batched_matrix_product",
+            (t,),
+            "Ta",
+            also={"Tb": (t,), "Tout": (t,)},
+            fusion=PRODUCT,
+        )
         for t in REALS
     ),
     Op("_FusedMatMul", "matrix_product", FLOATS),
     Op("_FusedConv2D", "convolution", IEEE_FLOATS),
-    Op("_DmlFusedConv2D", "convolution", FLOATS),
-    Formula("Epilogue", "minimum(maximum(x + bias, scalar(0)), scalar(1))", ("x", "bias")),
     Op("BiasAdd", "bias_add", REALS, fusion=Part("Bias", "AddV2"), traits=Trait.MAKES_NEW_VALUES),
-    Op("BiasAddV1", "bias_add", REALS),
+    Op("BiasAddV1", "bias_add", REALS, fusion=Part("Bias", "AddV2")),
     Op("BiasAddGrad", "bias_gradient", REALS, fusion=Part("ChannelSum")),
-    Op("Conv", "general_convolution", REALS),
-    Op("Conv2D", "convolution", REALS, traits=Trait.MAKES_NEW_VALUES),
-    Op("Conv2DBackpropInput", "convolution_input_gradient", REALS, host=["input_sizes"]),
-    Op("Conv2DBackpropFilter", "convolution_filter_gradient", REALS, host=["filter_sizes"]),
-    Op("Conv3D", "convolution", REALS),
-    Op("Conv3DBackpropInputV2", "convolution_input_gradient", REALS, host=["input_sizes"]),
-    Op("Conv3DBackpropFilterV2", "convolution_filter_gradient", REALS, host=["filter_sizes"]),
+    Op("Conv", "general_convolution", REALS, fusion=PRODUCT),
+    Op("Conv2D", "convolution", REALS, fusion=PRODUCT, traits=Trait.MAKES_NEW_VALUES),
+    Op(
+        "Conv2DBackpropInput",
+        "convolution_input_gradient",
+        REALS,
+        host=["input_sizes"],
+        fusion=Part("ProductSizedFirst"),
+    ),
+    Op(
+        "Conv2DBackpropFilter",
+        "convolution_filter_gradient",
+        REALS,
+        host=["filter_sizes"],
+        fusion=Part("ProductSizedSecond"),
+    ),
+    Op("Conv3D", "convolution", REALS, fusion=PRODUCT),
+    Op(
+        "Conv3DBackpropInputV2",
+        "convolution_input_gradient",
+        REALS,
+        host=["input_sizes"],
+        fusion=Part("ProductSizedFirst"),
+    ),
+    Op(
+        "Conv3DBackpropFilterV2",
+        "convolution_filter_gradient",
+        REALS,
+        host=["filter_sizes"],
+        fusion=Part("ProductSizedSecond"),
+    ),
     Op("Conv3DBackpropInput", "convolution_input_gradient", IEEE_FLOATS),
     Op("Conv3DBackpropFilter", "convolution_filter_gradient", IEEE_FLOATS),
     Op("DepthwiseConv2dNative", "convolution", REALS),

@@ -5,26 +5,22 @@ from tools.op_table.rows import (
     DOUBLE,
     IEEE_FLOATS,
     INT64,
+    INTEGERS,
     NUMBERS,
     REALS,
     SINGLE,
     Formula,
     Map,
     Op,
+    Part,
     Row,
-    Types,
 )
 from tools.op_table.traits import Trait
 
-
-def special(name: str, body: str, inputs: tuple[str, ...] = ("x",), types: Types = REALS) -> Map:
-    return Map(name, body, inputs, types, modules=["special"])
-
-
-SHIFT = "uint(y < 0 ? 0 : y > 63 ? 63 : y)"
+SHIFT = "uint(y < 0 ? 0 : y >= width ? width - 1 : y)"
 
 ROWS: list[Row] = [
-    Op("Einsum", "einsum", REALS),
+    Op("Einsum", "einsum", REALS, fusion=Part("Product")),
     Formula("WideProduct", "x * y", XY, REALS, result="wide"),
     Op("Cross", "cross_product", NUMBERS),
     Formula(
@@ -35,28 +31,27 @@ ROWS: list[Row] = [
         ("x", "y", "z"),
     ),
     Map("Tan", "divide(sine(x), cosine(x))", types=REALS),
-    special("Asin", "arc_tangent(x, other_leg(x))"),
-    special("Acos", "arc_tangent(other_leg(x), x)"),
-    special("Atan", "arc_tangent(x, 1)"),
-    special("Atan2", "arc_tangent(y, x)", ("y", "x")),
-    special("Sinh", "hyperbolic_sine(x)"),
-    special("Cosh", "hyperbolic_cosine(x)"),
-    special("Asinh", "area_sine(x)"),
-    special("Acosh", "area_cosine(x)"),
-    special("Atanh", "area_tangent(x)"),
-    special("Lgamma", "log_gamma(x)", types=IEEE_FLOATS),
-    special("Digamma", "digamma(x)", types=IEEE_FLOATS),
-    special("Polygamma", "polygamma(n, x)", ("n", "x"), SINGLE),
-    special("Erfinv", "inverse_erf(x)", types=SINGLE),
+    Map("Asin", "arc_tangent(x, other_leg(x))", types=REALS),
+    Map("Acos", "arc_tangent(other_leg(x), x)", types=REALS),
+    Map("Atan", "arc_tangent(x, 1)", types=REALS),
+    Map("Atan2", "arc_tangent(y, x)", ("y", "x"), REALS),
+    Map("Sinh", "hyperbolic_sine(x)", types=REALS),
+    Map("Cosh", "hyperbolic_cosine(x)", types=REALS),
+    Map("Asinh", "area_sine(x)", types=REALS),
+    Map("Acosh", "area_cosine(x)", types=REALS),
+    Map("Atanh", "area_tangent(x)", types=REALS),
+    Map("Lgamma", "log_gamma(x)", types=IEEE_FLOATS),
+    Map("Digamma", "digamma(x)", types=IEEE_FLOATS),
+    Map("Polygamma", "polygamma(n, x)", ("n", "x"), SINGLE),
+    Map("Erfinv", "inverse_erf(x)", types=SINGLE),
     Map("Mod", "truncated_modulo(x, y)", XY, SINGLE + DOUBLE + INT64, divides=True),
     Map("TruncateMod", "truncated_modulo(x, y)", XY, SINGLE + DOUBLE + INT64, divides=True),
     Map(
         "TruncateDiv",
-        "truncated_divide(x, y)",
+        "round_to_zero(rounded(divide(x, y)))",
         XY,
         NUMBERS,
-        modules=["special"],
-        in_16_bits="trunc(rounded(divide(x, y)))",
+        for_integers="truncated_divide(x, y)",
         divides=True,
     ),
     Map(
@@ -68,11 +63,11 @@ ROWS: list[Row] = [
         broadcasts=False,
         scalars=["tolerance"],
     ),
-    Map("LeftShift", f"int64_t(uint64_t(x) << {SHIFT})", XY, INT64),
-    Map("RightShift", f"x >> {SHIFT}", XY, INT64),
+    Map("LeftShift", f"x << {SHIFT}", XY, INTEGERS),
+    Map("RightShift", f"x >> {SHIFT}", XY, INTEGERS),
     Map(
         "PopulationCount",
-        "countbits(uint(x)) + countbits(uint(x >> 32))",
+        "int(countbits(uint(x)) + countbits(uint(x >> 32)))",
         types=INT64,
         result="uint8",
     ),

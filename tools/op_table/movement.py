@@ -1,17 +1,24 @@
 """Ops that make, slice, join and reorder tensors, and so work on any plain dtype."""
 
-from tools.op_table.rows import NUMBERS, STORAGE, Formula, Op, Part, Row
+from tools.op_table.rows import CASTABLE, NUMBERS, STORAGE, Formula, Op, Part, Row
 from tools.op_table.traits import Bounds, Trait
 
-BITS = ("bits8", "bits16", "bits32", "bits64")
+WORDS = ("uint8", "uint16", "uint32", "uint64")
+"""What elements are moved as."""
 NOT_BOOL = tuple(dtype for dtype in STORAGE if dtype != "bool")
 INDICES = ("int64", "int32", "uint8")
 SLICE = ["begin", "end", "strides"]
 
 ROWS: list[Row] = [
-    Formula("Copy", "x", types=BITS),
-    Formula("Fill", "constant()", (), BITS),
-    Formula("Where", "condition ? x : y", ("condition:bool", "x", "y"), BITS),
+    Formula("Copy", "x", types=WORDS),
+    Formula("Fill", "V(integer(0))", (), WORDS[:-1]),
+    Formula("Fill", "V(integer(0), integer(1))", (), WORDS[-1:]),
+    Formula(
+        "Where",
+        "condition ? x : y",
+        ("condition:bool", "x", "y"),
+        (*CASTABLE, "uint64", "complex64"),
+    ),
     Formula("Iota", "int(position)", (), ("int32",)),
     Formula("IsHot", "int64_t(index) == cell", ("index", "cell:int32"), INDICES, result="bool"),
     Op(

@@ -29,28 +29,28 @@ def optimizer(name: str, state: str, arguments: str, step: str, valid: str = "")
 
 
 ADAM = """
-    float rate = divide(lr * square_root(1 - beta2_power), 1 - beta1_power);
+    V rate = divide(lr * square_root(1 - beta2_power), 1 - beta1_power);
     m += (g - m) * (1 - beta1);
     v += (g * g - v) * (1 - beta2);
 """
 ADAM_ARGUMENTS = "beta1_power beta2_power lr beta1 beta2 epsilon g"
 SIGNS = """
     m = m * beta + g * (1 - beta);
-    float agreement = is_nan(g) || is_nan(m) ? not_a_number() : float(sign(g) * sign(m));
+    V agreement = is_nan(g) || is_nan(m) ? not_a_number() : V(sign(g) * sign(m));
 """
 # With the option, `z` is kept multiplied by the learning rate.
 FTRL = """
-    float before = lr_power == -0.5 ? square_root(n) : power(n, -lr_power);
+    V before = lr_power == -0.5 ? square_root(n) : power(n, -lr_power);
     n += g * g;
-    float after = lr_power == -0.5 ? square_root(n) : power(n, -lr_power);
-    float scale = option ? lr : 1, divisor = option ? 1 : lr;
+    V after = lr_power == -0.5 ? square_root(n) : power(n, -lr_power);
+    V scale = option ? lr : 1, divisor = option ? 1 : lr;
     z += (g + {shrinkage}) * scale - divide(after - before, divisor) * x;
-    float curvature = divide(after, divisor) + 2 * l2 * scale;
+    V curvature = divide(after, divisor) + 2 * l2 * scale;
     x = abs(z) > l1 * scale ? divide(copy_sign(l1 * scale, z) - z, curvature) : 0;
 """
 PROXIMAL = """
     x -= g * rate;
-    if (l1 > 0) x = copy_sign(maximum(abs(x) - rate * l1, 0.0), x);
+    if (l1 > 0) x = copy_sign(maximum(abs(x) - rate * l1, V(0)), x);
     x = divide(x, 1 + l2 * rate);
 """
 
@@ -83,7 +83,7 @@ ROWS: list[Row] = [
         "lr rho epsilon g",
         """
         v = v * rho + g * g * (1 - rho);
-        float change = divide(square_root(moved + epsilon), square_root(v + epsilon)) * g;
+        V change = divide(square_root(moved + epsilon), square_root(v + epsilon)) * g;
         x -= change * lr;
         moved = moved * rho + change * change * (1 - rho);
         """,
@@ -156,7 +156,7 @@ ROWS: list[Row] = [
         "ProximalAdagrad",
         "x n",
         "lr l1 l2 g",
-        "n += g * g; float rate = divide(lr, square_root(n));" + PROXIMAL,
+        "n += g * g; V rate = divide(lr, square_root(n));" + PROXIMAL,
         "lr > 0 && l1 >= 0 && l2 >= 0",
     ),
 ]

@@ -20,11 +20,11 @@ REVERSED_ROW = """
     row = int(position) + shift * integer(1);
 """
 INTEGER_RANGE = """
-    int64_t start = Int64.decode(constant()), delta = Int64.decode(uint2(integer(2), integer(3)));
-    value = start + int64_t(position) * delta;
+    int64_t start = Int64.decode(uint2(integer(0), integer(1)));
+    value = V(start + int64_t(position) * Int64.decode(uint2(integer(2), integer(3))));
 """
 # Rounded twice, as on the CPU.
-FLOAT_RANGE = "precise float sum = scalar(0) + float(position) * scalar(1); value = sum;"
+FLOAT_RANGE = "float sum = scalar(0) + float(position) * scalar(1); value = sum;"
 
 ROWS: list[Row] = [
     Op("Cumsum", "cumulative", NUMBERS, host=["axis"], traits=Trait.NEVER_SHRINKS),

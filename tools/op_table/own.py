@@ -1,11 +1,17 @@
 """The ops that graph passes make, but for attention's and the recurrent ones."""
 
-from tools.op_table.rows import FLOATS, Op, Row
+from tools.op_table.rows import FLOATS, Op, Part, Row
 from tools.op_table.traits import Trait
 
 ROWS: list[Row] = [
     Op("_DmlFused", "fused_program", host=["sizes"], traits=Trait.MAKES_NEW_VALUES),
-    Op("_DmlSummedProduct", "summed_product", FLOATS, traits=Trait.MAKES_NEW_VALUES),
+    Op(
+        "_DmlSummedProduct",
+        "summed_product",
+        FLOATS,
+        fusion=Part("Product"),
+        traits=Trait.MAKES_NEW_VALUES,
+    ),
     Op("_DmlUpdateIf", "update_if"),
     Op("_DmlAwaitChecks", "await_checks", where="metadata", traits=Trait.LEAVES_NO_TRACE),
     Op(

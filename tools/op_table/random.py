@@ -14,7 +14,7 @@ STATELESS = {
     "StatelessRandomUniformFullInt": (INTEGERS, []),
 }
 SKIP = """
-    uint64_t blocks = uint64_t(Int64.decode(constant())) * 256;
+    uint64_t blocks = uint64_t(Int64.decode(uint2(integer(0), integer(1)))) * 256;
     new_low = low + int64_t(blocks);
     new_high = high + (uint64_t(new_low) < blocks ? 1 : 0);
 """

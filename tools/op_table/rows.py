@@ -20,11 +20,15 @@ INT64: Types = ("int64",)
 BOOL: Types = ("bool",)
 # TensorFlow keeps int32 tensors in host memory, as most are shapes, so rows leave int32 out.
 NUMBERS: Types = REALS + INT64
+SMALL_INTEGERS: Types = ("int8", "uint8", "int16", "uint16")
+"""Shaders compute on them as int32, and wrap the result."""
+SMALL_SIGNED: Types = ("int8", "int16")
+INTEGERS: Types = INT64 + SMALL_INTEGERS
 STORAGE: Types = (
     *NUMBERS,
     *(name for name, dtype in DTYPES.items() if dtype.size and name not in (*NUMBERS, "int32")),
 )
-CASTABLE: Types = (*NUMBERS, "int32", "uint32", "uint8", "bool")
+CASTABLE: Types = (*NUMBERS, "int32", "uint32", *SMALL_INTEGERS, "bool")
 # What one pass of several may read and write, since the results between passes are float32.
 FLOAT_PASSES = [(a, b) for a in FLOATS for b in FLOATS if a == b or "float32" in (a, b)]
 
@@ -39,6 +43,7 @@ class Part:
     role: str
     formula: str = ""
     fold: Literal["Sum", "Max", "Min"] = "Sum"
+    scalars: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,6 @@ class Op:
     """Further type attributes to constrain."""
     where: Literal["shader", "metadata"] = "shader"
     fusion: "Part | None" = None
-    """An op that is one of the interpreter's formulas needs none."""
     traits: Trait = Trait.NONE
     bounds: Bounds = Bounds.UNKNOWN
     """Any one of an op's rows may give these three."""
@@ -64,11 +68,12 @@ class Op:
 
 @dataclass(frozen=True)
 class Formula:
-    """An elementwise shader, for `map()`. Its text is Slang, with shaders/modules/math.slang.
+    """A function of single elements, for `map()` and for fused programs.
 
-    `V` is the type that arithmetic is done in, `position` the element's row-major index, and
-    `scalar(i)` and `integer(i)` are given with the call. `fault()` reports invalid data.
-    In float64 the functions are those of doubles.slang and double_functions.slang.
+    Its text is Slang, with the modules of plugin/shaders. `V` is the type that arithmetic is done
+    in, and `exactly(0.1)` a literal of that type. `rounded(v)` is the nearest value of the dtype,
+    which has `width` bits. `position` is the element's row-major index, `scalar(i)` and
+    `integer(i)` are given with the call, and `fault()` reports invalid data.
     """
 
     name: str
@@ -80,12 +85,10 @@ class Formula:
     outputs: Sequence[str] = ()
     result: str = ""
     """The dtype of an expression, where it is not the variant's."""
-    modules: Sequence[str] = ()
-    """Further files of shaders/modules/ to import."""
-    in_16_bits: str = ""
-    """The body for 16-bit floats, where a value within it must be `rounded()` as the CPU does."""
-    exact_in_half: bool = False
-    """Whether float16 arithmetic gives what float32's does once rounded, as one operation will."""
+    for_integers: str = ""
+    """The body for integers, where it differs."""
+    divides: bool = False
+    """Whether it divides integers by `y`, and so reports a zero."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +99,6 @@ class Map(Formula):
     """Otherwise the inputs must have one shape."""
     scalars: Sequence[str] = ()
     """The float attributes that `scalar(i)` reads."""
-    divides: bool = False
-    """Whether it divides integers, and so can meet a zero."""
-    fusion: "Part | None" = None
     bounds: Bounds = Bounds.UNKNOWN
 
     @property
@@ -107,7 +107,8 @@ class Map(Formula):
         traits = FORMULA if self.broadcasts else FORMULA & ~Trait.BROADCASTS
         if self.divides:
             traits |= Trait.CHECKS_INTEGERS
-        return Op(self.name, "map_op", types, fusion=self.fusion, traits=traits, bounds=self.bounds)
+        part = Part("Formula", self.name, scalars=self.scalars)
+        return Op(self.name, "map_op", types, fusion=part, traits=traits, bounds=self.bounds)
 
 
 Row = Union[Op, Formula]

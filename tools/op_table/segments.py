@@ -50,7 +50,9 @@ ROWS: list[Row] = [
     *sparse("SparseSegmentMean"),
     *sparse("SparseSegmentSqrtN"),
     Formula(
-        "SegmentShare", "1 / (integer(0) != 0 ? sqrt(max(x, 1)) : max(x, 1))", types=("float32",)
+        "SegmentShare",
+        "divide(1, integer(0) != 0 ? square_root(max(x, 1)) : max(x, 1))",
+        types=("float32",),
     ),
     Formula("RowDiffers", "x != y ? 1 : 0", ("x", "y"), ("int32",)),
 ]

@@ -11,8 +11,7 @@ from tools.shaders.cache import compile_variants
 from tools.shaders.dxil import check_container, compile_to_dxil
 from tools.shaders.families import all_variants
 from tools.shaders.families.gemm import tile_rows
-from tools.shaders.families.interpreter import formula_rows
-from tools.shaders.families.map import double_formula_rows
+from tools.shaders.linking.tables import Linkables
 from tools.shaders.slang import CompileError
 from tools.shaders.spirv import Module
 from tools.shaders.targets import Spirv
@@ -30,50 +29,56 @@ def facts(variant: Variant, spirv: bytes, dxil: bytes) -> str:
     return (
         f"{module.group_size}, {module.tensors}, {{{needs.sixteen_bit:d}, {needs.subgroups:d}, "
         f"{needs.subgroup_size}, {module.groupshared_bytes}, {{{matrix}}}, "
-        f"{needs.float64:d}, {needs.integer_dot:d}}}"
+        f"{needs.float64:d}, {needs.integer_dot:d}, {needs.half_dot:d}, {needs.cannot_link:d}}}"
     )
 
 
-def table_source(variants: Sequence[Variant], spirv: Sequence[bytes], dxil: Sequence[bytes]) -> str:
+def table_source(
+    variants: Sequence[Variant], spirv: Sequence[bytes], dxil: Sequence[bytes], pieces: Linkables
+) -> str:
     arrays: dict[bytes, str] = {}
+    templates: list[str] = []
 
     def array(code: bytes) -> str:
         return arrays.setdefault(code, f"kCode{len(arrays)}") if code else "{}"
 
-    rows = [
-        f'{{"{variant.name}", {array(a)}, {array(b)}, {facts(variant, a, b)}}},'
-        for variant, a, b in zip(variants, spirv, dxil)
-    ]
+    def row(index: int, variant: Variant, first: bytes, second: bytes) -> str:
+        functions = "{}"
+        if variant.holes:
+            functions, listed = f"kTemplate{index}", ", ".join(pieces.of_template[variant])
+            templates.append(f"const hal::Function {functions}[] = {{{listed}}};")
+        code = array(b"" if variant.holes or variant.needs.cannot_link else first), array(second)
+        rest = f"{facts(variant, first, second)}, {index}, {functions}"
+        return f'{{"{variant.name}", {", ".join(code)}, {rest}}},'
+
+    rows = [row(index, *each) for index, each in enumerate(zip(variants, spirv, dxil))]
     definitions = [
         f"const uint32_t {name}[] = {{{','.join(map(str, words(code)))}}};"
         for code, name in arrays.items()
     ]
     return "\n".join(
         [
+            '#include "primitives/generated/routine.h"',
             '#include "primitives/products/gemm_plan.h"',
-            '#include "primitives/fused/interpreter.h"',
-            '#include "primitives/elementwise/map.h"',
             '#include "runtime/shaders.h"',
             "namespace tfdml {",
             "namespace {",
             *definitions,
+            *templates,
+            *pieces.source(),
             "const hal::Shader kShaders[] = {",
             *rows,
-            "};",
-            "const FusibleFormula kFormulas[] = {",
-            *formula_rows(),
-            "};",
-            "const DoubleFormula kDoubleFormulas[] = {",
-            *double_formula_rows(),
             "};",
             "const GemmTile kTiles[] = {",
             *tile_rows(),
             "};",
             "}",
-            "std::span<const DoubleFormula> double_formulas() { return kDoubleFormulas; }",
             "std::span<const GemmTile> gemm_tiles() { return kTiles; }",
             "std::span<const hal::Shader> all_shaders() { return kShaders; }",
-            "std::span<const FusibleFormula> fusible_formulas() { return kFormulas; }",
+            "std::span<const hal::Function> hal::library_functions() { return kFunctions; }",
+            "std::span<const Formula> all_formulas() { return kFormulas; }",
+            "hal::Pieces hal::spirv_pieces() { return {kSpirvWords, kSpirvStarts}; }",
+            "hal::Pieces hal::hlsl_pieces() { return {kHlslWords, kHlslStarts}; }",
             "}\n",
         ]
     )
@@ -88,11 +93,12 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--dxil", action="store_true", help="for Direct3D 12 as well as Vulkan")
     arguments = parser.parse_args()
-    variants = all_variants()
+    variants = all_variants(with_direct3d=arguments.dxil)
     try:
         spirv = compile_variants(variants, Spirv())
         dxil = compile_to_dxil(variants) if arguments.dxil else [b""] * len(variants)
-        write_if_changed(arguments.output, table_source(variants, spirv, dxil))
+        pieces = Linkables([each for each in variants if each.holes], arguments.dxil)
+        write_if_changed(arguments.output, table_source(variants, spirv, dxil, pieces))
     except CompileError as error:
         sys.exit(str(error))
 

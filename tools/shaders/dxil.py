@@ -36,8 +36,8 @@ class Source:
 
 
 def compile_to_dxil(variants: Sequence[Variant]) -> list[bytes]:
-    """Empty for a variant on the matrix units, which no released shader model reaches."""
-    portable = [variant for variant in variants if not variant.needs.matrix]
+    """Empty for a template, and for a variant that has no HLSL."""
+    portable = [variant for variant in variants if variant.has_hlsl and not variant.holes]
     texts = cache.compile_variants(portable, Hlsl())
     sources = [
         Source(variant.name, text.decode(), arguments_for(variant))
@@ -123,11 +123,13 @@ if sys.platform == "win32":
     def _shared_folder() -> "Path | None":
         return None
 
-    def _run_worker(folder: Path) -> None:
+    def compiler_library() -> Path:
         spec = importlib.util.find_spec("slangpy")
         assert spec and spec.origin
-        library = Path(spec.origin).with_name("dxcompiler.dll")
-        subprocess.run([sys.executable, _WORKER, library, folder], check=False)
+        return Path(spec.origin).with_name("dxcompiler.dll")
+
+    def _run_worker(folder: Path) -> None:
+        subprocess.run([sys.executable, _WORKER, compiler_library(), folder], check=False)
 
 else:
 
@@ -136,6 +138,12 @@ else:
 
         rig.prepare()
         return rig.RIG
+
+    def compiler_library() -> Path:
+        from tools.wine import rig
+
+        rig.prepare()
+        return rig.DXC
 
     def _run_worker(folder: Path) -> None:
         from tools.wine import rig

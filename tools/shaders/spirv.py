@@ -13,6 +13,10 @@ from tools.shaders.variant import Needs, Variant
 class Op(IntEnum):
     NAME = 5
     MEMBER_NAME = 6
+    STRING = 7
+    EXTENSION = 10
+    IMPORT = 11
+    EXTENDED = 12
     MEMORY_MODEL = 14
     ENTRY_POINT = 15
     EXECUTION_MODE = 16
@@ -25,6 +29,7 @@ class Op(IntEnum):
     TYPE_POINTER = 32
     CONSTANT = 43
     FUNCTION = 54
+    FUNCTION_END = 56
     FUNCTION_CALL = 57
     VARIABLE = 59
     LOAD = 61
@@ -32,6 +37,7 @@ class Op(IntEnum):
     COPY_MEMORY = 63
     ACCESS_CHAIN = 65
     DECORATE = 71
+    MEMBER_DECORATE = 72
     CONTROL_BARRIER = 224
     ATOMIC_STORE = 228
     TYPE_MATRIX = 4456
@@ -61,8 +67,9 @@ class Capability(IntEnum):
     MATRIX = 6022
 
 
-# Negation, the four operations, remainders, and products of vectors.
-FLOAT_ARITHMETIC = (127, 129, 131, 133, 136, 140, 141, 142, 148)
+# Conversion, which Mesa would otherwise skip on the way to float16 and back; negation, the four
+# operations, remainders, and products of vectors.
+FLOAT_ARITHMETIC = (115, 127, 129, 131, 133, 136, 140, 141, 142, 148)
 READ_MODIFY_WRITES = range(229, 243)
 WORKGROUP, STORAGE_BUFFER = 4, 12  # Storage classes.
 ALIASED, NON_WRITABLE, BINDING, NO_CONTRACTION = 20, 24, 33, 42  # Decorations.
@@ -166,25 +173,26 @@ def declare_access(module: Module, disjoint: bool) -> None:
             module.add_after_last(Op.DECORATE, Op.DECORATE, variable, NON_WRITABLE)
 
 
-def ask_for_ieee_floats(module: Module) -> None:
+def float_controls(width: int, entry_point: int) -> Iterator[Instruction]:
     """Unless asked, a driver may ignore NaN, infinity and -0, truncate to float16, and flush the
     small gradients to zero. plugin/hal/vulkan/pipeline.cc takes out what a driver does not offer.
     """
-    # bfloat16 has a third operand, and no such controls.
-    widths = [each[1] for each in module.each(Op.TYPE_FLOAT) if len(each) == 2]
-    if not widths:
-        return
-    capabilities = [Capability.SPECIAL_VALUES_PRESERVE]
-    modes = [(SPECIAL_VALUES_PRESERVE, width) for width in widths]
-    if 16 in widths:
+    capabilities, modes = [Capability.SPECIAL_VALUES_PRESERVE], [(SPECIAL_VALUES_PRESERVE, width)]
+    if width == 16:
         capabilities += [Capability.ROUNDING_TO_EVEN, Capability.DENORM_PRESERVE]
         # Intel has one rounding mode for all widths.
         modes += [(ROUNDING_TO_EVEN, 16), (ROUNDING_TO_EVEN, 32), (DENORM_PRESERVE, 16)]
+    yield from (Instruction(Op.CAPABILITY, [each]) for each in capabilities)
+    yield from (Instruction(Op.EXECUTION_MODE, [entry_point, *mode]) for mode in modes)
+
+
+def ask_for_ieee_floats(module: Module) -> None:
     [[_, entry_point, *_]] = module.each(Op.ENTRY_POINT)
-    for capability in capabilities:
-        module.add_after_last(Op.CAPABILITY, Op.CAPABILITY, capability)
-    for mode in modes:
-        module.add_after_last(Op.EXECUTION_MODE, Op.EXECUTION_MODE, entry_point, *mode)
+    # bfloat16 has a third operand, and no such controls.
+    for width in [each[1] for each in module.each(Op.TYPE_FLOAT) if len(each) == 2]:
+        for line in float_controls(width, entry_point):
+            if line.operands not in module.each(line.op):
+                module.add_after_last(line.op, line.op, *line.operands)
 
 
 def forbid_contraction(module: Module) -> None:
@@ -252,16 +260,22 @@ def allowed_capabilities(needs: Needs) -> set[int]:
 def finish(variant: Variant, code: bytes) -> bytes:
     """Slang's output, as it is shipped. Raises ValueError if it uses a feature unstated."""
     module = Module(code)
-    # Names are a fifth of the code.
-    module.instructions = [i for i in module.instructions if i.op not in (Op.NAME, Op.MEMBER_NAME)]
     drop_unused_capabilities(module)
     if extra := module.capabilities - allowed_capabilities(variant.needs):
         raise ValueError(f"it uses SPIR-V capabilities {sorted(extra)}, beyond {variant.needs}")
-    declare_access(module, variant.disjoint)
-    ask_for_ieee_floats(module)
+    if not variant.is_cut_up:  # The linker does these for the code that it has put together.
+        # Names are a fifth of the code.
+        names = (Op.NAME, Op.MEMBER_NAME)
+        module.instructions = [each for each in module.instructions if each.op not in names]
+        declare_access(module, variant.disjoint)
+        ask_for_ieee_floats(module)
     if not variant.may_contract:
         forbid_contraction(module)
     if Capability.MEMORY_MODEL in module.capabilities:
         share_across_barriers(module)
+        if variant.holes:  # For the atomics that store a lone byte.
+            module.add_after_last(
+                Op.CAPABILITY, Op.CAPABILITY, Capability.MEMORY_MODEL_DEVICE_SCOPE
+            )
         refuse_matrices_in_structs(module)
     return module.code()

@@ -7,15 +7,18 @@ from tools.shaders import spirv
 from tools.shaders.slang import CompileError, compile_source
 from tools.shaders.variant import Variant
 
-# This warning mistakes the push constants' Direct3D register for a Vulkan binding.
-QUIET = ("-warnings-disable", "39001")
+
+def quiet(variant: Variant) -> tuple[str, ...]:
+    # The first warning mistakes the push constants' Direct3D register for a Vulkan binding. The
+    # second is of floats that widen to doubles, as they must where one text serves every dtype.
+    return ("-warnings-disable", "39001,30082" if variant.needs.float64 else "39001")
 
 
 class Spirv:
     def flags(self, variant: Variant) -> tuple[str, ...]:
         # Drivers optimise anyway, and inlining here makes the code five times larger.
-        flags: tuple[str, ...] = ("-target", "spirv", "-profile", "spirv_1_5", "-O0", *QUIET)
-        flags += ("-DTARGET_SPIRV",)
+        flags: tuple[str, ...] = ("-target", "spirv", "-profile", "spirv_1_5", "-O0")
+        flags += (*quiet(variant), "-DTARGET_SPIRV")
         if variant.needs.subgroups or variant.needs.integer_dot:
             # It says that the shader goes beyond the profile, which spirv.finish() looks into.
             flags += ("-warnings-disable", "41012")
@@ -25,7 +28,7 @@ class Spirv:
 
     def recipe(self, variant: Variant) -> tuple[str, ...]:
         """All that decides the code, beside the source."""
-        facts = (variant.needs, variant.disjoint, variant.may_contract)
+        facts = (variant.needs, variant.disjoint, variant.may_contract, variant.is_cut_up)
         return (*self.flags(variant), repr(facts), _finishing_code())
 
     def compile(self, variant: Variant) -> bytes:
@@ -40,7 +43,15 @@ class Hlsl:
     def recipe(self, variant: Variant) -> tuple[str, ...]:
         # Without line numbers, an edit recompiles only the DXIL that it changes.
         profile = f"sm_{shader_model(variant)}"
-        return ("-target", "hlsl", "-profile", profile, "-line-directive-mode", "none", *QUIET)
+        return (
+            "-target",
+            "hlsl",
+            "-profile",
+            profile,
+            "-line-directive-mode",
+            "none",
+            *quiet(variant),
+        )
 
     def compile(self, variant: Variant) -> bytes:
         return compile_source(variant.name, variant.source, self.recipe(variant))

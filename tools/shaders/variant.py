@@ -12,6 +12,7 @@ PLUGIN_FOLDER = Path(__file__).resolve().parents[2] / "plugin"
 MODULE_FOLDER = PLUGIN_FOLDER / "shaders/modules"
 # The module `elements` includes this, and every shader imports that.
 SHARED_TYPES = "shaders/types.h"
+BITS = ("bits8", "bits16", "bits32", "bits64")
 # A shader lies beside its host code, and no two have the same name.
 SHADER_FILES = {path.name: path for path in PLUGIN_FOLDER.rglob("*.slang")}
 
@@ -54,7 +55,7 @@ def imported_text(source: str) -> str:
 
 def shared_constants(header: str) -> dict[str, int]:
     """The whole numbers that a header of parameters names."""
-    found = re.findall(r"static const \w+ (k\w+) = (\d+);", read(f"primitives/{header}"))
+    found = re.findall(r"static const \w+ (k\w+) = (\d+);", read(header))
     return {name: int(value) for name, value in found}
 
 
@@ -78,6 +79,28 @@ class Needs:
     matrix: "MatrixShape | None" = None
     float64: bool = False
     integer_dot: bool = False
+    half_dot: bool = False
+    cannot_link: bool = False
+    """It is built only for Direct3D 12, where generating its kernel would take a compiler."""
+
+
+@dataclass(frozen=True)
+class Export:
+    """A function that generated kernels can call."""
+
+    name: str
+    result: str
+    parameters: tuple[tuple[str, str], ...]
+    body: str
+
+    @property
+    def symbol(self) -> str:
+        return self.name if self.name.startswith("formula") else f"do_{self.name}".replace(".", "x")
+
+    @property
+    def definition(self) -> str:
+        parameters = ", ".join(map(" ".join, self.parameters))
+        return f"{self.result} {self.symbol}({parameters}) {{\n{self.body}\n}}"
 
 
 @dataclass(frozen=True)
@@ -92,6 +115,21 @@ class Variant:
     """Whether what it writes never overlaps what it reads, so that loads may be moved."""
     may_contract: bool = False
     """Whether a driver may reorder its arithmetic and fuse multiply-adds, as long sums need."""
+    holes: tuple[str, ...] = ()
+    """A template's: the functions that the plugin may replace as it runs."""
+    helpers: tuple[str, ...] = ()
+    """Those of its own that they may call, beside what template.slang has."""
+    exports: tuple[Export, ...] = ()
+    """Those of a module of the library."""
+
+    @property
+    def is_cut_up(self) -> bool:
+        return bool(self.holes or self.exports)
+
+    @property
+    def has_hlsl(self) -> bool:
+        """No released shader model reaches the matrix units."""
+        return not self.needs.matrix
 
     @property
     def source(self) -> str:
@@ -99,6 +137,7 @@ class Variant:
         features = (
             f"#define SIXTEEN_BIT {self.needs.sixteen_bit:d}\n"
             f"#define SUBGROUPS {self.needs.subgroups:d}\n"
+            f"#define TEMPLATE {bool(self.holes):d}\n"
         )
         if self.needs.integer_dot:
             features += "#define INTEGER_DOT\n"
@@ -112,7 +151,7 @@ class Variant:
         # Code that is only there for 16-bit types does not show that this variant has any.
         unasked = r"//[^\n]*|#if SIXTEEN_BIT.*?#e(ndif|lse)"
         code = re.sub(unasked, "", self.definitions + expand(self.file), flags=re.DOTALL)
-        has_16_bit_elements = bool(re.search(r"\b(Float|Bfloat|Bits)16\b", code))
+        has_16_bit_elements = bool(re.search(r"\b(Float|Bfloat|Bits|Native)16\b", code))
         gains = replace(
             self.needs,
             sixteen_bit=self.needs.sixteen_bit or has_16_bit_elements,
@@ -134,7 +173,7 @@ def wide(dtype: str) -> str:
 
 def element(dtype: str) -> str:
     """The Slang type that loads and stores a dtype."""
-    return dtype.capitalize()
+    return f"Native16<{dtype.capitalize()}>" if dtype.endswith("int16") else dtype.capitalize()
 
 
 def variant(name: str, file: str, **definitions: "str | int") -> Variant:

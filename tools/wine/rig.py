@@ -62,6 +62,14 @@ def prepare(tensorflow: str = TENSORFLOW) -> None:
         _prepare_wine()
 
 
+def is_usable() -> bool:
+    """Whether it has been built, and can be entered without a password."""
+    as_root = ["sh", "-c", "sudo -n true" if _AS_ROOT else "true"]
+    return (RIG / "prefix.built").exists() and not subprocess.run(
+        as_root, capture_output=True
+    ).returncode
+
+
 def headers() -> dict[str, str]:
     """Those of the Windows SDK that mingw lacks."""
     prepare()

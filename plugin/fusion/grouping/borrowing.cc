@@ -26,7 +26,7 @@ class Borrowing {
       for (int member : groups[group].members) group_of_[member] = group;
     }
     for (int index = 0; index < graph_.size(); ++index) {
-      if (group_of_[index] < 0)
+      if (group_of_[index] < 0 || parts_[index].multiplies())
         std::ranges::for_each(graph_.nodes[index].inputs, [&](Edge input) { store(input); });
     }
     // The first users are those of the forward pass, and what they store the gradient can read.
@@ -57,6 +57,7 @@ class Borrowing {
     std::map<int, std::map<Edge, DType>> by_lender;
     already_read_.clear();
     for (int member : group.members) {
+      if (parts_[member].multiplies()) continue;
       for_each_tensor(member, [&](Edge input, DType dtype) {
         int lender = group_of_[input.node];
         if (lender != borrower) by_lender[lender][input] = dtype;

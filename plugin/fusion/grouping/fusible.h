@@ -3,18 +3,19 @@
 
 #include <optional>
 
-#include "fusion/program/roles.h"
+#include "fusion/program/program.h"
 #include "graph/constants.h"
 
 namespace tfdml::fusion {
 
-std::optional<float> scalar_constant(const Graph& graph, Edge edge);
+std::optional<double> scalar_constant(const Graph& graph, Edge edge);
 // Whether input `index` of a node that plays this part is a constant that becomes part of a
 // program.
 bool is_literal(const Graph& graph, const GraphNode& node, const Part& part, int index);
 
 DType input_dtype(const GraphNode& node, const Part& part, int index);
-DType result_dtype(const GraphNode& node, const Part& part);
+// But for its operands and its sizes.
+Step step_of(const GraphNode& node, const Part& part);
 // From the static shape, with a guess for what that leaves open. Only speed may depend on it.
 double estimated_elements(const Graph& graph, Edge edge);
 

@@ -52,8 +52,10 @@ class Grouping {
         users_(analysis.users),
         labels_(analysis.labels),
         clusters_(past_constants(analysis)) {
-    for (const Part& part : parts_) {
-      traits_.push_back({part.reduces(), part.writes_variable(), part.role == Role::kPack});
+    for (int index = 0; index < graph_.size(); ++index) {
+      const Part& part = parts_[index];
+      traits_.push_back({part.reduces(), part.writes_variable(), part.role == Role::kPack,
+                         part.is_elementwise() && step_of(node(index), part).divides_integers()});
     }
     for (int index : order_ | std::views::reverse) join_only_user(index);
     for (bool is_wide : {false, true}) {
@@ -64,13 +66,14 @@ class Grouping {
     for (int index : order_) join_read_after_update(index);
     for (int index : order_) join_read_before_update(index);
     join_side_by_side(loop_labels(graph_));
+    for (int index : order_ | std::views::reverse) join_product(index);
   }
 
   std::vector<Group> groups() {
     std::vector<Group> result;
     std::map<int, size_t> by_cluster;
     for (int index : order_) {
-      if (!is_fusible(index)) continue;
+      if (!is_fusible(index) && clusters_.size(index) == 1) continue;
       auto [entry, is_new] = by_cluster.try_emplace(clusters_.find(index), result.size());
       if (is_new) result.emplace_back();
       result[entry->second].members.push_back(index);
@@ -80,11 +83,13 @@ class Grouping {
 
  private:
   struct Traits {
-    bool reduces, updates, is_wide;
+    bool reduces, updates, is_wide, divides, multiplies = false;
   };
 
   const GraphNode& node(int index) const { return graph_.nodes[index]; }
-  bool is_fusible(int index) const { return parts_[index].role != Role::kNone; }
+  bool is_fusible(int index) const {
+    return parts_[index].role != Role::kNone && !parts_[index].multiplies();
+  }
   bool is_read(int index) const { return part_of(node(index).op).role == Role::kRead; }
   bool updates(int update, int read) const {
     return parts_[update].writes_variable() && node(update).inputs[0] == node(read).inputs[0];
@@ -104,7 +109,7 @@ class Grouping {
   }
 
   // Updates stay apart from the reductions that give their gradients. Those hold reads of the same
-  // variables, which an update in place would have to copy.
+  // variables, which an update in place would have to copy. And none may follow a failed division.
   bool join(int a, int b, bool is_wide = false) {
     if (!is_fusible(a) || !is_fusible(b) || labels_[a] != labels_[b] ||
         node(a).device != node(b).device) {
@@ -112,8 +117,10 @@ class Grouping {
     }
     Traits first = traits_of(a), second = traits_of(b);
     Traits both{first.reduces || second.reduces, first.updates || second.updates,
-                first.is_wide || second.is_wide || is_wide};
-    if ((both.reduces && both.updates) ||
+                first.is_wide || second.is_wide || is_wide, first.divides || second.divides,
+                first.multiplies || second.multiplies};
+    if (((both.reduces || both.divides || both.multiplies) && both.updates) ||
+        (first.multiplies && second.multiplies) || (both.multiplies && both.is_wide) ||
         clusters_.size(a) + clusters_.size(b) >
             (both.is_wide ? kLargestWideCluster : kLargestCluster)) {
       return false;
@@ -176,6 +183,30 @@ class Grouping {
         return are_together(user, update) || !takes_value(user, read);
       };
       if (!users_[read].empty() && std::ranges::all_of(users_[read], is_inside)) join(read, update);
+    }
+  }
+
+  // A cluster takes one product, the last that feeds it, in whose writer it then runs.
+  void join_product(int index) {
+    if (!parts_[index].multiplies()) return;
+    for (int user : users_[index]) {
+      Traits traits = traits_of(user);
+      if (!is_fusible(user) || !takes_value(user, index) || traits.multiplies || traits.updates ||
+          traits.is_wide || labels_[user] != labels_[index] ||
+          node(user).device != node(index).device) {
+        continue;
+      }
+      clusters_.try_merge(index, user);
+      if (!are_together(index, user)) continue;
+      traits.multiplies = true;
+      traits_[clusters_.find(index)] = traits;
+      return join_users(index, user);
+    }
+  }
+
+  void join_users(int value, int member) {
+    for (int user : users_[value]) {
+      if (join(member, user) && parts_[user].is_view()) join_users(user, member);
     }
   }
 

@@ -26,7 +26,7 @@ struct Analysis {
   Graph with_loops;
 };
 
-// Every fusible node is a member of one.
+// Every fusible node is a member of one, but for a product that has joined none.
 std::vector<Group> form_groups(const Analysis& analysis);
 
 // A gradient uses many values of the forward pass. Where it moves fewer bytes so, a group computes

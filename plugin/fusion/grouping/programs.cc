@@ -10,6 +10,7 @@
 #include "fusion/passes.h"
 #include "graph/control_flow.h"
 #include "graph/static_shapes.h"
+#include "runtime/platform.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -46,6 +47,9 @@ Analysis::Analysis(const Graph& given)
 }
 
 void fuse_programs(Graph& graph) {
+  std::vector<Device*> devices = Platform::get().open_devices();
+  if (std::ranges::any_of(devices, [](Device* each) { return !each->features().generates; }))
+    return;
   Analysis analysis(graph);
   const std::vector<Part>& parts = analysis.parts;
   std::vector<Group> groups = form_groups(analysis);
@@ -60,7 +64,8 @@ void fuse_programs(Graph& graph) {
     for (int member : group.members) group_of[member] = static_cast<int>(translations.size());
     std::vector<int> nodes = group.members;
     nodes.insert(nodes.end(), group.borrowed.begin(), group.borrowed.end());
-    std::ranges::sort(nodes, {}, [&](int node) { return position[node]; });
+    std::ranges::sort(nodes, {},
+                      [&](int node) { return parts[node].multiplies() ? -1 : position[node]; });
     Translation& translation = translations.emplace_back(graph);
     for (int node : nodes) translation.add(node, parts[node]);
     wanted.insert(translation.inputs().begin(), translation.inputs().end());
@@ -88,7 +93,9 @@ void fuse_programs(Graph& graph) {
     }
   }
   for (size_t group = 0; group < groups.size(); ++group) {
-    graph.add(translations[group].fused_node(graph.nodes[groups[group].members.back()]));
+    GraphNode fused = translations[group].fused_node(graph.nodes[groups[group].members.back()]);
+    for (Device* device : devices) translations[group].rehearse(*device, fused);
+    graph.add(std::move(fused));
   }
   for (auto [member, successor] : successors) graph.retire(member, successor.node);
   for (int index = 0; index < graph.size(); ++index) {

@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 #include "fusion/grouping/fusible.h"
-#include "primitives/fused/interpreter.h"
+#include "fusion/program/fused_op.h"
+#include "graph/proven_shapes.h"
+#include "graph/static_shapes.h"
 #include "tf/kernel/own_ops.h"
 
 namespace tfdml::fusion {
@@ -35,7 +37,7 @@ int Translation::operand(Edge edge, DType dtype) {
   if (auto found = steps_.find(edge); found != steps_.end()) return found->second;
   const GraphNode& source = graph_.nodes[edge.node];
   Step step{.dtype = dtype};
-  if (std::optional<float> constant = scalar_constant(graph_, edge)) {
+  if (std::optional<double> constant = scalar_constant(graph_, edge)) {
     wait_as(source);
     step.constant = *constant;
   } else {
@@ -59,17 +61,7 @@ void Translation::take_sizes(Edge edge, Step& step) {
 
 void Translation::add(int index, const Part& part) {
   const GraphNode& node = graph_.nodes[index];
-  const Attributes& attributes = node.attributes;
-  Step step{part.role,
-            result_dtype(node, part),
-            {},
-            part.formula ? find_formula(part.formula) : -1,
-            part.fold};
-  step.op = node.op;
-  step.attributes = attributes;
-  step.attributes.erase_private();
-  step.keeps_axes = attributes.flag("keep_dims");
-  if (attributes.has("squeeze_dims")) step.sizes = attributes.integers("squeeze_dims");
+  Step step = step_of(node, part);
   for (int i = 0; i < node.data_inputs(); ++i) {
     if (i == part.sizes_input()) {
       take_sizes(node.inputs[i], step);
@@ -104,7 +96,34 @@ GraphNode Translation::fused_node(const GraphNode& namesake) const {
   node.attributes.set_dtypes("Tin", input_dtypes_);
   node.attributes.set_dtypes("Tout", output_dtypes);
   node.attributes.set_text("program", encoded);
+  if (std::ranges::any_of(program_.steps, &Step::divides_integers)) {
+    node.attributes.set_flag(kDividesIntegers, true);
+  }
   return node;
+}
+
+// A kernel depends on the pattern of its sizes alone, so a guess at the batch's mostly serves.
+void Translation::rehearse(Device& device, const GraphNode& fused) const {
+  constexpr int64_t kLikelySize = 32;
+  std::vector<View> views;
+  auto guess = [&](Dims shape, DType dtype) {
+    std::ranges::replace_if(shape, [](int64_t size) { return size < 0; }, kLikelySize);
+    views.push_back(View::dense(0, dtype, shape));
+  };
+  if (!sizes_.empty()) return;
+  for (int variable = 0; variable < program_.variables; ++variable) {
+    std::optional<Dims> shape = declared_shape_of_variable(graph_, variables_[variable]);
+    if (!shape) return;
+    guess(*shape, std::ranges::find_if(program_.steps, [&](const Step& step) {
+                    return step.is_of_variable() && step.index == variable;
+                  })->dtype);
+  }
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const Dims* shape = static_shape(graph_, inputs_[i]);
+    if (!shape) return;
+    guess(*shape, input_dtypes_[i]);
+  }
+  rehearse_fused_op(device, fused.attributes, std::move(views));
 }
 
 }  // namespace tfdml::fusion

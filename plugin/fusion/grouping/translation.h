@@ -6,10 +6,12 @@
 
 #include "fusion/program/program.h"
 #include "graph/graph.h"
+#include "runtime/device.h"
 
 namespace tfdml::fusion {
 
-// Builds the fused op for some fusible nodes, added with producers first.
+// Builds the fused op for some fusible nodes, added with producers first. A product comes before
+// all others, so that its operands are inputs.
 class Translation {
  public:
   explicit Translation(const Graph& graph) : graph_(graph) {}
@@ -20,6 +22,8 @@ class Translation {
   // Makes the value of a node that was added an output, and gives its port.
   int add_output(int node);
   GraphNode fused_node(const GraphNode& namesake) const;
+  // Starts to compile its kernels, if the shapes of its inputs can be guessed.
+  void rehearse(Device& device, const GraphNode& fused) const;
 
  private:
   int append(Step step);

@@ -7,7 +7,7 @@
 
 namespace tfdml::fusion {
 
-// Computes each stage in as few passes as the interpreter's limits allow. The values that are kept,
+// Computes each stage in as few passes as a kernel's bindings allow. The values that are kept,
 // or that another pass reads, are stored.
 std::vector<Schedule::Pass> assemble(const std::vector<Value>& values, const Stages& stages);
 

@@ -1,11 +1,18 @@
 // The op that fused nodes become, and its kernel.
+#include "fusion/program/fused_op.h"
+
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <mutex>
 
 #include "fusion/program/op_by_op.h"
-#include "fusion/program/schedule.h"
+#include "fusion/program/program_bounds.h"
+#include "fusion/program/value_memory.h"
+#include "primitives/products/epilogue.h"
+#include "runtime/commands/trace.h"
+#include "runtime/rehearsal.h"
+#include "tf/kernel/kernels.h"
+#include "tf/kernel/own_ops.h"
 #include "tf/kernel/variables.h"
 
 namespace tfdml::ops {
@@ -15,104 +22,72 @@ void fused_program(Context& context);
 namespace tfdml::fusion {
 namespace {
 
-// A node's program, and its schedule for the shapes that it saw last.
-class Plans {
+// One call of the op, in generated kernels.
+class ProgramRun {
  public:
-  explicit Plans(std::string_view encoded) : program(Program::decode(encoded)) {}
+  ProgramRun(Context& context, const Program& program, const Signature& signature,
+             const std::vector<View>& inputs)
+      : context_(context), program_(program), signature_(signature), inputs_(inputs) {}
 
-  std::shared_ptr<const Schedule> for_inputs(const Signature& signature) {
-    std::lock_guard lock(mutex_);
-    if (!last_ || last_->signature != signature) {
-      last_ = std::make_shared<Schedule>(make_schedule(program, signature));
+  // If it declines, or memory runs out, no variable has changed.
+  void run() {
+    require(context_.device.features().generates);
+    if (const Step* step = program_.product()) {
+      multiply(*step);
+    } else {
+      plan();
     }
-    return last_;
-  }
-
-  const Program program;
-
- private:
-  std::mutex mutex_;
-  std::shared_ptr<const Schedule> last_;
-};
-
-// Where the values of one run lie.
-class ValueMemory {
- public:
-  ValueMemory(Context& context, const Schedule& schedule, const std::vector<View>& inputs)
-      : context_(context), schedule_(schedule), inputs_(inputs), views_(schedule.values.size()) {
-    int64_t bytes = 0;
-    for (const Schedule::Pass& pass : schedule.passes) {
-      for (const auto* outputs : {&pass.body.outputs, &pass.epilogue.outputs}) {
-        for (int index : *outputs) bytes += room_in_arena(index);
-      }
+    sweep(context_.device, std::move(sweeps_), fault_);
+    for (auto [value, variable] : schedule_.late_variables) {
+      copy(context_.device, (*memory_)[value].flat(), inputs_[variable].flat());
     }
-    if (bytes > 0) arena_.emplace(context.device, DType::kBool, Dims{bytes});
-  }
-
-  // Scalars lie together, as many passes of one dispatch may each have one.
-  Region arena() const { return arena_ ? arena_->region() : Region{}; }
-
-  const View& operator[](int index) {
-    if (!views_[index]) views_[index] = locate(index).reshape(schedule_.values[index].shape);
-    return *views_[index];
-  }
-
-  Routine routine(const Schedule::Routine& given) {
-    Routine result{given.shape, given.program};
-    for (int index : given.inputs) result.inputs.push_back((*this)[index]);
-    for (int index : given.outputs) result.outputs.push_back((*this)[index]);
-    return result;
   }
 
  private:
-  // A pack's room is the sum of its items'.
-  int64_t room_in_arena(int index) const {
-    const Value& value = schedule_.values[index];
-    return value.shape.empty() && value.variable < 0 && value.output < 0 ? kScalarBytes : 0;
+  void plan() {
+    schedule_ = make_schedule(program_, signature_);
+    if (std::ranges::any_of(schedule_.values, &Value::is_checked)) {
+      fault_ = context_.fault(kDivisionByZero);
+    }
+    memory_.emplace(context_, schedule_, inputs_);
+    for (const Schedule::Pass& pass : schedule_.passes) sweeps_.push_back(memory_->sweep_of(pass));
   }
 
-  View locate(int index) {
-    const Value& value = schedule_.values[index];
-    if (value.kind == Value::Kind::kView) return (*this)[value.operands[0]];
-    if (value.kind == Value::Kind::kInput || value.variable >= 0) {
-      return inputs_[value.variable >= 0 ? value.variable : index];
+  // The product's own kernel works out its shape. Only then can what follows be planned.
+  void multiply(const Step& step) {
+    std::vector<View> operands;
+    for (int operand : step.operands) {
+      operands.push_back(inputs_[program_.variables + program_.steps[operand].index]);
     }
-    if (value.output >= 0) {
-      return context_.output(value.output, schedule_.output_shapes[value.output],
-                             schedule_.reusable[value.output]);
-    }
-    if (value.pack >= 0) return (*this)[value.pack].flat().slice(0, value.place_in_pack, 1);
-    if (value.kind != Value::Kind::kPack && !room_in_arena(index)) {
-      return temporaries_.emplace_back(context_.device, value.dtype, value.shape);
-    }
-    View view = View::dense(arena_->address + used_, value.dtype, value.shape);
-    used_ += view.elements() * kScalarBytes;
-    return view;
+    StepOp op(step, std::move(operands),
+              step.index < 0 ? step.sizes : signature_.sizes[step.index]);
+    Node node(op_definitions().at(step.op), find_kernel(step.op, step.attributes), step.attributes);
+    Context part(context_, node, op.inputs, {step.dtype});
+    std::optional<Epilogue> epilogue;
+    part.place_output = [&](const Dims& shape) {
+      signature_.product = shape;
+      plan();
+      auto writer = sweeps_.begin() + schedule_.writer;
+      sweep(context_.device, {sweeps_.begin(), writer}, fault_);
+      epilogue = {memory_->room_for_product(step.dtype, shape), std::move(*writer), fault_};
+      sweeps_.erase(sweeps_.begin(), writer + 1);
+      part.epilogue = &*epilogue;
+      return epilogue->result;
+    };
+    trace::Scope scope(step.name, step.op, context_.device.ordinal());
+    node.kernel(part);
+    apply(context_.device, part.take_epilogue());
   }
-
-  static constexpr int64_t kScalarBytes = 16;  // So that a pack starts on a quad.
 
   Context& context_;
-  const Schedule& schedule_;
+  const Program& program_;
+  Signature signature_;
   const std::vector<View>& inputs_;
-  std::vector<std::optional<View>> views_;
-  std::vector<Scratch> temporaries_;
-  std::optional<Scratch> arena_;
-  int64_t used_ = 0;
+  Schedule schedule_;
+  std::optional<ValueMemory> memory_;
+  std::vector<Sweep> sweeps_;
+  Fault fault_ = kNoFault;
 };
-
-// If memory runs out, it does so before any variable has changed.
-void run(Context& context, const Schedule& schedule, const std::vector<View>& inputs) {
-  ValueMemory memory(context, schedule, inputs);
-  std::vector<InterpreterPass> passes;
-  for (const Schedule::Pass& pass : schedule.passes) {
-    passes.push_back({memory.routine(pass.body), memory.routine(pass.epilogue), pass.folds});
-  }
-  interpret(context.device, std::move(passes), memory.arena());
-  for (auto [value, variable] : schedule.late_variables) {
-    copy(context.device, memory[value].flat(), inputs[variable].flat());
-  }
-}
 
 // For each variable, the last that is the same one, as fetching it again may have moved it.
 std::vector<int> identities_of(Context& context, std::span<const View> variables) {
@@ -129,13 +104,25 @@ std::vector<int> identities_of(Context& context, std::span<const View> variables
 }
 
 }  // namespace
+
+void rehearse_fused_op(Device& device, Attributes attributes, std::vector<View> inputs) {
+  rehearse([=, &device]() mutable {
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i].address = make_address(0, i, 0);
+    Node node(op_definitions().at(kFusedOp), ops::fused_program, attributes);
+    std::vector<DType> outputs;
+    for (int64_t dtype : attributes.integers("Tout")) outputs.push_back(static_cast<DType>(dtype));
+    Context context(device, node, inputs, outputs);
+    node.kernel(context);
+  });
+}
+
 }  // namespace tfdml::fusion
 
 void tfdml::ops::fused_program(Context& context) {
   using namespace fusion;
-  Plans& plans = *context.node.state(
-      [&] { return std::make_shared<Plans>(context.attributes.text("program")); });
-  int count = plans.program.variables, first_sizes = context.input_count() - plans.program.sizes;
+  const Program& program =
+      context.node.state([&] { return Program::decode(context.attributes.text("program")); });
+  int count = program.variables, first_sizes = context.input_count() - program.sizes;
   std::optional<Variables> variables;
   if (count > 0) variables.emplace(context, count, VariableUse::kWhole);
 
@@ -145,19 +132,20 @@ void tfdml::ops::fused_program(Context& context) {
     inputs.push_back(i < count ? (*variables)[i] : context.input(i));
     signature.shapes.push_back(inputs.back().shape);
   }
-  for (int i = first_sizes; i < context.input_count(); ++i)
+  for (int i = first_sizes; i < context.input_count(); ++i) {
     signature.sizes.push_back(context.integers(i));
-  for (const Step& step : plans.program.steps) {
-    bool is_of_variable = step.role == Role::kRead || Part{step.role}.writes_variable();
-    context.check(!is_of_variable || inputs[step.index].dtype == step.dtype,
+  }
+  for (const Step& step : program.steps) {
+    context.check(!step.is_of_variable() || inputs[step.index].dtype == step.dtype,
                   "a variable's dtype is not what its handle says");
   }
   signature.identities = identities_of(context, std::span(inputs).first(count));
-  std::shared_ptr<const Schedule> schedule;
+  ProgramBounds bounds(context, program, inputs);
+  signature.checked = bounds.unsafe_divisions();
   try {
-    schedule = plans.for_inputs(signature);
+    ProgramRun(context, program, signature, inputs).run();
   } catch (const Declined&) {
-    return run_op_by_op(context, plans.program, signature, inputs);
+    run_op_by_op(context, program, signature, inputs);
   }
-  run(context, *schedule, inputs);
+  bounds.note_for_outputs();
 }

@@ -20,9 +20,10 @@ Result owned(Scratch scratch) {
 }
 
 Result constant_result(Device& device, const Step& step) {
-  Scratch single(device, DType::kFloat32, {});
-  device.memory.upload(single.address, &step.constant, sizeof step.constant);
-  return owned(converted(device, single, step.dtype));
+  Scratch wide(device, total_dtype(step.dtype), {});
+  uint64_t bits = bits_of_value(step.dtype, step.constant);
+  device.memory.upload(wide.address, &bits, wide.bytes());
+  return owned(converted(device, wide, step.dtype));
 }
 
 void update(Device& device, const Step& step, const View& variable, const View& value) {
@@ -49,15 +50,19 @@ Result run_node(Context& context, const Step& step, std::vector<Result> operands
   }
   std::vector<View> inputs;
   for (const Result& operand : operands) inputs.push_back(operand.view);
-  std::vector<int32_t> narrowed(sizes.begin(), sizes.end());
-  if (int at = part.sizes_input(); at >= 0) {
-    inputs.insert(inputs.begin() + at, View::dense(reinterpret_cast<Address>(narrowed.data()),
-                                                   DType::kInt32, {std::ssize(sizes)}));
-  }
-  return owned(run_part(context, step.op, step.attributes, inputs, step.dtype));
+  StepOp op(step, std::move(inputs), sizes);
+  return owned(run_part(context, step.op, step.attributes, op.inputs, step.dtype));
 }
 
 }  // namespace
+
+StepOp::StepOp(const Step& step, std::vector<View> operands, const Dims& sizes)
+    : inputs(std::move(operands)), sizes_(sizes.begin(), sizes.end()) {
+  if (int at = Part{step.role}.sizes_input(); at >= 0) {
+    inputs.insert(inputs.begin() + at, View::dense(reinterpret_cast<Address>(sizes_.data()),
+                                                   DType::kInt32, {std::ssize(sizes)}));
+  }
+}
 
 void run_op_by_op(Context& context, const Program& program, const Signature& signature,
                   std::span<const View> inputs) {

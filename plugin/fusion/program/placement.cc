@@ -72,8 +72,7 @@ class Placement {
         is_used[operand] = true;
         if (waits_for(value, other)) is_kept[operand] = true;
         bool is_alike = value.is_computed() && other.shape == value.shape;
-        if (is_alike && other.kind != Value::Kind::kConstant)
-          family_[family(operand)] = family(index);
+        if (is_alike && !other.is_constant()) family_[family(operand)] = family(index);
         if (!is_alike || !can_wait_[index]) can_wait_[operand] = false;
       }
     }

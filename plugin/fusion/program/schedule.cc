@@ -1,6 +1,7 @@
 #include "fusion/program/schedule.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -15,56 +16,61 @@ int holder_of(const std::vector<Value>& values, int index) {
 }
 
 // Walks back from the last value, so as to know which inputs are still to be read.
-void place_results(Schedule& schedule, int variables) {
+void place_results(Schedule& schedule, const Program& program) {
   std::vector<Value>& values = schedule.values;
   schedule.reusable.resize(schedule.output_shapes.size());
   std::vector<bool> is_read_later(values.size());
-  auto place = [&](const Schedule::Routine& routine) {
-    for (auto index = routine.computed.rbegin(); index != routine.computed.rend(); ++index) {
-      Value& value = values[*index];
+  // A product reads its operands while its results are written.
+  for (int operand : program.product() ? program.product()->operands : std::vector<int>{}) {
+    is_read_later[program.variables + program.steps[operand].index] = true;
+  }
+  auto note_reads = [&](const Routine& routine) {
+    for (const Operand& input : routine.inputs)
+      is_read_later[holder_of(values, input.tensor)] = true;
+  };
+  auto place = [&](const Routine& routine, bool reuses) {
+    for (const Operand& output : routine.outputs) {
+      Value& value = values[output.tensor];
       if (value.variable >= 0 && is_read_later[value.variable]) {
-        schedule.late_variables.emplace_back(*index, std::exchange(value.variable, -1));
+        schedule.late_variables.emplace_back(output.tensor, std::exchange(value.variable, -1));
       }
       // Taking an input of another pass would make this one wait for that.
-      for (int input : routine.inputs) {
-        int holder = holder_of(values, input);
-        if (value.output >= 0 && holder >= variables &&
+      for (const Operand& input : routine.inputs) {
+        int holder = holder_of(values, input.tensor);
+        if (reuses && value.output >= 0 && holder >= program.variables &&
             values[holder].kind == Value::Kind::kInput && !is_read_later[holder] &&
-            values[input].dtype == value.dtype && values[input].shape == value.shape) {
+            values[input.tensor].dtype == value.dtype &&
+            values[input.tensor].shape == value.shape) {
           schedule.reusable[value.output].push_back(holder);
         }
       }
-      for (int operand : value.operands) is_read_later[holder_of(values, operand)] = true;
     }
   };
-  for (auto pass = schedule.passes.rbegin(); pass != schedule.passes.rend(); ++pass) {
+  for (Schedule::Pass& pass : schedule.passes | std::views::reverse) {
     // One line's epilogue may run while another's body still does.
-    std::vector<int> marked;
-    for (int input : pass->body.inputs) {
-      int holder = holder_of(values, input);
-      if (!is_read_later[holder]) marked.push_back(holder);
-    }
-    for (int holder : marked) is_read_later[holder] = true;
-    place(pass->epilogue);
-    for (int holder : marked) is_read_later[holder] = false;
-    for (int input : pass->epilogue.inputs) is_read_later[holder_of(values, input)] = true;
-    place(pass->body);
+    note_reads(pass.epilogue);
+    place(pass.body, true);
+    note_reads(pass.body);
+    place(pass.epilogue, false);
   }
 }
 
 }  // namespace
 
-Schedule make_schedule(const Program& program, Signature signature) {
+Schedule make_schedule(const Program& program, const Signature& signature) {
   Values values = lower(program, signature);
   Stages stages = plan_stages(values.all);
-  Schedule schedule{std::move(signature), std::move(values.all), std::move(values.output_shapes)};
+  Schedule schedule{std::move(values.all), std::move(values.output_shapes)};
   schedule.passes = assemble(schedule.values, stages);
   for (const Schedule::Pass& pass : schedule.passes) {
-    const Dims& shape = pass.body.shape;
-    require(std::ssize(shape) - std::ranges::count(shape, 1) <= kMaxWalkRank &&
-            product(shape) <= INT32_MAX);
+    const Routine& body = pass.body;
+    require(product(body.shape) <= INT32_MAX);
+    if (std::ranges::count(body.program, Instruction::Kind::kProduct, &Instruction::kind)) {
+      schedule.writer = static_cast<int>(&pass - schedule.passes.data());
+    }
   }
-  place_results(schedule, program.variables);
+  require(schedule.writer >= 0 || !program.product());
+  place_results(schedule, program);
   return schedule;
 }
 

@@ -1,30 +1,21 @@
-// Turns a fused op's program into passes of the interpreter, once the shapes are known.
+// Turns a fused op's program into sweeps, once the shapes are known.
 #pragma once
 
 #include <vector>
 
 #include "fusion/program/values.h"
-#include "primitives/fused/interpreter.h"
+#include "primitives/generated/sweep.h"
 
 namespace tfdml::fusion {
 
 struct Schedule {
-  // As the interpreter's, with values for views.
-  struct Routine {
-    Dims shape;
-    std::vector<Instruction> program;
-    std::vector<int> inputs, outputs;
-    std::vector<int> computed;  // In order.
-  };
-  struct Pass {
-    Routine body, epilogue;
-    std::vector<Fold> folds;
-  };
+  // Its operands have no views, and their `tensor` is a value.
+  using Pass = Sweep;
 
-  Signature signature;
   std::vector<Value> values;
   std::vector<Dims> output_shapes;
   std::vector<Pass> passes;
+  int writer = -1;  // The pass that takes the product's sums.
   // For each output, the inputs whose place it may take.
   std::vector<std::vector<int>> reusable;
   // Values that are copied to their variables at the end, as the old ones are read after them.
@@ -32,6 +23,6 @@ struct Schedule {
 };
 
 // Declines shapes that do not fit together, or that are beyond the shaders.
-Schedule make_schedule(const Program& program, Signature signature);
+Schedule make_schedule(const Program& program, const Signature& signature);
 
 }  // namespace tfdml::fusion

@@ -42,10 +42,20 @@ Dims expanded(Dims shape, const Dims& axes) {
 
 }  // namespace
 
-Dims combined_shape(const Step& step, const Dims& a, const Dims& b) {
-  require(has_trait(step.op, Trait::kBroadcasts) ||
-          (step.role == Role::kBias ? a.size() >= 2 && b == Dims{a.back()} : a == b));
-  return broadcast_shapes(a, b);
+Dims combined_shape(const Step& step, std::span<const Dims> operands) {
+  // The old Select's condition, and the limits of a clip, may be scalars.
+  const Dims& own = operands[step.role == Role::kSelect];
+  bool broadcasts = has_trait(step.op, Trait::kBroadcasts);
+  Dims shape = own;
+  for (const Dims& each : operands) {
+    bool may_be_scalar =
+        step.role == Role::kClip || (step.role == Role::kSelect && &each == &operands[0]);
+    bool is_bias = step.role == Role::kBias && &each != &own;
+    require(broadcasts || (is_bias ? own.size() >= 2 && each == Dims{own.back()}
+                                   : each == own || (may_be_scalar && each.empty())));
+    shape = broadcast_shapes(shape, each);
+  }
+  return shape;
 }
 
 Dims viewed_shape(const Step& step, const Dims& shape, const Dims& sizes) {

@@ -6,7 +6,7 @@
 namespace tfdml::fusion {
 
 // Of two operands of an elementwise step or an update.
-Dims combined_shape(const Step& step, const Dims& a, const Dims& b);
+Dims combined_shape(const Step& step, std::span<const Dims> operands);
 // Of a view, or of the marked axes of a reduction.
 Dims viewed_shape(const Step& step, const Dims& shape, const Dims& sizes);
 std::vector<bool> reduced_axes(const Step& step, const Dims& shape, const Dims& sizes);

@@ -11,6 +11,9 @@
 namespace tfdml::fusion {
 namespace {
 
+// What a pass is planned to read, which leaves bindings for what it writes.
+constexpr size_t kMostRead = 10;
+
 // Works out what else each stage must compute.
 class Completion {
  public:
@@ -43,7 +46,7 @@ class Completion {
       std::set<int> own = read_by(root);
       auto fits = [&](const std::set<int>& others) {
         size_t added = std::ranges::count_if(own, [&](int each) { return !others.contains(each); });
-        return added == 0 || others.size() + added <= kInputSlots || own.size() > kInputSlots;
+        return added == 0 || others.size() + added <= kMostRead || own.size() > kMostRead;
       };
       size_t part = std::ranges::find_if(reads, fits) - reads.begin();
       parts.resize(std::max(parts.size(), part + 1));
@@ -58,7 +61,7 @@ class Completion {
 
  private:
   bool is_alike(const Value& user, const Value& operand) const {
-    return operand.kind != Value::Kind::kConstant &&
+    return !operand.is_constant() &&
            (user.kind == Value::Kind::kTotal || operand.shape == user.shape);
   }
 
@@ -70,7 +73,7 @@ class Completion {
       pending.pop_back();
       for (int operand : value.operands) {
         const Value& other = values_[operand];
-        if (other.kind == Value::Kind::kConstant || !seen.insert(operand).second) continue;
+        if (other.is_constant() || !seen.insert(operand).second) continue;
         if (other.is_computed() && is_alike(value, other) &&
             !(is_done_[operand] && is_stored_[operand])) {
           pending.push_back(operand);
@@ -89,7 +92,8 @@ class Completion {
     candidates_.emplace_back();
     const Value& value = values_[index];
     bool is_work = value.is_computed() || value.kind == Value::Kind::kTotal;
-    Candidate candidate{.can_compute = is_work && !is_finished_total(value)};
+    Candidate candidate{.can_compute = is_work && !is_finished_total(value) &&
+                                       !(is_done_[index] && takes_sums(value))};
     if (!is_work || is_done_[index]) {
       bool is_there = !is_work || is_stored_[index];
       candidate.cost = at_hand.contains(index)
@@ -109,6 +113,10 @@ class Completion {
     return value.is_computed() && values_[value.operands[0]].kind == Value::Kind::kTotal;
   }
 
+  bool takes_sums(const Value& value) const {
+    return value.is_computed() && values_[value.operands[0]].kind == Value::Kind::kProduct;
+  }
+
   // The value that this stage uses for it.
   int provide(int index) {
     if (auto found = versions_.find(index); found != versions_.end()) return found->second;
@@ -124,7 +132,8 @@ class Completion {
     int version = index;
     if (is_done_[index]) {
       version = static_cast<int>(values_.size());
-      values_.push_back({value.kind, value.dtype, value.shape, value.operands, value.operation});
+      values_.push_back(
+          {value.kind, value.dtype, value.shape, value.operands, value.formula, value.is_checked});
       for (std::vector<bool>* flags : {&is_kept_, &is_done_, &is_stored_}) flags->push_back(false);
     } else {
       values_[index] = std::move(value);
@@ -144,11 +153,42 @@ class Completion {
   std::vector<int> order_;
 };
 
+// A product's writer can sum down the columns of its result, and do no other total. Before a stage
+// that has any, it gets one of its own, which computes all that there is to fold or to keep. Later
+// stages then choose what of that is stored.
+void give_the_writer_a_stage(const std::vector<Value>& values, std::vector<Stage>& drafts) {
+  std::vector<bool> is_from_product(values.size());
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Value& value = values[index];
+    is_from_product[index] = value.kind == Value::Kind::kProduct ||
+                             std::ranges::any_of(value.operands, [&](int operand) {
+                               return bool{is_from_product[operand]};
+                             });
+  }
+  auto first = std::ranges::find_if(drafts, [&](const Stage& draft) {
+    return std::ranges::any_of(draft.body, [&](int root) { return bool{is_from_product[root]}; });
+  });
+  if (first == drafts.end()) return;
+  Stage own{first->shape};
+  bool suits_writer = true;
+  for (int root : first->body) {
+    const Value& value = values[root];
+    bool is_total = value.kind == Value::Kind::kTotal;
+    if (is_from_product[root]) own.body.push_back(is_total ? value.operands[0] : root);
+    bool is_of_columns = !value.shape.empty() && value.shape.size() < own.shape.size() &&
+                         std::equal(value.shape.rbegin(), value.shape.rend(), own.shape.rbegin());
+    suits_writer &=
+        !is_total || (is_of_columns && value.fold == Fold::kSum && value.dtype == DType::kFloat32);
+  }
+  if (!suits_writer) drafts.insert(first, std::move(own));
+}
+
 }  // namespace
 
 Stages plan_stages(std::vector<Value>& values) {
   auto is_total = [&](int index) { return values[index].kind == Value::Kind::kTotal; };
   Stages stages = place_values(values);
+  give_the_writer_a_stage(values, stages.all);
   Completion completion(values, stages.is_kept);
   for (const Stage& draft : std::exchange(stages.all, {})) {
     auto totals_left = std::ranges::count_if(draft.body, is_total);

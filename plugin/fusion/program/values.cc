@@ -1,19 +1,20 @@
 #include "fusion/program/values.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <utility>
 
+#include "base/error.h"
 #include "fusion/program/shape_rules.h"
-#include "primitives/fused/interpreter.h"
 
 namespace tfdml::fusion {
 namespace {
 
 using Kind = Value::Kind;
 
-// A dispatch for a small operand takes about as long as this many steps of the interpreter.
+// A dispatch for a small operand takes about as long as this many of its formulas.
 constexpr int64_t kStepsInADispatch = 1 << 19;
 
 Dims without_leading_ones(const Dims& shape) {
@@ -42,6 +43,9 @@ class Lowering {
       for (int operand : step.operands) operands.push_back(terms.at(operand));
       terms.push_back(step.role == Role::kNone ? given(step, program.variables)
                                                : perform(step, std::move(operands)));
+      if (std::ranges::count(signature.checked, std::ssize(terms) - 1)) {
+        values_[terms.back().value].is_checked = true;
+      }
     }
     for (int variable = 0; variable < program.variables; ++variable) {
       if (inputs_[variable].value == variable) continue;
@@ -49,7 +53,7 @@ class Lowering {
       values_[value].variable = variable;
     }
     for (int step : program.outputs) {
-      int value = with_no_place(terms.at(step));
+      int value = with_no_place(past_the_writer(terms.at(step)));
       values_[value].output = static_cast<int>(output_shapes_.size());
       output_shapes_.push_back(terms[step].shape);
     }
@@ -63,9 +67,8 @@ class Lowering {
     return static_cast<int>(values_.size()) - 1;
   }
 
-  Term constant(float number, DType dtype = DType::kFloat32, Dims shape = {}) {
-    return {
-        add({.kind = Kind::kConstant, .dtype = dtype, .constant = number}), {}, std::move(shape)};
+  Term constant(double number, DType dtype, Dims shape = {}, Kind kind = Kind::kConstant) {
+    return {add({.kind = kind, .dtype = dtype, .constant = number}), {}, std::move(shape)};
   }
 
   Term given(const Step& step, int variables) {
@@ -83,11 +86,19 @@ class Lowering {
   }
 
   int copy_of(int value, const Dims& shape) {
-    return add({Kind::kComputed,
-                values_[value].dtype,
-                without_leading_ones(shape),
-                {value},
-                Instruction::kLoad});
+    return add({Kind::kComputed, values_[value].dtype, without_leading_ones(shape), {value}});
+  }
+
+  // The product's sums are taken in the shape that they are first used in, so that a reshape
+  // between it and its bias costs nothing.
+  Term past_the_writer(Term term) {
+    if (values_[term.value].kind != Kind::kProduct) return term;
+    if (written_product_ < 0) {
+      values_[term.value].shape = without_leading_ones(term.dense);
+      written_product_ = copy_of(term.value, term.dense);
+    }
+    term.value = written_product_;
+    return term;
   }
 
   // A value that has every element of the term, in order.
@@ -121,18 +132,18 @@ class Lowering {
   int widened(int index, const Dims& shape) {
     Value value = values_[index];
     auto is_given = [&](int operand) {
-      return values_[operand].kind == Kind::kInput || values_[operand].kind == Kind::kConstant;
+      return values_[operand].kind == Kind::kInput || values_[operand].is_constant();
     };
     if (!value.is_computed() || value.shape == shape || product(shape) > kStepsInADispatch ||
         !std::ranges::all_of(value.operands, is_given)) {
       return index;
     }
-    return add({value.kind, value.dtype, shape, value.operands, value.operation});
+    return add({value.kind, value.dtype, shape, value.operands, value.formula, value.is_checked});
   }
 
   // Where nothing is broadcast but scalars, it is done in the shape that an operand was computed
   // in.
-  Term apply(uint32_t operation, DType dtype, const std::vector<Term>& operands,
+  Term apply(const Formula* formula, DType dtype, const std::vector<Term>& operands,
              const Dims& shape) {
     Dims dense, computed_in;
     bool is_flat = true;
@@ -144,7 +155,7 @@ class Lowering {
     }
     is_flat &= !computed_in.empty();
     Value value{
-        Kind::kComputed, dtype, is_flat ? computed_in : without_leading_ones(dense), {}, operation};
+        Kind::kComputed, dtype, is_flat ? computed_in : without_leading_ones(dense), {}, formula};
     for (const Term& term : operands) {
       int operand = in_shape(term.value, is_flat && !term.is_scalar() ? computed_in : term.dense);
       value.operands.push_back(widened(operand, value.shape));
@@ -152,21 +163,33 @@ class Lowering {
     return {add(std::move(value)), dense, shape};
   }
 
+  static const Formula* formula_for(std::string_view name, DType dtype) {
+    const Formula* formula = find_formula(name, dtype);
+    require(formula);
+    return formula;
+  }
+
   Term elementwise(const Step& step, std::vector<Term> operands) {
-    Dims shape = operands[0].shape;
-    for (size_t i = 1; i < operands.size(); ++i)
-      shape = combined_shape(step, shape, operands[i].shape);
-    if (step.role == Role::kSelect) return apply(Instruction::kSelect, step.dtype, operands, shape);
-    if (step.role == Role::kCast && step.dtype == DType::kBool) {
-      return apply(operation_of("NotEqual"), step.dtype, {operands[0], constant(0)}, shape);
+    std::vector<Dims> shapes;
+    for (const Term& term : operands) shapes.push_back(term.shape);
+    Dims shape = combined_shape(step, shapes);
+    DType given = values_[operands.back().value].dtype;
+    Part part = part_of(step.op);
+    if (step.role == Role::kCast) {
+      return apply(given == step.dtype ? nullptr
+                                       : formula_for(concat("CastTo_", name_of(step.dtype)), given),
+                   step.dtype, operands, shape);
     }
-    if (step.role == Role::kCast) return apply(Instruction::kLoad, step.dtype, operands, shape);
-    uint32_t operation = Instruction::kFirstFormula + step.formula;
-    if (step.role != Role::kSum) return apply(operation, step.dtype, operands, shape);
+    const Formula* formula = formula_for(part.formula, given);
+    for (int i = 0; i < formula->constants; ++i) {
+      operands.push_back(constant(std::bit_cast<uint32_t>(step.attributes.real(part.scalars.at(i))),
+                                  DType::kUint32));
+    }
+    if (step.role != Role::kSum) return apply(formula, step.dtype, operands, shape);
     Term sum = operands[0];
     for (size_t i = 1; i < operands.size(); ++i) {
-      DType dtype = i + 1 < operands.size() ? DType::kFloat32 : step.dtype;
-      sum = apply(operation, dtype, {sum, operands[i]}, shape);
+      DType dtype = i + 1 < operands.size() ? accumulator_of(step.dtype) : step.dtype;
+      sum = apply(formula, dtype, {sum, operands[i]}, shape);
     }
     return sum;
   }
@@ -179,30 +202,30 @@ class Lowering {
       if (reduced[axis]) count *= std::exchange(line[axis], 1);
       if (!reduced[axis] || step.keeps_axes) shape.push_back(line[axis]);
     }
+    Fold fold = part_of(step.op).fold;
+    DType wide = total_dtype(step.dtype);
     if (product(term.shape) == 0) {
-      float lowest = step.dtype == DType::kBool ? 0 : -INFINITY;
-      float identity = step.fold == Fold::kSum ? 0 : step.fold == Fold::kMax ? lowest : INFINITY;
-      if (step.dtype == DType::kBool) identity = std::min(identity, 1.0f);
+      require(!is_integer(step.dtype) || fold == Fold::kSum);
+      double identity = fold == Fold::kSum ? 0 : fold == Fold::kMax ? -INFINITY : INFINITY;
+      if (step.dtype == DType::kBool) identity = fold == Fold::kMin;
       return constant(step.role == Role::kMean ? NAN : identity, step.dtype, shape);
     }
     bool squares = step.role == Role::kHalfSquares;
     if (count == 1 && !squares) return reshaped(term, shape);
-    if (squares) term = apply(operation_of("Square"), DType::kFloat32, {term}, term.shape);
+    if (squares) term = apply(formula_for("Square", wide), wide, {term}, term.shape);
     int operand = written_out(term);
     // A total of everything does not care how that is laid out.
     if (product(line) > 1) operand = in_shape(operand, term.shape);
-    int total = count == 1 ? operand
-                           : add({Kind::kTotal,
-                                  DType::kFloat32,
-                                  without_leading_ones(line),
-                                  {operand},
-                                  0,
-                                  step.fold});
+    int total = operand;
+    if (count > 1)
+      total =
+          add({Kind::kTotal, wide, without_leading_ones(line), {operand}, nullptr, false, fold});
     std::vector<Term> operands{{total, line, line}};
-    if (squares || step.role == Role::kMean)
-      operands.push_back(constant(squares ? 2 : static_cast<float>(count)));
-    uint32_t operation = operands.size() > 1 ? operation_of("RealDiv") : Instruction::kLoad;
-    int finished = apply(operation, step.dtype, operands, line).value;
+    if (squares) operands.push_back(constant(2, wide));
+    if (step.role == Role::kMean)
+      operands.push_back(constant(static_cast<double>(count), wide, {}, Kind::kCount));
+    const Formula* formula = operands.size() > 1 ? formula_for("RealDiv", wide) : nullptr;
+    int finished = apply(formula, step.dtype, operands, line).value;
     if (count > 1) values_[total].finished = finished;
     return {finished, shape, shape};
   }
@@ -211,7 +234,7 @@ class Lowering {
     Dims shape{std::ssize(operands)};
     std::vector<int> items;
     for (const Term& term : operands) {
-      combined_shape(step, {}, term.shape);
+      require(term.shape.empty());
       items.push_back(copy_of(term.value, {}));
     }
     int pack = add({Kind::kPack, step.dtype, without_leading_ones(shape), items});
@@ -228,7 +251,7 @@ class Lowering {
     Term& state = inputs_[variable];
     if (step.role == Role::kUpdate) state = elementwise(step, {state, operands[0]});
     if (step.role == Role::kAssign) {
-      combined_shape(step, state.shape, operands[0].shape);
+      require(state.shape == operands[0].shape);
       state = operands[0];
     }
     return state;
@@ -236,6 +259,13 @@ class Lowering {
 
   Term perform(const Step& step, std::vector<Term> operands) {
     Part part{step.role};
+    if (part.multiplies()) {
+      const Dims& shape = signature_.product;
+      return {add({Kind::kProduct, step.dtype, without_leading_ones(shape)}), shape, shape};
+    }
+    if (!part.is_view() || part.repeats()) {
+      for (Term& term : operands) term = past_the_writer(term);
+    }
     if (part.is_elementwise()) return elementwise(step, std::move(operands));
     if (step.role == Role::kRead || part.writes_variable()) return on_variable(step, operands);
     if (step.role == Role::kPack) return packed(step, operands);
@@ -254,6 +284,7 @@ class Lowering {
   std::vector<Dims> output_shapes_;
   std::vector<Term> inputs_;  // For a variable, as it is by now.
   std::map<std::pair<int, Dims>, int> views_;
+  int written_product_ = -1;
 };
 
 }  // namespace

@@ -11,8 +11,8 @@ struct Signature {
   std::vector<Dims> shapes;     // Of the variables, then the tensors.
   std::vector<Dims> sizes;      // The values of the last inputs.
   std::vector<int> identities;  // For each variable, which it is: two handles may name one.
-
-  bool operator==(const Signature&) const = default;
+  std::vector<int> checked;     // The steps that must report a divisor of zero.
+  Dims product;                 // The shape of its result, if there is one.
 };
 
 // Reads and updates are plain values, so that only their data orders them.
@@ -20,7 +20,9 @@ struct Value {
   enum class Kind {
     kInput,     // The first values are the op's variables and tensors.
     kConstant,  // A scalar.
-    kComputed,  // By one operation, from operands that are broadcast to its shape.
+    kCount,     // One that follows from the shapes.
+    kProduct,   // Its sums, as they are written. Only one value takes them.
+    kComputed,  // By a formula, or by rounding, from operands that are broadcast to its shape.
     kTotal,     // Never stored. Its only user, `finished`, scales and rounds it.
     kView,      // The memory of its operand, in another shape.
     kPack,      // The memory in which its scalar operands lie side by side.
@@ -30,14 +32,16 @@ struct Value {
   DType dtype = DType::kFloat32;
   Dims shape;  // With no leading ones.
   std::vector<int> operands;
-  uint32_t operation = 0;  // The interpreter's.
-  Fold fold = Fold::kUnused;
+  const Formula* formula = nullptr;
+  bool is_checked = false;
+  Fold fold = Fold::kSum;
   int finished = -1;
-  float constant = 0;
+  double constant = 0;
   // Where a computed value belongs: at most one of these is set.
   int variable = -1, output = -1, pack = -1, place_in_pack = 0;
 
   bool is_computed() const { return kind == Kind::kComputed; }
+  bool is_constant() const { return kind == Kind::kConstant || kind == Kind::kCount; }
 };
 
 struct Values {

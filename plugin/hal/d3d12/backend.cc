@@ -5,6 +5,7 @@
 #include "hal/d3d12/adapter_choice.h"
 #include "hal/d3d12/debug.h"
 #include "hal/d3d12/device.h"
+#include "hal/d3d12/dxc.h"
 #include "hal/d3d12/listing.h"
 
 namespace tfdml::hal {
@@ -34,6 +35,7 @@ Features read_features(ID3D12Device* device) {
   query_feature(device, D3D12_FEATURE_D3D12_OPTIONS4, options4);
   return {.unified_memory = architecture.UMA != 0,
           .vendor_library = true,
+          .generates = has_compiler(),
           .sixteen_bit = options4.Native16BitShaderOpsSupported &&
                          has_shader_model(device, D3D_SHADER_MODEL_6_2),
           .float64 = options.DoublePrecisionFloatShaderOps != 0,

@@ -1,9 +1,14 @@
 #include "hal/d3d12/pipeline.h"
 
+#include "hal/d3d12/dxc.h"
+
 namespace tfdml::hal::d3d12 {
 
 std::unique_ptr<Pipeline> Compiler::compile(const Shader& shader) {
-  if (shader.dxil.empty()) {
+  std::vector<std::byte> generated;
+  if (shader.source) generated = compile_generated(shader);
+  std::span<const std::byte> code = shader.source ? generated : std::as_bytes(shader.dxil);
+  if (code.empty()) {
     throw Error(ErrorCode::kInternal, "this build has no DXIL for the shader ", shader.name);
   }
   auto pipeline = std::make_unique<Pipeline>();
@@ -11,7 +16,7 @@ std::unique_ptr<Pipeline> Compiler::compile(const Shader& shader) {
   pipeline->tensors = shader.tensors;
   D3D12_COMPUTE_PIPELINE_STATE_DESC description = {};
   description.pRootSignature = pipeline->signature.Get();
-  description.CS = {shader.dxil.data(), shader.dxil.size_bytes()};
+  description.CS = {code.data(), code.size()};
   check(device_->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline->state)),
         concat("compiling the shader ", shader.name).c_str(), device_);
   return pipeline;

@@ -82,6 +82,8 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
       .vendor = vendor_of(core.vendorID),
       .software = core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
       .unified_memory = core.deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
+      .generates = true,
+      .links = true,
       // A conversion that truncates would hide the overflow that loss scaling looks for.
       .sixteen_bit = has.v11.storageBuffer16BitAccess && has.v12.shaderFloat16 &&
                      has.core.features.shaderInt16 && v12.shaderRoundingModeRTEFloat16 &&

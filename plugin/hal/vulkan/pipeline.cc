@@ -1,6 +1,7 @@
 #include "hal/vulkan/pipeline.h"
 
 #include "base/error.h"
+#include "hal/vulkan/linker.h"
 
 namespace tfdml::hal::vulkan {
 namespace {
@@ -57,8 +58,10 @@ Compiler::Compiler(VkPhysicalDevice adapter, VkDevice device, const Features& fe
 
 std::unique_ptr<VulkanPipeline> Compiler::compile(const Shader& shader,
                                                   VkPipelineLayout layout) const {
-  std::vector<uint32_t> reduced = without_unsupported(shader.spirv, float_controls_);
-  std::span<const uint32_t> code = reduced.empty() ? shader.spirv : reduced;
+  std::vector<uint32_t> linked = shader.source ? link(shader) : std::vector<uint32_t>{};
+  std::span<const uint32_t> code = shader.source ? linked : shader.spirv;
+  std::vector<uint32_t> reduced = without_unsupported(code, float_controls_);
+  if (!reduced.empty()) code = reduced;
   Owned<VkShaderModule, vkDestroyShaderModule> module(device_);
   module.create(vkCreateShaderModule,
                 VkShaderModuleCreateInfo{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,

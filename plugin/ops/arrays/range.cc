@@ -12,7 +12,7 @@ void float_range(Context& context) {
   require(delta > 0 ? start <= limit : delta < 0 && start >= limit);
   float count = std::ceil(std::abs((limit - start) / delta));
   require(std::isfinite(delta) && count < 0x1p31f);
-  map(context.device, "FloatRange", "float32", {},
+  map(context.device, "FloatRange", DType::kFloat32, {},
       {context.output(0, {static_cast<int64_t>(count)})}, {{start, delta}});
 }
 
@@ -26,7 +26,7 @@ void integer_range(Context& context) {
   uint64_t count = span / step + (span % step != 0);
   require(span <= INT64_MAX && count <= INT32_MAX);
   auto word = [](int64_t value, int index) { return static_cast<int32_t>(value >> 32 * index); };
-  map(context.device, "IntegerRange", name_of(context.dtype(0)), {},
+  map(context.device, "IntegerRange", context.dtype(0), {},
       {context.output(0, {static_cast<int64_t>(count)})},
       {{word(start, 0), word(start, 1), word(delta, 0), word(delta, 1)}});
 }

@@ -22,7 +22,7 @@ void cross_product(Context& context) {
   require(context.shape(0) == context.shape(1));
   std::vector<View> inputs = components(context.input(0));
   for (const View& component : components(context.input(1))) inputs.push_back(component);
-  map(context.device, "Cross", name_of(context.dtype(0)), inputs,
+  map(context.device, "Cross", context.dtype(0), inputs,
       components(context.output(0, context.shape(0))));
 }
 
@@ -31,7 +31,7 @@ void recolour(Context& context) {
   require(context.input_count() == 1 || images.rank() >= 3);
   std::vector<View> inputs = components(images);
   if (context.input_count() > 1) inputs.push_back(scalar_input(context, 1));
-  map(context.device, context.op(), name_of(images.dtype), inputs,
+  map(context.device, context.op(), images.dtype, inputs,
       components(context.output(0, images.shape, {0})));
 }
 

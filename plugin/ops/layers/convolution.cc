@@ -57,7 +57,8 @@ void convolution(Context& context) {
   Geometry geometry(context, context.shape(0), context.shape(1));
   View output = context.output(0, geometry.output_shape);
   Convolution problem = geometry.of(context.input(0), context.input(1), output);
-  convolve(context.device, problem, epilogue_of(context, problem.output.shape[4]));
+  with_epilogue(context, problem.output,
+                [&](const Epilogue* epilogue) { convolve(context.device, problem, epilogue); });
 }
 
 void convolution_input_gradient(Context& context) {
@@ -70,7 +71,8 @@ void convolution_input_gradient(Context& context) {
   Geometry geometry(context, shape, context.shape(1));
   require(context.shape(2) == geometry.output_shape);
   View result = context.output(0, shape);
-  convolve_input_gradient(context.device, geometry.of(result, context.input(1), context.input(2)));
+  convolve_input_gradient(context.device, geometry.of(result, context.input(1), context.input(2)),
+                          context.take_epilogue());
 }
 
 void convolution_filter_gradient(Context& context) {
@@ -78,7 +80,8 @@ void convolution_filter_gradient(Context& context) {
   Geometry geometry(context, context.shape(0), shape);
   require(context.shape(2) == geometry.output_shape);
   View result = context.output(0, shape);
-  convolve_filter_gradient(context.device, geometry.of(context.input(0), result, context.input(2)));
+  convolve_filter_gradient(context.device, geometry.of(context.input(0), result, context.input(2)),
+                           context.take_epilogue());
 }
 
 // The op for any rank, whose images may have any number of batch axes.
@@ -94,7 +97,8 @@ void general_convolution(Context& context) {
   Geometry geometry(context, shape, filter.shape);
   batch.insert(batch.end(), geometry.output_shape.begin() + 1, geometry.output_shape.end());
   View output = context.output(0, batch).reshape(geometry.output_shape);
-  convolve(context.device, geometry.of(input.reshape(shape), filter, output));
+  convolve(context.device, geometry.of(input.reshape(shape), filter, output),
+           context.take_epilogue());
 }
 
 }  // namespace tfdml::ops

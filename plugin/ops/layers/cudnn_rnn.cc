@@ -147,7 +147,7 @@ void draw_kept_shares(Context& context, float dropout, const View& shares) {
   Scratch words(device, DType::kUint64, {3}), uniform(device, DType::kFloat32, shares.shape);
   device.memory.upload(words.address, &reserved, sizeof reserved);
   sample(device, Distribution::kUniform, {words.slice(0, 2, 1), words.slice(0, 0, 2)}, uniform);
-  map(device, "KeptShare", name_of(shares.dtype), {uniform}, {shares}, {{dropout}});
+  map(device, "KeptShare", shares.dtype, {uniform}, {shares}, {{dropout}});
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ void measure(const Batch& batch, const View& x) {
   View old_variance = factor == 1 ? mean : batch.channels(4);
   reduce(context.device, Reducer::kSum, x, {true, false, true}, mean, x.shape[0] * x.shape[2]);
   Scratch sums = batch.sums(x, mean, nullptr);
-  map(context.device, "RunningMoments", "float32",
+  map(context.device, "RunningMoments", DType::kFloat32,
       {mean, sums.select(0, 1), old_mean, old_variance},
       {batch.new_channels(1), batch.new_channels(2), batch.new_channels(4)},
       {{count, count / std::max(count - 1, 1.0f), factor}});
@@ -137,7 +137,7 @@ void fused_batch_norm_gradient(Context& context) {
   MapOptions options{{context.attributes.real("epsilon"), 1 / batch.count()}};
   Scratch sums = batch.sums(x, mean, &dy);
   View total = sums.select(0, 0), products = sums.select(0, 1);
-  map(context.device, "ScaleAndOffsetGrad", "float32", {total, products, variance},
+  map(context.device, "ScaleAndOffsetGrad", DType::kFloat32, {total, products, variance},
       {batch.new_channels(1), batch.new_channels(2)}, options);
   if (x.empty()) fill(context.device, batch.new_channels(1));  // Its variance is NaN.
   if (context.attributes.flag("is_training")) {
@@ -166,9 +166,9 @@ void global_batch_norm_gradient(Context& context) {
           sums = batch.sums(batch.images(0), batch.channels(1), &dy);
   View total = sums.select(0, 0), products = sums.select(0, 1);
   map(device, "FrozenNormalizeGrad", {dy, variance, scale}, batch.new_images(0), options);
-  map(device, "MomentsGrad", "float32", {total, products, variance, scale},
+  map(device, "MomentsGrad", DType::kFloat32, {total, products, variance, scale},
       {batch.new_channels(1), batch.new_channels(2)}, options);
-  map(device, "ScaleAndOffsetGrad", "float32", {total, products, variance},
+  map(device, "ScaleAndOffsetGrad", DType::kFloat32, {total, products, variance},
       {scale_gradient, batch.new_channels(3)}, options);
   if (!context.attributes.flag("scale_after_normalization")) fill(device, scale_gradient);
 }

@@ -134,7 +134,7 @@ void lstm(Context& context) {
     map(device, "Add3", {sums, from_inputs.select(0, step), net.bias}, sums);
     std::vector<View> results;
     for (const View& sequence : sequences) results.push_back(sequence.select(0, step));
-    map(device, "LSTMCell", name_of(sums.dtype),
+    map(device, "LSTMCell", sums.dtype,
         {i, c, f, o, state, net.peepholes[0], net.peepholes[1], net.peepholes[2]}, results,
         options);
     state = results[1];
@@ -168,10 +168,10 @@ void lstm_gradient(Context& context) {
   MapOptions options{{int32_t{net.has_peepholes}}};
   for (int64_t step = net.steps - 1; step >= 0; --step) {
     auto now = [&](const View& sequence) { return sequence.select(0, step); };
-    map(device, "LSTMOutputGrad", name_of(dtype),
+    map(device, "LSTMOutputGrad", dtype,
         {now(o), now(co), now(d_h), carried_h, now(d_cs), carried_cs, net.peepholes[2]},
         {now(d_o), d_state}, options);
-    map(device, "LSTMStateGrad", name_of(dtype),
+    map(device, "LSTMStateGrad", dtype,
         {d_state, now(i), now(f), now(ci), now(states), net.peepholes[0], net.peepholes[1]},
         {now(d_i), now(d_c), now(d_f), carried_cs}, options);
     if (whole) matmul(device, now(d_gates), transposed(net.recurrent_weights), carried_h);
@@ -208,12 +208,12 @@ void gru_cell(Context& context) {
   copy(device, net.x, net.input_part(joined));
   copy(device, net.previous, net.state_part(joined));
   matmul(device, joined, net.gate_weights, gates);
-  map(device, "GRUGates", "float32",
+  map(device, "GRUGates", DType::kFloat32,
       {net.reset(gates), net.reset(net.gate_bias), net.update(gates), net.update(net.gate_bias),
        net.previous},
       {r, u, net.state_part(joined)});
   matmul(device, joined, net.candidate_weights, c);
-  map(device, "GRUOutput", "float32", {c, net.candidate_bias, u, net.previous}, {c, h});
+  map(device, "GRUOutput", DType::kFloat32, {c, net.candidate_bias, u, net.previous}, {c, h});
 }
 
 void gru_cell_gradient(Context& context) {
@@ -225,10 +225,11 @@ void gru_cell_gradient(Context& context) {
   Scratch by_candidate(device, DType::kFloat32, {net.batch, net.features + net.cells});
   Scratch by_gates(device, DType::kFloat32, by_candidate.shape);
   View d_previous = context.output(1, c.shape);
-  map(device, "GRUOutputGrad", "float32", {d_h, u, c, net.previous}, {d_c, net.update(d_gates)});
+  map(device, "GRUOutputGrad", DType::kFloat32, {d_h, u, c, net.previous},
+      {d_c, net.update(d_gates)});
   matmul(device, d_c, transposed(net.candidate_weights), by_candidate);
-  map(device, "GRUResetGrad", "float32", {net.state_part(by_candidate), r, net.previous, d_h, u},
-      {net.reset(d_gates), d_previous});
+  map(device, "GRUResetGrad", DType::kFloat32,
+      {net.state_part(by_candidate), r, net.previous, d_h, u}, {net.reset(d_gates), d_previous});
   matmul(device, d_gates, transposed(net.gate_weights), by_gates);
   map(device, "AddV2", {d_previous, net.state_part(by_gates)}, d_previous);
   map(device, "AddV2", {net.input_part(by_gates), net.input_part(by_candidate)},

@@ -14,7 +14,7 @@ void run_cross_entropy(Context& context, const char* formula, const View& logits
   Normalizer rows(device, logits);
   Scratch terms(device, accumulator_of(logits.dtype), logits.shape);
   labels.insert(labels.begin(), {logits, rows.peak, rows.total});
-  map(device, formula, name_of(logits.dtype), labels, {terms, slope}, options);
+  map(device, formula, logits.dtype, labels, {terms, slope}, options);
   reduce_axis(device, Reducer::kSum, terms, 1, loss);
 }
 

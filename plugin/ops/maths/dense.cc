@@ -27,9 +27,11 @@ void multiply(Context& context, const View& a, const View& b) {
     shape.insert(shape.end(), {rows, columns});
     return shape;
   };
-  matmul(context.device, a.broadcast_to(with(a.size(-2), a.size(-1))),
-         b.broadcast_to(with(b.size(-2), b.size(-1))),
-         context.output(0, with(a.size(-2), b.size(-1))), epilogue_of(context, b.size(-1)));
+  View output = context.output(0, with(a.size(-2), b.size(-1)));
+  with_epilogue(context, output, [&](const Epilogue* epilogue) {
+    matmul(context.device, a.broadcast_to(with(a.size(-2), a.size(-1))),
+           b.broadcast_to(with(b.size(-2), b.size(-1))), output, epilogue);
+  });
 }
 
 // As [before, channels, after].

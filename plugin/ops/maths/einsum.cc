@@ -73,7 +73,7 @@ struct Operand {
 
 class Einsum {
  public:
-  explicit Einsum(Device& device) : device_(device) {}
+  explicit Einsum(Context& context) : context_(context), device_(context.device) {}
 
   Operand input(const View& view, const Labels& labels) {
     for (int axis = 0; axis < view.rank(); ++axis) {
@@ -202,10 +202,15 @@ class Einsum {
     int batch_rank = out.rank(), row_rank = append(groups.rows, a, left, c, out);
     int depth_rank = append(groups.depth, a, left, b, right);
     append(groups.columns, b, right, c, out);
-    if (row_rank == 1 && depth_rank == 1) return matmul(device_, left, right, out);
-    gemm(device_, {left, right, out, batch_rank, row_rank});
+    const Epilogue* next = context_.epilogue;
+    bool is_whole =
+        next && out.address == next->result.address && out.elements() == next->result.elements();
+    const Epilogue* epilogue = is_whole ? context_.take_epilogue() : nullptr;
+    if (row_rank == 1 && depth_rank == 1) return matmul(device_, left, right, out, epilogue);
+    gemm(device_, {left, right, out, batch_rank, row_rank}, epilogue);
   }
 
+  Context& context_;
   Device& device_;
   std::map<int, int64_t> sizes_;
   std::vector<Scratch> temporaries_;
@@ -220,7 +225,7 @@ void einsum(Context& context) {
   std::vector terms{equation.substr(0, std::min(comma, arrow))};
   if (comma < arrow) terms.push_back(equation.substr(comma + 1, arrow - comma - 1));
 
-  Einsum work(context.device);
+  Einsum work(context);
   std::vector<Operand> inputs;
   int most_unnamed = 0;
   bool no_terms = false;

@@ -17,12 +17,10 @@ void map_op(Context& context, const MapTraits& traits) {
   for (size_t i = 0; i < traits.scalars.size() && traits.scalars[i]; ++i) {
     options.constants[i] = context.attributes.real(traits.scalars[i]);
   }
-  if (traits.divides && (context.dtype(0) == DType::kInt64 || context.dtype(0) == DType::kInt32)) {
-    Bounds divisors = bounds_of(context, inputs[1]);
-    if (divisors.least <= 0 && divisors.most >= 0) options.fault = context.fault();
+  if (traits.divides && is_integer(context.dtype(0)) && bounds_of(context, inputs[1]).holds(0)) {
+    options.fault = context.fault(kDivisionByZero);
   }
-  View output = options.fault ? context.output(0, shape)
-                              : context.output(0, shape, {0, context.input_count() - 1});
+  View output = context.output(0, shape, {0, context.input_count() - 1});
   map(context.device, context.op(), std::move(inputs), output, options);
 }
 

@@ -85,7 +85,7 @@ void skip_random(Context& context) {
   require(state.dtype == DType::kInt64 && state.rank() == 1 && state.shape[0] >= 3);
   if (context.output_count()) copy(context.device, state.slice(0, 0, 3), context.output(0, {3}));
   std::vector<View> counter{state.select(0, 0), state.select(0, 1)};
-  map(context.device, "SkipSamples", "int64", counter, counter,
+  map(context.device, "SkipSamples", DType::kInt64, counter, counter,
       {{static_cast<int32_t>(samples[0]), static_cast<int32_t>(samples[1])}});
 }
 

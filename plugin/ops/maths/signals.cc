@@ -37,24 +37,4 @@ void inverse_fft_3d(Context& context) { fourier_transform<3, true>(context); }
 
 void complex_map(Context& context) { map_op(context, {}); }
 
-// Also Cast from a complex number.
-void take_real_part(Context& context) {
-  require(!context.attributes.has("Truncate") || !context.attributes.flag("Truncate"));
-  tfdml::cast(context.device, real_part(context.input(0)), context.output(0, context.shape(0)));
-}
-
-void take_imaginary_part(Context& context) {
-  copy(context.device, imaginary_part(context.input(0)), context.output(0, context.shape(0)));
-}
-
-void cast_to_complex(Context& context) {
-  require(!context.attributes.flag("Truncate"));
-  View input = context.input(0);
-  std::optional<Scratch> single;
-  if (input.dtype != DType::kFloat32) {
-    input = single.emplace(converted(context.device, input, DType::kFloat32));
-  }
-  map(context.device, "CastTo_complex64", {input}, context.output(0, input.shape));
-}
-
 }  // namespace tfdml::ops

@@ -21,7 +21,7 @@ void step(Context& context, bool checked) {
   MapOptions options{{int32_t{attributes.flag("use_nesterov") || attributes.flag("update_slots") ||
                               attributes.flag("multiply_linear_by_lr")}}};
   if (checked) options.fault = context.fault();
-  map(context.device, op.name.substr(op.name.find("Apply")), name_of(variables[0].dtype), inputs,
+  map(context.device, op.name.substr(op.name.find("Apply")), variables[0].dtype, inputs,
       {inputs.begin(), inputs.begin() + count}, options);
 }
 

@@ -50,7 +50,7 @@ bool attends_as_plain_form(Device& device, const AttentionForm& form, DType dtyp
 // As for products, some drivers advertise matrix units that they do not have.
 bool trust_attention_form(Device& device, const AttentionForm& form, DType dtype) {
   if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
-  return device.shader_trust.holds(index_of(shader({"attention.forward", form.name})), [&] {
+  return device.shader_trust.holds(shader({"attention.forward", form.name}).index, [&] {
     try {
       if (attends_as_plain_form(device, form, dtype)) return true;
     } catch (const DeviceLost&) {

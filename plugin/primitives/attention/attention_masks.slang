@@ -19,7 +19,7 @@ groupshared uint whole_tile;
   [loop] for (uint i = 0; i < 4; i++) {
     int row = batch_offset(layout, batch) + int(min(first.x + i, p.queries - 1)) * layout.row;
     [ForceUnroll] for (uint j = 0; j < 4; j++) {
-      uint value = mask.load(row + int(min(first.y + j, p.keys - 1)) * layout.column);
+      int value = mask.load(row + int(min(first.y + j, p.keys - 1)) * layout.column);
       bits |= min(value, 1) << (4 * i + j);
     }
   }

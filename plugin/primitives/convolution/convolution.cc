@@ -91,20 +91,19 @@ bool is_trivial(Device& device, const Convolution& c, const View& result) {
   return trivial;
 }
 
-void output_by_gemm(Device& device, const Convolution& c, const Epilogue& epilogue) {
+void output_by_gemm(Device& device, const Convolution& c, const Epilogue* epilogue) {
   Padded input = padded_input(device, c);
   Gemm problem{patches(input.view(), c.window, c.output, c.groups()),
                by_group(c.filter, c.groups()), by_group(c.output, c.groups()), 1, 4};
-  if (c.groups() == 1) return gemm(device, problem, epilogue);
-  gemm(device, problem);
-  epilogue.apply(device, c.output);
+  gemm(device, problem, epilogue);
 }
 
-void filter_gradient_by_gemm(Device& device, const Convolution& c) {
+void filter_gradient_by_gemm(Device& device, const Convolution& c, const Epilogue* epilogue) {
   Padded input = padded_input(device, c);
   View transposed =
       patches(input.view(), c.window, c.output, c.groups()).permute({0, 5, 6, 7, 8, 1, 2, 3, 4});
-  gemm(device, {transposed, by_group(c.output, c.groups()), by_group(c.filter, c.groups()), 1, 4});
+  gemm(device, {transposed, by_group(c.output, c.groups()), by_group(c.filter, c.groups()), 1, 4},
+       epilogue);
 }
 
 void input_gradient_by_shares(Device& device, const Convolution& c) {
@@ -128,8 +127,11 @@ void input_gradient_by_shares(Device& device, const Convolution& c) {
   }
 }
 
-void input_gradient_by_gemm(Device& device, const Convolution& c) {
-  if (has_narrow_input(c)) return input_gradient_by_shares(device, c);
+void input_gradient_by_gemm(Device& device, const Convolution& c, const Epilogue* epilogue) {
+  if (has_narrow_input(c)) {
+    input_gradient_by_shares(device, c);
+    return apply(device, epilogue);
+  }
   std::vector<Phase> phases = prepare_phases(device, c.window, c.filter, c.input);
   Triple before{}, end{};
   for (const auto& [window, filter, target] : phases) {
@@ -146,15 +148,18 @@ void input_gradient_by_gemm(Device& device, const Convolution& c) {
       int64_t start = before[i] - window.padding[i];
       source = source.slice(i + 1, start, source.shape[i + 1] - start);
     }
-    gemm(device, {patches(source, window, target, c.groups()),
-                  by_group(filter, c.groups()).permute({0, 1, 2, 3, 5, 4}),
-                  by_group(target, c.groups()), 1, 4});
+    gemm(device,
+         {patches(source, window, target, c.groups()),
+          by_group(filter, c.groups()).permute({0, 1, 2, 3, 5, 4}), by_group(target, c.groups()), 1,
+          4},
+         target.elements() == c.input.elements() ? std::exchange(epilogue, nullptr) : nullptr);
   }
+  apply(device, epilogue);
 }
 
 using Role = VendorKind::Role;
 
-void run_as(Role role, Device& device, const Convolution& c, const Epilogue& epilogue = {}) {
+void run_as(Role role, Device& device, const Convolution& c, const Epilogue* epilogue) {
   auto first = role == Role::kInputGradient ? &Convolution::output : &Convolution::input;
   auto second = role == Role::kFilterGradient ? &Convolution::output : &Convolution::filter;
   auto result = role == Role::kConvolution     ? &Convolution::output
@@ -172,35 +177,37 @@ void run_as(Role role, Device& device, const Convolution& c, const Epilogue& epi
   };
   auto by_shaders = [&](const Operands& each) {
     if (role == Role::kConvolution) return output_by_gemm(device, on(each), each.epilogue);
-    if (role == Role::kInputGradient) return input_gradient_by_gemm(device, on(each));
-    filter_gradient_by_gemm(device, on(each));
+    if (role == Role::kInputGradient)
+      return input_gradient_by_gemm(device, on(each), each.epilogue);
+    filter_gradient_by_gemm(device, on(each), each.epilogue);
   };
   run_faster(device, {c.*first, c.*second, c.*result, epilogue}, {for_vendor, by_shaders});
 }
 
 }  // namespace
 
-void convolve(Device& device, const Convolution& c, const Epilogue& epilogue) {
-  if (is_trivial(device, c, c.output)) return epilogue.apply(device, c.output);
-  if (is_depthwise(c)) {
+void convolve(Device& device, const Convolution& c, const Epilogue* epilogue) {
+  if (!is_trivial(device, c, c.output)) {
+    if (!is_depthwise(c)) return run_as(Role::kConvolution, device, c, epilogue);
     depthwise_output(device, c);
-    return epilogue.apply(device, c.output);
   }
-  run_as(Role::kConvolution, device, c, epilogue);
+  apply(device, epilogue);
 }
 
-void convolve_filter_gradient(Device& device, const Convolution& c) {
-  if (is_trivial(device, c, c.filter)) return;
-  if (is_depthwise(c)) {
-    return WindowLaunch(device, c.window, c.input, c.output, &c.filter).filter_gradient();
+void convolve_filter_gradient(Device& device, const Convolution& c, const Epilogue* epilogue) {
+  if (!is_trivial(device, c, c.filter)) {
+    if (!is_depthwise(c)) return run_as(Role::kFilterGradient, device, c, epilogue);
+    WindowLaunch(device, c.window, c.input, c.output, &c.filter).filter_gradient();
   }
-  run_as(Role::kFilterGradient, device, c);
+  apply(device, epilogue);
 }
 
-void convolve_input_gradient(Device& device, const Convolution& c) {
-  if (is_trivial(device, c, c.input)) return;
-  if (is_depthwise(c)) return depthwise_input_gradient(device, c);
-  run_as(Role::kInputGradient, device, c);
+void convolve_input_gradient(Device& device, const Convolution& c, const Epilogue* epilogue) {
+  if (!is_trivial(device, c, c.input)) {
+    if (!is_depthwise(c)) return run_as(Role::kInputGradient, device, c, epilogue);
+    depthwise_input_gradient(device, c);
+  }
+  apply(device, epilogue);
 }
 
 }  // namespace tfdml

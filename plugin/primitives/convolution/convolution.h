@@ -20,8 +20,10 @@ struct Convolution {
 
 // Each writes the view that it is named for, and reads the other two. For the gradients, `output`
 // holds the gradient of the output.
-void convolve(Device& device, const Convolution& convolution, const Epilogue& epilogue = {});
-void convolve_input_gradient(Device& device, const Convolution& convolution);
-void convolve_filter_gradient(Device& device, const Convolution& convolution);
+void convolve(Device& device, const Convolution& convolution, const Epilogue* epilogue = nullptr);
+void convolve_input_gradient(Device& device, const Convolution& convolution,
+                             const Epilogue* epilogue = nullptr);
+void convolve_filter_gradient(Device& device, const Convolution& convolution,
+                              const Epilogue* epilogue = nullptr);
 
 }  // namespace tfdml

@@ -23,8 +23,10 @@ int3 window_origin(int3 output_pixel) { return output_pixel * TRIPLE(stride) - p
 int tap_number(int3 tap) { return (tap.x * TRIPLE(window).y + tap.y) * TRIPLE(window).z + tap.z; }
 
 // Padding does not count towards an average.
-Lanes pixels_covered(int3 output_pixel) {
+Lanes averaged(Lanes sums, int3 output_pixel) {
   int3 origin = window_origin(output_pixel);
   int3 extent = min(origin + TRIPLE(window), p.input.size.xyz) - max(origin, 0);
-  return Accumulator.Value(extent.x * extent.y * extent.z);
+  let count = Accumulator.Value(extent.x * extent.y * extent.z);
+  [ForceUnroll] for (int i = 0; i < lanes; i++) sums[i] = divide(sums[i], count);
+  return sums;
 }

@@ -30,7 +30,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
         int3 distance = padded - source * TRIPLE(stride);
         int index = p.output.at(batch, source, channel);
 #if AVERAGE
-        sum += LOAD(output_gradient, index) / pixels_covered(source);
+        sum += averaged(LOAD(output_gradient, index), source);
 #else
         sum += select(LOAD(winners, index) == Accumulator.Value(tap_number(distance)),
                       LOAD(output_gradient, index), Lanes(0));

@@ -49,7 +49,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     }
   }
 #if AVERAGE
-  result /= pixels_covered(pixel);
+  result = averaged(result, pixel);
 #elif WINNER
   result = winner;
 #endif

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "primitives/directml/vendor_launch.h"
 #include "primitives/directml/vendor_trial.h"
+#include "runtime/rehearsal.h"
 #include "runtime/settings.h"
 #include "runtime/tuner.h"
 
@@ -16,7 +17,7 @@ bool is_available(Device& device) {
   const Settings& set = settings();
   bool wanted = set.directml == Settings::DirectML::kAlways ||
                 (set.directml == Settings::DirectML::kUnlessGemmIsForced && !set.forces_gemm());
-  return wanted && device.vendor().library();
+  return wanted && !is_rehearsing && device.vendor().library();
 }
 
 bool offer_as(VendorForm form, Device& device, const Operands& operands,
@@ -38,7 +39,7 @@ bool offer_as(VendorForm form, Device& device, const Operands& operands,
       !launch_on_vendor(device, *problem, form.halvings)) {
     return false;
   }
-  if (!form.fused) operands.epilogue.apply(device, operands.out);
+  if (!form.fused) apply(device, operands.epilogue);
   return true;
 } catch (const Error& error) {
   if (error.code() != ErrorCode::kResourceExhausted) throw;
@@ -51,8 +52,9 @@ bool offer(int contender, Device& device, const Operands& operands, const Conten
          offer_as({half_precision, false}, device, operands, contenders);
 }
 
-Dims tuning_key(const VendorProblem& problem, const Epilogue& epilogue) {
-  Dims key{static_cast<int64_t>(problem.kind.index()), epilogue.bias.has_value()};
+Dims tuning_key(const VendorProblem& problem, const Operands& operands) {
+  Dims key{static_cast<int64_t>(problem.kind.index()), operands.epilogue != nullptr,
+           operands.bias.has_value()};
   for (const View* view : {&problem.a, &problem.b, &problem.out}) {
     key.insert(key.end(), view->shape.begin(), view->shape.end());
     key.push_back(view->strides.back());
@@ -62,9 +64,10 @@ Dims tuning_key(const VendorProblem& problem, const Epilogue& epilogue) {
 
 }  // namespace
 
-void run_faster(Device& device, const Operands& operands, const Contenders& contenders) {
+void run_faster(Device& device, Operands operands, const Contenders& contenders) {
   auto problem = is_available(device) ? contenders.for_vendor(operands) : std::nullopt;
   if (!problem) return contenders.by_shaders(operands);
+  if (operands.epilogue) operands.bias = operands.epilogue->as_bias(operands.out);
   // One that cannot take the work passes it to the one before.
   auto run = [&](int contender) {
     for (; contender != kShaders; --contender) {
@@ -74,7 +77,7 @@ void run_faster(Device& device, const Operands& operands, const Contenders& cont
   };
   int last = problem->kind.float16 ? kVendorInHalfPrecision : kVendor;
   if (settings().directml == Settings::DirectML::kAlways) return run(last);
-  run_tuned(device, tuning_key(*problem, operands.epilogue), problem->work(), last + 1, run);
+  run_tuned(device, tuning_key(*problem, operands), problem->work(), last + 1, run);
 }
 
 }  // namespace tfdml

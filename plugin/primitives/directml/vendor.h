@@ -14,7 +14,8 @@ namespace tfdml {
 // What a product or a convolution reads and writes.
 struct Operands {
   View a, b, out;
-  Epilogue epilogue;
+  const Epilogue* epilogue = nullptr;
+  std::optional<Bias> bias = {};  // The epilogue, if the library could run it.
 };
 
 // The two ways to compute it, on these operands or on others that are laid out like them.
@@ -23,6 +24,6 @@ struct Contenders {
   std::function<void(const Operands&)> by_shaders;
 };
 
-void run_faster(Device& device, const Operands& operands, const Contenders& contenders);
+void run_faster(Device& device, Operands operands, const Contenders& contenders);
 
 }  // namespace tfdml

@@ -107,15 +107,11 @@ std::optional<VendorProblem> VendorProblem::of_convolution(Role role, const Conv
                        filter.permute(swapped), operation};
 }
 
-bool VendorProblem::fuse(const Epilogue& epilogue) {
-  bool rectifies = epilogue.floor == 0;
-  if (!epilogue.bias || std::isfinite(epilogue.ceiling) ||
-      (std::isfinite(epilogue.floor) && !rectifies)) {
-    return false;
-  }
-  bias = epilogue.bias;
+bool VendorProblem::fuse(const Bias& added) {
+  if (kind.role != Role::kMatmul && kind.role != Role::kConvolution) return false;
+  bias = added.values;
   operation.biased = true;
-  operation.rectified = rectifies;
+  operation.rectified = !added.activation.empty();
   return true;
 }
 

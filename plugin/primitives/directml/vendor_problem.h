@@ -20,8 +20,8 @@ struct VendorProblem {
   static std::optional<VendorProblem> of_matmul(const View& a, const View& b, const View& out);
   static std::optional<VendorProblem> of_convolution(VendorKind::Role role, const Convolution& c);
 
-  // Takes on the bias and the activation. False if a vendor library has no such activation.
-  bool fuse(const Epilogue& epilogue);
+  // Takes on the bias and the activation. False for a gradient.
+  bool fuse(const Bias& added);
 
   // The terms of each sum.
   int64_t depth() const;

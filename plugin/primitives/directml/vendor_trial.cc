@@ -42,11 +42,11 @@ Vendor::Verdict compare_on(Data data, Device& device, const Operands& real,
   Twin a(device, real.a, lowest, 1), b(device, real.b, lowest * scale, scale);
   // The results start as noise, so a library that writes nothing, or too much, is found out too.
   Twin theirs(device, real.out, -0.1f, 0.1f), ours(device, real.out, -0.1f, 0.1f);
-  Operands operands{a.view, b.view, theirs.view, {}};
+  Operands operands{a.view, b.view, theirs.view};
   std::optional<Twin> bias;
   if (form.fused) {
-    operands.epilogue = real.epilogue;
-    operands.epilogue.bias = bias.emplace(device, *real.epilogue.bias, -0.25f, 0.25f).view;
+    operands.bias = {bias.emplace(device, real.bias->values, -0.25f, 0.25f).view,
+                     real.bias->activation};
     // In every float type, a word of ones is a NaN.
     if (data == Data::kWithNan) fill(device, bias->view.slice(0, 0, 1), {UINT32_MAX});
   }
@@ -55,6 +55,7 @@ Vendor::Verdict compare_on(Data data, Device& device, const Operands& real,
   }
   operands.out = ours.view;
   contenders.by_shaders(operands);
+  if (operands.bias) operands.bias->apply(device, operands.out);
   float tolerance = real.out.dtype == DType::kFloat16 ? 4e-3f : 1e-3f;
   return agree(device, theirs.storage, ours.storage, tolerance) ? Vendor::Verdict::kRight
                                                                 : Vendor::Verdict::kWrong;
@@ -65,7 +66,7 @@ Vendor::Verdict compare_on(Data data, Device& device, const Operands& real,
 std::optional<VendorProblem> VendorForm::of(const Operands& operands,
                                             const Contenders& contenders) const {
   std::optional<VendorProblem> problem = contenders.for_vendor(operands);
-  if (!problem || (fused && !problem->fuse(operands.epilogue))) return std::nullopt;
+  if (!problem || (fused && !(operands.bias && problem->fuse(*operands.bias)))) return std::nullopt;
   problem->operation.half_precision = half_precision;
   return problem;
 }
@@ -74,7 +75,7 @@ Vendor::Verdict try_vendor(Device& device, const Operands& operands, const Conte
                            const VendorForm& form) try {
   std::vector<Data> rounds{Data::kMixedSigns};
   if (form.half_precision) rounds.push_back(Data::kPositive);
-  if (form.fused && operands.epilogue.floor == 0) rounds.push_back(Data::kWithNan);
+  if (form.fused && !operands.bias->activation.empty()) rounds.push_back(Data::kWithNan);
   for (Data data : rounds) {
     Vendor::Verdict verdict = compare_on(data, device, operands, contenders, form);
     if (verdict != Vendor::Verdict::kRight) return verdict;

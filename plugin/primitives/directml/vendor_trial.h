@@ -8,7 +8,7 @@ namespace tfdml {
 // How a problem is put to the library.
 struct VendorForm {
   bool half_precision = false;
-  bool fused = false;  // With the epilogue.
+  bool fused = false;  // With the bias.
   int halvings = 0;
 
   // Nothing if the library has no such operator.

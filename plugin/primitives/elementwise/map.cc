@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "primitives/elementwise/walk.h"
+#include "primitives/generated/sweep.h"
 
 namespace tfdml {
 namespace {
@@ -39,23 +41,45 @@ void run_map(Device& device, const hal::Shader& program, std::vector<View> input
          options.fault);
 }
 
+void generate_map(Device& device, const Formula& formula, std::vector<View> inputs,
+                  const std::vector<View>& outputs, const MapOptions& options) {
+  using Kind = Instruction::Kind;
+  Routine body{outputs[0].shape};
+  std::vector<int> operands;
+  for (int i = 0; i < formula.inputs; ++i) {
+    operands.push_back(body.load({inputs.at(i).as(formula.dtypes[i])}));
+  }
+  for (int i = 0; i < formula.constants; ++i) {
+    operands.push_back(body.add(
+        {.kind = Kind::kParameter, .dtype = DType::kUint32, .bits = options.constants[i].bits}));
+  }
+  if (formula.takes_position) operands.push_back(body.position());
+  for (int i = 0; i < formula.outputs; ++i) {
+    DType dtype = formula.dtypes[formula.inputs + i];
+    require(outputs.at(i).shape == body.shape);
+    body.store(body.add({Kind::kApply, dtype, i, operands, &formula}), {outputs[i].as(dtype)});
+  }
+  if (formula.can_fault && options.fault) {
+    int faults = body.add({Kind::kApply, DType::kBool, formula.outputs, operands, &formula});
+    body.add({Kind::kReject, DType::kBool, 0, {faults}});
+  }
+  sweep(device, {{std::move(body)}}, options.fault);
+}
+
 }  // namespace
 
-void map(Device& device, std::string_view formula, std::string_view variant,
-         std::vector<View> inputs, const std::vector<View>& outputs, const MapOptions& options) {
-  if (variant != name_of(DType::kFloat64)) {
-    return run_map(device, shader({"map", formula, variant}), std::move(inputs), outputs, options);
+void map(Device& device, std::string_view name, DType variant, std::vector<View> inputs,
+         const std::vector<View>& outputs, const MapOptions& options) {
+  hal::Features features = device.features();
+  if (const hal::Shader* built = shader_for(features, {"map", name, name_of(variant)})) {
+    return run_map(device, *built, std::move(inputs), outputs, options);
   }
-  auto formulas = double_formulas();
-  auto found = std::ranges::lower_bound(formulas, formula, {}, &DoubleFormula::name);
-  require(found != formulas.end() && found->name == formula);
-  // Spare inputs are not looked at, and spare outputs repeat the last.
-  std::vector<View> all_outputs = outputs;
-  inputs.resize(found->inputs, View(inputs.back()));
-  all_outputs.resize(found->outputs, outputs.back());
-  MapOptions chosen = options;
-  chosen.constants.back() = found->choice;
-  run_map(device, shader({"map", found->shader, variant}), std::move(inputs), all_outputs, chosen);
+  const Formula* formula = find_formula(name, variant);
+  if (!formula && !std::ranges::count(all_formulas(), name, &Formula::name)) {
+    report_defect(concat("there is no formula called ", name, ", so its op runs on the CPU"));
+  }
+  require(formula && features.links);
+  generate_map(device, *formula, std::move(inputs), outputs, options);
 }
 
 }  // namespace tfdml

@@ -30,11 +30,11 @@ struct Position {
   float by_start, by_end;  // Its derivatives.
 
   __init(float start, float end, int number, uint count, int side) {
-    float last = float(side - 1), gaps = float(count - 1), pitch = rounded_quotient(last, gaps);
+    float last = float(side - 1), gaps = float(count - 1), pitch = divide(last, gaps);
 #if BOX_TERMS
     float step = (end - start) * pitch;
 #else
-    float step = rounded_quotient((end - start) * last, gaps);
+    float step = divide((end - start) * last, gaps);
 #endif
     float at = count > 1 ? start * last + float(number) * step : 0.5 * (start + end) * last;
     inside = is_finite(at) && at >= 0 && at <= last;

@@ -11,12 +11,12 @@ float brought_inside(float at, int side) {
   if (p.border == Border::kConstant) return at;
   if (side > 1 && (at < 0 || at > last)) {
     if (p.border == Border::kReflect) {
-      float phase = abs(at) - 2 * size * floor_divide(abs(at), 2 * size);
+      float phase = abs(at) - 2 * size * floor(divide(abs(at), 2 * size));
       float back = 2 * size - phase;
       at = at < 0 ? (phase > size ? back : phase - 1) : (phase >= size ? back - 1 : phase);
     } else if (p.border == Border::kWrap) {
       // The CPU counts laps of size - 1, and then moves by laps of size.
-      float laps = floor_divide(abs(at), last);
+      float laps = floor(divide(abs(at), last));
       at += at < 0 ? size * (laps + 1) : -size * laps;
     }
   }
@@ -48,8 +48,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   float across = m[0] * at.x + m[1] * at.y + m[2];
   float down = m[3] * at.x + m[4] * at.y + m[5];
   float depth = m[6] * at.x + m[7] * at.y + 1;
-  float x = brought_inside(rounded_quotient(across, depth), p.image_width);
-  float y = brought_inside(rounded_quotient(down, depth), p.image_height);
+  float x = brought_inside(divide(across, depth), p.image_width);
+  float y = brought_inside(divide(down, depth), p.image_height);
 
   float value;
   if (depth == 0) {

@@ -94,7 +94,9 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   }
 #if FLOATING
   V count = V(at - begin);
-  if (p.average != Average::kNone) total /= p.average == Average::kMean ? count : square_root(count);
+  if (p.average != Average::kNone) {
+    total = divide(total, p.average == Average::kMean ? count : square_root(count));
+  }
 #endif
   target().store(cell, total);
 }

@@ -2,7 +2,6 @@
 // that small matrices share a group. Variants: T.
 
 #include "primitives/linalg/linalg_parameters.h"
-#include "quotient.slang"
 #include "shared_values.slang"
 
 PARAMETERS(CholeskyParameters);
@@ -36,7 +35,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       T.Value pivot = rows(above + j) - squares, value = square_root(pivot);
       failed = failed || pivot <= 0;
       if (i > j) {
-        value = quotient(rows(own + j) - products, value);
+        value = divide(rows(own + j) - products, value);
         set_rows(own + j, value);
       }
       matrices().store(start + int(j), value);

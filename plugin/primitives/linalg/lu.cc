@@ -81,7 +81,7 @@ void Lu::solve(const View& sides, const View& solutions) const {
 }
 
 void Lu::invert(const View& inverses) const {
-  map(device_, "ReorderedIdentity", name_of(inverses.dtype), {origins_.unsqueeze(2)}, {inverses},
+  map(device_, "ReorderedIdentity", inverses.dtype, {origins_.unsqueeze(2)}, {inverses},
       {{narrow(size_)}});
   solve_reordered(inverses);
 }
@@ -89,7 +89,7 @@ void Lu::invert(const View& inverses) const {
 void Lu::log_determinant(const View& signs, const View& logarithms) const {
   View pivots{columns_.address, columns_.dtype, {count_, size_}, {size_ * size_, size_ + 1}};
   Scratch factors(device_, pivots.dtype, pivots.shape), terms(device_, pivots.dtype, pivots.shape);
-  map(device_, "PivotShare", name_of(pivots.dtype), {pivots, distances_}, {factors, terms});
+  map(device_, "PivotShare", pivots.dtype, {pivots, distances_}, {factors, terms});
   reduce_axis(device_, Reducer::kProduct, factors, 1, signs);
   reduce_axis(device_, Reducer::kSum, terms, 1, logarithms);
 }

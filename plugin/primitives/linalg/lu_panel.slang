@@ -3,7 +3,6 @@
 // Variants: T.
 
 #include "primitives/linalg/linalg_parameters.h"
-#include "quotient.slang"
 #include "shared_values.slang"
 #include "team.slang"
 
@@ -25,8 +24,8 @@ struct Pivot : IPartial {
     if (other.magnitude > magnitude || (other.magnitude == magnitude && other.row < row)) return other;
     return this;
   }
-  uint3 pack() { return uint3(row, T.encode(magnitude)); }
-  static Pivot unpack(uint3 bits) { return {bits.x, T.decode(bits.yz)}; }
+  uint4 pack() { return uint4(row, T.encode(magnitude), 0); }
+  static Pivot unpack(uint4 bits) { return {bits.x, T.decode(bits.yz)}; }
 };
 
 // A team has at least as many members as the panel has columns.
@@ -64,7 +63,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     EACH_OWN_ROW {
       if (i <= j) continue;
       V multiple = matrices().load(AT(i, j));
-      if (pivot != 0 || is_nan(pivot)) multiple = quotient(multiple, pivot);
+      if (pivot != 0 || is_nan(pivot)) multiple = divide(multiple, pivot);
       matrices().store(AT(i, j), multiple);
       for (uint k = j + 1; k < p.width; k++) {
         matrices().store(AT(i, k), matrices().load(AT(i, k)) - multiple * pivot_rows(team + k));

@@ -2,7 +2,6 @@
 // Variants: T.
 
 #include "primitives/linalg/linalg_parameters.h"
-#include "quotient.slang"
 
 PARAMETERS(SubstituteParameters);
 TENSOR(0, T, factor)
@@ -23,7 +22,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   for (int i = 0; i < int(p.size); i++, row += p.factor.row, side += p.sides.row) {
     T.Value value = sides().load(side);
     for (int k = 0; k < i; k++) value -= factor().load(row + k * p.factor.column) * solved[k];
-    if (p.unit_diagonal == 0) value = quotient(value, factor().load(row + i * p.factor.column));
+    if (p.unit_diagonal == 0) value = divide(value, factor().load(row + i * p.factor.column));
     solved[i] = value;
     sides().store(side, value);
   }

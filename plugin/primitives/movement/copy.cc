@@ -56,11 +56,14 @@ bool try_transpose(Device& device, const View& from, const View& to) {
   return true;
 }
 
-// float64 converts only to and from the widest float and integer, and to int32 and bool.
-DType stepping_stone(DType from, DType to) {
-  if (to == DType::kFloat64) return is_shader_float(from) ? DType::kFloat32 : DType::kInt64;
-  if (from != DType::kFloat64 || to == DType::kBool || to == DType::kInt32) return to;
-  return is_shader_float(to) ? DType::kFloat32 : DType::kInt64;
+// What its elements are moved as.
+DType word_of(DType dtype) {
+  int64_t size = size_of(dtype);
+  require(size >= 1 && size <= 8);
+  return size == 1   ? DType::kUint8
+         : size == 2 ? DType::kUint16
+         : size == 4 ? DType::kUint32
+                     : DType::kUint64;
 }
 
 }  // namespace
@@ -80,7 +83,7 @@ void copy(Device& device, const View& from, const View& to) {
   }
   // A software adapter has caches to do that, and pays dearly for a barrier.
   if (!device.features().software && try_transpose(device, views[0], views[1])) return;
-  map(device, "Copy", bits_of(to.dtype), {views[0]}, {views[1]});
+  map(device, "Copy", word_of(to.dtype), {views[0]}, {views[1]});
 }
 
 void copy_bytes(Device& device, Address from, Address to, int64_t bytes) {
@@ -94,7 +97,7 @@ void fill(Device& device, const View& view, const Element& value) {
     fill(device, in_halves(view).select(view.rank(), 0), value);
     return fill(device, in_halves(view).select(view.rank(), 1), {value[2], value[3]});
   }
-  map(device, "Fill", bits_of(view.dtype), {}, {view},
+  map(device, "Fill", word_of(view.dtype), {}, {view},
       {{static_cast<int32_t>(value[0]), static_cast<int32_t>(value[1])}});
 }
 
@@ -103,15 +106,11 @@ void where(Device& device, const View& condition, const View& a, const View& b, 
     return where(device, condition.unsqueeze(condition.rank()), in_halves(a), in_halves(b),
                  in_halves(to));
   }
-  map(device, "Where", bits_of(to.dtype), {condition, a, b}, {to});
+  map(device, "Where", word_of(to.dtype), {condition, a, b}, {to});
 }
 
 void cast(Device& device, const View& from, const View& to) {
   if (from.dtype == to.dtype) return copy(device, from, to);
-  if (DType between = stepping_stone(from.dtype, to.dtype);
-      between != from.dtype && between != to.dtype) {
-    return cast(device, converted(device, from, between), to);
-  }
   map(device, std::string("CastTo_") + name_of(to.dtype), {from}, to);
 }
 
@@ -123,7 +122,7 @@ Scratch converted(Device& device, const View& from, DType dtype) {
 
 Scratch iota(Device& device, int64_t count) {
   Scratch result(device, DType::kInt32, {count});
-  map(device, "Iota", "int32", {}, {result});
+  map(device, "Iota", DType::kInt32, {}, {result});
   return result;
 }
 

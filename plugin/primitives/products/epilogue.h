@@ -1,21 +1,44 @@
-// What follows a product or a convolution: a bias along the last axis, then a clamp.
+// The elementwise work that follows a product or a convolution, and that runs as it is written.
 #pragma once
 
-#include <limits>
+#include <functional>
 #include <optional>
 
-#include "primitives/view.h"
-#include "runtime/device.h"
+#include "primitives/generated/sweep.h"
 
 namespace tfdml {
 
-struct Epilogue {
-  std::optional<View> bias;  // Without it there is no epilogue.
-  float floor = -std::numeric_limits<float>::infinity();
-  float ceiling = std::numeric_limits<float>::infinity();
+// The two operands, and one more for partial totals, take bindings too.
+inline constexpr size_t kMostEpilogueTensors = kMaxTensors - 3;
 
-  // In a dispatch of its own, where the shader that made `result` could not.
+// Along the last axis.
+struct Bias {
+  View values;
+  std::string_view activation = {};  // The formula that follows, if any.
+
   void apply(Device& device, const View& result) const;
 };
+
+// Whoever is given one must see to it that it runs.
+struct Epilogue {
+  // The dense tensor that the product would be written to. It need not be, if the sweep's body gets
+  // the sums instead: that has as many elements, in the same order.
+  View result;
+  Sweep sweep;
+  Fault fault = kNoFault;
+
+  // In a dispatch of its own, once `result` is written.
+  void apply(Device& device) const;
+  // Where it does no more than add one in place, and perhaps rectify the sum, as DirectML can.
+  std::optional<Bias> as_bias(const View& written) const;
+};
+
+inline void apply(Device& device, const Epilogue* epilogue) {
+  if (epilogue) epilogue->apply(device);
+}
+
+// Has `product` write `result`, and adds the bias to that.
+void with_bias(Device& device, const View& result, const Bias& bias,
+               const std::function<void(const Epilogue*)>& product);
 
 }  // namespace tfdml

@@ -7,6 +7,7 @@
 #include "primitives/products/gemm_parameters.h"
 #include "primitives/products/matrix_units.h"
 #include "primitives/signals/complex.h"
+#include "runtime/rehearsal.h"
 #include "runtime/tuner.h"
 
 namespace tfdml {
@@ -54,7 +55,7 @@ bool thrashes_cache(const Device& device, const Gemm& g) {
          g.b.strides[2] == 1 && g.b.strides[1] % 256 == 0 && g.depth() >= 512;
 }
 
-void run_best_plan(Device& device, Gemm g, const Epilogue& epilogue) {
+void run_best_plan(Device& device, Gemm g, const Epilogue* epilogue) {
   std::optional<Scratch> spaced;
   if (thrashes_cache(device, g)) {
     spaced.emplace(device, g.b.dtype, Dims{1, g.depth(), ceil_div(g.columns(), 256) * 256 + 32});
@@ -70,33 +71,37 @@ void run_best_plan(Device& device, Gemm g, const Epilogue& epilogue) {
                g.b.strides.back(),
                static_cast<int64_t>(g.a.dtype)};
   for (const GemmPlan& plan : plans) problem.push_back(plan.tile - gemm_tiles().data());
-  run_tuned(
-      device, problem, static_cast<double>(g.c.elements()) * static_cast<double>(g.depth()),
-      static_cast<int>(plans.size()), [&](int candidate) {
-        const GemmPlan& plan = plans[candidate];
-        bool usable = !plan.uses_matrix_units() || trust_matrix_tile(device, *plan.tile, g.a.dtype);
-        run_plan(device, g,
-                 usable ? plan : *std::ranges::find(plans, false, &GemmPlan::uses_matrix_units),
-                 epilogue);
-      });
+  run_tuned(device, problem, static_cast<double>(g.c.elements()) * static_cast<double>(g.depth()),
+            static_cast<int>(plans.size()), [&](int candidate) {
+              const GemmPlan& plan = plans[candidate];
+              bool usable = !plan.uses_matrix_units() || is_rehearsing ||
+                            trust_matrix_tile(device, *plan.tile, g.a.dtype);
+              run_plan(
+                  device, g,
+                  usable ? plan : *std::ranges::find(plans, false, &GemmPlan::uses_matrix_units),
+                  epilogue);
+            });
 }
 
 }  // namespace
 
-void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue) {
-  if (problem.c.empty()) return;
+void gemm(Device& device, const Gemm& problem, const Epilogue* epilogue) {
+  if (problem.c.empty()) return apply(device, epilogue);
   if (problem.depth() == 0) {
     fill(device, problem.c);
-    return epilogue.apply(device, problem.c);
+    return apply(device, epilogue);
   }
   Gemm g = collapsed(problem);
-  if (g.c.dtype == DType::kComplex64) return complex_gemm(device, g);
+  if (g.c.dtype == DType::kComplex64) {
+    complex_gemm(device, g);
+    return apply(device, epilogue);
+  }
   if (g.batch_rank <= kMostAxes) return run_best_plan(device, g, epilogue);
   for (int64_t i = 0; i < g.c.shape[0]; ++i) {
     gemm(device,
-         {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank},
-         epilogue);
+         {g.a.select(0, i), g.b.select(0, i), g.c.select(0, i), g.batch_rank - 1, g.row_rank});
   }
+  apply(device, epilogue);
 }
 
 }  // namespace tfdml

@@ -21,6 +21,7 @@ struct Gemm {
   int64_t columns() const { return c.shape.back(); }
 };
 
-void gemm(Device& device, const Gemm& problem, const Epilogue& epilogue = {});
+// With an epilogue, `c` has all the elements of its result, in any order.
+void gemm(Device& device, const Gemm& problem, const Epilogue* epilogue = nullptr);
 
 }  // namespace tfdml

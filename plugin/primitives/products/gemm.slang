@@ -7,8 +7,9 @@
 PARAMETERS(GemmParameters);
 TENSOR(0, In, a)
 TENSOR(1, In, b)
+#if !TEMPLATE
 TENSOR(2, Out, c)
-TENSOR(3, Out, bias)
+#endif
 
 int offset_in(GemmSpace space, uint index, int4 strides) {
   if (space.sizes[0].value == 0) return int(index) * strides.x;
@@ -22,6 +23,7 @@ int offset_in(GemmSpace space, uint index, int4 strides) {
 // The part of the product that one group computes.
 struct Tile {
   uint row, column, depth_begin, depth_end;
+  uint band;  // Counts the rows of tiles, through all the batches.
   int a, b, c;
 
   // Successive groups go along the rows of tiles, or `down` their columns.
@@ -33,9 +35,10 @@ struct Tile {
     uint split = p.splits.take(batch);
     depth_begin = p.depth_begin + split * p.split_depth;
     depth_end = min(depth_begin + p.split_depth, p.depth_end);
+    band = batch * p.row_tiles.value + row / height;
     a = offset_in(p.batch_space, batch, p.a.batch);
     b = offset_in(p.batch_space, batch, p.b.batch);
-    c = offset_in(p.batch_space, batch, p.c.batch) + int(split) * p.split_stride;
+    c = offset_in(p.batch_space, batch, p.c.batch) + int(split) * p.split_stride + p.c_origin;
   }
 
   // Past the edge the last row or column is read again, and its results are dropped.

@@ -1,7 +1,7 @@
 // GEMM for software adapters, where a group is one SIMD register and groupshared memory is just more
 // memory. All threads share their rows, so a load from A is one scalar load. The sums outnumber the
 // registers, so each is brought in for several steps of the depth at a time.
-// Variants: In, Out, height, width, and quads (of columns, for each thread).
+// Variants: In, Out (but in a template), height, width, and quads (of columns, for each thread).
 
 #include "gemm_writer.slang"
 
@@ -17,10 +17,6 @@ float4 gather_b(int4 at) {
   return float4(b().load(at.x), b().load(at.y), b().load(at.z), b().load(at.w));
 }
 float4 load_b_quad(int index) { return to_vector(b().load4(index)); }
-void store_activated(int index, float4 sum) {
-  float values[4] = {activate(sum.x), activate(sum.y), activate(sum.z), activate(sum.w)};
-  c().store4(index, values);
-}
 
 // Some steps of the depth: where they lie in a row of A, and a thread's columns of B.
 struct Slab {
@@ -56,6 +52,7 @@ struct Slab {
 [shader("compute")]
 [numthreads(threads, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
+  keep_alive();
   // Going down keeps the same columns of B in the cache, and A streams well without it. If all of B
   // fits there, going across writes C in order.
   bool down = p.columns > 65536 / (p.depth_end - p.depth_begin);
@@ -81,19 +78,12 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   }
 
   // The usual end is written out, since going through memory costs as much as 30 steps.
-  if (left_over == 0 && p.c.quads != 0 && !accumulates()) {
-    float4 biases[quads] = {};
-    [ForceUnroll] for (int q = 0; q < quads; q++) {
-      uint column = min(tile.column + (q * threads + local) * 4, p.columns - 4);
-      if (p.biased != 0) biases[q] = to_vector(bias().load4(int(column)));
-    }
+  if (only_stores() != 0 && lanes() == 4 && left_over == 0) {
     [ForceUnroll] for (int i = 0; i < height; i++) {
       int c_row = tile.c_row(i);
       [ForceUnroll] for (int q = 0; q < quads; q++) {
         uint column = tile.column + (q * threads + local) * 4;
-        if (tile.row + i < p.rows && column < p.columns) {
-          store_activated(c_row + int(column), sums[i][q] + biases[q]);
-        }
+        if (tile.row + i < p.rows && column < p.columns) finish(uint(c_row) + column, sums[i][q]);
       }
     }
     return;
@@ -101,6 +91,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
 
   // A copy, since an array that is indexed by a variable lives in memory.
   float4 results[height][quads] = sums;
+  Terms own[quads] = {};
   Slab rest;
   if (left_over != 0) rest = Slab(tile.depth_end - left_over, last, b_columns);
   [loop] for (uint i = 0; i < min(height, p.rows - tile.row); i++) {
@@ -113,7 +104,13 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     }
     int c_row = tile.c_row(i);
     [ForceUnroll] for (int q = 0; q < quads; q++) {
-      write_quad(c_row, tile.column + (q * threads + local) * 4, row[q]);
+      own[q] += write_quad(c_row, tile.column + (q * threads + local) * 4, row[q]);
+    }
+  }
+  [ForceUnroll] for (int which = 0; which < kMostColumnTotals; which++) {
+    [ForceUnroll] for (int q = 0; q < quads; q++) {
+      uint column = tile.column + (q * threads + local) * 4;
+      if (which < totals()) leave_total_of_tile(tile, which, column, own[q][which]);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include "primitives/launch.h"
 #include "primitives/movement/copy.h"
-#include "primitives/products/gemm_parameters.h"
+#include "primitives/products/gemm_writer.h"
 #include "primitives/reductions/reduce.h"
 
 namespace tfdml {
@@ -35,7 +35,7 @@ GemmOperand operand(const View& view, int batch_rank, int outer, int outer_rank,
 
 // Writes each split's sums to a copy of `g.c`, the copies lying one after another in `target`.
 void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View& target,
-                const Epilogue& epilogue) {
+                const Epilogue* epilogue) {
   int batch_rank = g.batch_rank, depth_rank = g.depth_rank(), depth_axis = batch_rank + g.row_rank;
   int64_t row_tiles = ceil_div(g.rows(), plan.tile->height);
   int64_t column_tiles = ceil_div(g.columns(), plan.tile->width);
@@ -53,51 +53,74 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
       .columns = g.columns(),
       .split_depth = plan.split_depth,
       .split_stride = narrow(g.c.elements())};
-  const View& bias = epilogue.bias ? *epilogue.bias : g.b;
-  parameters.c.quads =
-      reads_as_quads(g.c, g.c.rank() - 1) && (!epilogue.bias || reads_as_quads(bias, 0));
-  parameters.floor = epilogue.floor;
-  parameters.ceiling = epilogue.ceiling;
+  parameters.c.quads = reads_as_quads(g.c, g.c.rank() - 1);
 
-  const hal::Shader& program =
-      shader({"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
+  const hal::Shader& form = shader({"gemm", plan.tile->name, name_of(g.a.dtype)});
+  const hal::Shader* built =
+      form.functions.empty()
+          ? &form
+          : shader_for(device.features(),
+                       {"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
   int64_t groups = g.batches() * plan.splits * row_tiles * column_tiles;
   // Writing a tile costs about as much as 32 steps of its depth.
   int64_t work = groups * plan.tile->height * plan.tile->width * (plan.split_depth + 32);
   int64_t depth = narrow(g.depth()), pass_depth = plan.splits * plan.split_depth;
+  bool takes_epilogue = epilogue && !form.functions.empty() && pass_depth >= depth &&
+                        writer_can_run(*epilogue, g, parameters.c.quads);
   for (int64_t begin = 0; begin < depth; begin += pass_depth) {
     parameters.depth_begin = begin;
     parameters.depth_end = std::min(begin + pass_depth, depth);
     parameters.accumulate = begin > 0;
-    parameters.biased = epilogue.bias && parameters.depth_end == depth;
-    launch(device, program, {reads(g.a), reads(g.b), writes(target), reads(bias)}, parameters,
-           groups * program.group_size, work);
+    GemmLaunch pass{form, g, parameters, groups, static_cast<double>(work)};
+    if (takes_epilogue) return launch_with_epilogue(device, pass, *epilogue);
+    if (built) {
+      launch(device, *built, {reads(g.a), reads(g.b), writes(target)}, parameters,
+             groups * built->group_size, work);
+    } else {
+      launch_plain(device, pass, target);
+    }
   }
+  apply(device, epilogue);
+}
+
+// The sweep that adds up the splits runs the epilogue on each total.
+void join_splits(Device& device, const View& partial_sums, const Epilogue& epilogue) {
+  Sweep joining{{epilogue.sweep.body.shape}, epilogue.sweep.body, epilogue.sweep.overwrites};
+  Routine &body = joining.body, &rest = joining.epilogue;
+  body.shape.insert(body.shape.begin(), partial_sums.shape[0]);
+  rest.shape.insert(rest.shape.begin(), 1);
+  body.fold(Fold::kSum, body.load({partial_sums.reshape(body.shape)}));
+  sweep(device, {std::move(joining)}, epilogue.fault);
 }
 
 // Sums the splits of the depth apart, in the wider type, and then adds them up.
-void run_split(Device& device, Gemm g, const GemmPlan& plan) {
+void run_split(Device& device, Gemm g, const GemmPlan& plan, const Epilogue* epilogue) {
   View result = g.c;
   Dims shape = result.shape;
   shape.insert(shape.begin(), plan.splits);
   Scratch partial_sums(device, accumulator_of(result.dtype), shape);
   g.c = partial_sums.select(0, 0);
-  run_passes(device, g, plan, partial_sums, {});
-  if (result.is_dense()) return reduce_axis(device, Reducer::kSum, partial_sums, 0, result);
-  Scratch sums(device, result.dtype, result.shape);
-  reduce_axis(device, Reducer::kSum, partial_sums, 0, sums);
-  copy(device, sums, result);
+  run_passes(device, g, plan, partial_sums, nullptr);
+  if (!result.is_dense()) {
+    Scratch sums(device, result.dtype, result.shape);
+    reduce_axis(device, Reducer::kSum, partial_sums, 0, sums);
+    copy(device, sums, result);
+  } else if (epilogue && plan.splits > 1 && epilogue->sweep.body.folds().empty()) {
+    return join_splits(device, partial_sums, *epilogue);
+  } else {
+    reduce_axis(device, Reducer::kSum, partial_sums, 0, result);
+  }
+  apply(device, epilogue);
 }
 
 }  // namespace
 
-void run_plan(Device& device, const Gemm& g, const GemmPlan& plan, const Epilogue& epilogue) {
+void run_plan(Device& device, const Gemm& g, const GemmPlan& plan, const Epilogue* epilogue) {
   if (plan.splits == 1 &&
       (plan.split_depth >= g.depth() || g.c.dtype == accumulator_of(g.c.dtype))) {
     return run_passes(device, g, plan, g.c, epilogue);
   }
-  run_split(device, g, plan);
-  epilogue.apply(device, g.c);
+  run_split(device, g, plan, epilogue);
 }
 
 }  // namespace tfdml

@@ -7,6 +7,6 @@ namespace tfdml {
 
 // The batch, the rows and the depth each have from one to four axes.
 void run_plan(Device& device, const Gemm& problem, const GemmPlan& plan,
-              const Epilogue& epilogue = {});
+              const Epilogue* epilogue = nullptr);
 
 }  // namespace tfdml

@@ -1,5 +1,5 @@
 // The stage and the tile of a GEMM on the matrix units. Each subgroup keeps a block of C in float32.
-// Variants: In (of 16 bits), UNIT_INPUT (Slang's name for it), Out, height and width (of a group's
+// Variants: In (of 16 bits), UNIT_INPUT (Slang's name for it), height and width (of a group's
 // tile), own_rows and own_columns (a subgroup's), subgroup_size, and unit_rows, unit_columns and
 // unit_depth (of one multiply-add).
 
@@ -85,12 +85,22 @@ struct Place {
   }
 }
 
+void share_quad(uint at, float4 quad) {
+  [ForceUnroll] for (int i = 0; i < 4; i++) slabs[4 * at + i] = asuint(quad[i]);
+}
+float4 shared_quad(uint at) {
+  return asfloat(uint4(slabs[4 * at], slabs[4 * at + 1], slabs[4 * at + 2], slabs[4 * at + 3]));
+}
+
+#include "gemm_totals.slang"
+
 // Which thread holds which element is the driver's secret, so each band of rows is laid out in
 // groupshared memory, where the writer can find its quads.
 [ForceInline] void write_sums(inout Sums sums, Tile tile, uint local) {
   static const uint row_quads = own_columns / 4;
   Place own = Place();
   uint band = own.subgroup * band_words;
+  Terms terms = Terms(0);
   EACH_ROW {
     EACH_COLUMN {
       sums[i][j].Store<CoopMatMatrixLayout.RowMajor>(slabs, band + j * unit_columns, band_pitch);
@@ -100,10 +110,15 @@ struct Place {
       uint y = quad / row_quads, x = quad % row_quads * 4;
       uint at = band + y * band_pitch + x, row = own.row + i * unit_rows + y;
       float4 values = asfloat(uint4(slabs[at], slabs[at + 1], slabs[at + 2], slabs[at + 3]));
-      if (tile.row + row < p.rows) write_quad(tile.c_row(row), tile.column + own.column + x, values);
+      if (tile.row + row < p.rows) {
+        terms += write_quad(tile.c_row(row), tile.column + own.column + x, values);
+      }
     }
     GroupMemoryBarrierWithGroupSync();
   }
+  uint lane = WaveGetLaneIndex(), quad = own.column / 4 + lane % row_quads;
+  uint rank = own.subgroup / across * (subgroup_size / row_quads) + lane / row_quads;
+  join_totals<threads / (width / 4), width / 4>(tile, terms, rank, quad, tile.column + 4 * quad);
 }
 
 #include "gemm_staged.slang"

@@ -9,6 +9,9 @@ static const uint32_t kMostGemmAxes = 4;
 // The depth is cut at multiples of this, which every tile's own step divides.
 static const uint32_t kGemmDepthUnit = 32;
 
+static const uint32_t kMostColumnTotals = 4;
+static const uint32_t kMostWriterWords = 256;
+
 struct GemmSpace {
   Divisor sizes[kMostGemmAxes - 1];  // Of all but the outermost axis, innermost first.
 };
@@ -29,9 +32,11 @@ struct GemmParameters {
   uint rows, columns, depth_begin, depth_end;
   uint split_depth;  // Split-K: each part of the depth has groups, and a copy of C, of its own.
   int split_stride;
-  uint accumulate;  // Only into float32.
-  uint biased;
-  float floor, ceiling;  // The activation.
+  uint accumulate;    // Only into float32.
+  int c_origin;       // The index that the writer gives the first element of C.
+  uint total_stride;  // Between the partial sums of two totals.
+  uint unused;
+  uint4 words[kMostWriterWords / 4];  // A generated writer's own.
 };
 
 }  // namespace tfdml

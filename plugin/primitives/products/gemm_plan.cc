@@ -19,7 +19,7 @@ constexpr size_t kMostPlans = 5;
 constexpr double kSlowestRatio = 2;
 
 const hal::Shader* shader_of(const hal::Features& features, const GemmTile& tile, DType dtype) {
-  return shader_for(features, {"gemm", tile.name, name_of(dtype), name_of(dtype)});
+  return shader_for(features, {"gemm", tile.name, name_of(dtype)});
 }
 
 class Planner {

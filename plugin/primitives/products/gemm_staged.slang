@@ -19,6 +19,7 @@
 [shader("compute")]
 [numthreads(threads, 1, 1)]
 void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
+  keep_alive();
   Tile tile = Tile(group.x, height, width, false);
   Fetched<height, false> a_next = {};
   Fetched<width, true> b_next = {};

@@ -1,5 +1,5 @@
 // The stage and the tile of a GEMM in float32 arithmetic. Each thread keeps a block of C in registers.
-// Variants: In, Out, height and width (of a group's tile), row_quads and column_quads (a thread's),
+// Variants: In, Out (but in a template), height and width (of a group's tile), row_quads and column_quads (a thread's),
 // and how many places of the depth are unrolled.
 
 static const int step = 16, depth_run = 1;
@@ -76,19 +76,31 @@ typealias Sums = Array<Array<float4, column_quads>, 4 * row_quads>;
   }
 }
 
+void share_quad(uint at, float4 quad) {
+  slabs[2 * at] = pack(quad.xy);
+  slabs[2 * at + 1] = pack(quad.zw);
+}
+float4 shared_quad(uint at) { return staged_quad(2 * at); }
+
+#include "gemm_totals.slang"
+
 // The rows move up one by one, as indexing them by a variable would put them in memory, and
 // unrolling the loop would make it most of the shader.
 [ForceInline] void write_sums(inout Sums sums, Tile tile, uint local) {
   uint x = local % across, y = local / across;
+  Terms own[column_quads] = {};
   [loop] for (uint i = 0; i < 4 * row_quads; i++) {
     uint row = (i / 4 * down + y) * 4 + i % 4;
     if (tile.row + row < p.rows) {
       int offset = tile.c_row(row);
       [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-        write_quad(offset, tile.column + (j * across + x) * 4, sums[0][j]);
+        own[j] += write_quad(offset, tile.column + (j * across + x) * 4, sums[0][j]);
       }
     }
     [ForceUnroll] for (int next = 1; next < 4 * row_quads; next++) sums[next - 1] = sums[next];
+  }
+  [ForceUnroll] for (int j = 0; j < column_quads; j++) {
+    join_totals<down, across>(tile, own[j], y, x, tile.column + (j * across + x) * 4);
   }
 }
 

@@ -1,8 +1,6 @@
 // A group sums a square tile over one split of the depth, from groupshared slabs in which a word is
 // four steps of depth. Variants: `quads`, the fours of rows and of columns that a thread sums.
 
-import quantised;
-
 #include "primitives/products/int8_product_parameters.h"
 
 PARAMETERS(Int8ProductParameters);
@@ -19,7 +17,7 @@ int add_products(uint x, uint y, int sum) {
 #ifdef INTEGER_DOT
   return dot4add_i8packed(x, y, sum);
 #else
-  [ForceUnroll] for (int i = 0; i < 32; i += 8) sum += sign_extended(x >> i) * sign_extended(y >> i);
+  [ForceUnroll] for (int i = 0; i < 32; i += 8) sum += Int8.decode(x >> i) * Int8.decode(y >> i);
   return sum;
 #endif
 }
@@ -58,7 +56,7 @@ uint2 share_of(Int8Operand operand, uint local) {
       [ForceUnroll] for (int i = 0; i < 4; i++) {
         if (first_line + i >= operand.lines) continue;
         int index = origin + i * operand.line_stride + step * operand.depth_stride;
-        words[i] |= tensor.load(index) << 8 * step;
+        words[i] |= tensor.load_bits(index).x << 8 * step;
       }
     }
   }

@@ -8,7 +8,7 @@ namespace tfdml {
 namespace {
 
 void by_shaders(Device& device, const View& a, const View& b, const View& out,
-                const Epilogue& epilogue) {
+                const Epilogue* epilogue) {
   // Batches that share one right-hand side are just more rows, which fill tiles better.
   int batch_rank = out.rank() - 2, row_rank = 1;
   View shared = b;
@@ -23,8 +23,11 @@ void by_shaders(Device& device, const View& a, const View& b, const View& out,
 }  // namespace
 
 void matmul(Device& device, const View& a, const View& b, const View& out,
-            const Epilogue& epilogue) {
-  if (a.dtype == DType::kInt8) return int8_product(device, a, b, out);
+            const Epilogue* epilogue) {
+  if (a.dtype == DType::kInt8) {
+    int8_product(device, a, b, out);
+    return apply(device, epilogue);
+  }
   if (a.dtype == DType::kComplex64) return by_shaders(device, a, b, out, epilogue);
   run_faster(
       device, {a, b, out, epilogue},

@@ -52,7 +52,7 @@ bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
 
 bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype) {
   if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
-  size_t index = index_of(shader({"gemm", tile.name, name_of(dtype), name_of(dtype)}));
+  size_t index = shader({"gemm", tile.name, name_of(dtype)}).index;
   return device.shader_trust.holds(index, [&] {
     discard_timing();
     if (passes_trial(device, tile, dtype)) return true;

@@ -18,8 +18,8 @@ struct Best : IPartial {
     if (other.value BETTER value || (other.value == value && other.position < position)) return other;
     return this;
   }
-  uint3 pack() { return uint3(position, Compared.encode(value)); }
-  static Best unpack(uint3 bits) { return {bits.x, Compared.decode(bits.yz)}; }
+  uint4 pack() { return uint4(position, Compared.encode(value), 0); }
+  static Best unpack(uint4 bits) { return {bits.x, Compared.decode(bits.yz)}; }
 };
 
 [shader("compute")]

@@ -42,7 +42,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       EACH_LANE x[i] = (x[i] - peak) - log_total;
     } else {
       // The total is at least 1, or NaN.
-      EACH_LANE x[i] = exponential(x[i] - peak) / total;
+      EACH_LANE x[i] = refined_quotient(exponential(x[i] - peak), total);
     }
     store_lanes(target(), index, lanes == 4, x);
   }

@@ -9,11 +9,11 @@ interface IPartial {
   static const int words;  // How many of the packed ones matter.
   static This identity();
   This followed_by(This later);
-  uint3 pack();
-  static This unpack(uint3 bits);
+  uint4 pack();
+  static This unpack(uint4 bits);
 }
 
-groupshared uint exchanged[3][kTeamGroupSize];
+groupshared uint exchanged[4][kTeamGroupSize];
 // Partial results that one exchange through that memory brings together.
 static const uint exchange_fan = 8;
 
@@ -38,6 +38,37 @@ uint number_by_subgroup(uint index_in_group) {
   return WaveReadLaneFirst(first) + WaveGetLaneIndex();
 }
 #endif
+
+// What the whole team's stretches amount to. Each member gets the same bits.
+[ForceInline] P join_team<P : IPartial>(P own, uint local, uint spacing, uint size) {
+  P total = own;
+  uint distance = spacing, reach = spacing * size;
+#if SUBGROUPS
+  for (; distance < min(reach, WaveGetLaneCount()); distance *= 2) {
+    uint4 bits = total.pack();
+    EACH_WORD bits[word] = WaveReadLaneAt(bits[word], WaveGetLaneIndex() ^ distance);
+    P other = P.unpack(bits), first = total, second = other;
+    if ((local & distance) != 0) {
+      first = other;
+      second = total;
+    }
+    total = first.followed_by(second);
+  }
+#endif
+  for (; distance < reach; distance *= exchange_fan) {
+    uint4 bits = total.pack();
+    EACH_WORD exchanged[word][local] = bits[word];
+    GroupMemoryBarrierWithGroupSync();
+    uint span = min(distance * exchange_fan, reach), first = local & ~(span - distance);
+    total = P.identity();
+    for (uint at = first; at < first + span; at += distance) {
+      EACH_WORD bits[word] = exchanged[word][at];
+      total = total.followed_by(P.unpack(bits));
+    }
+    GroupMemoryBarrierWithGroupSync();
+  }
+  return total;
+}
 
 // Every thread of the group must call join(), so one that has no line takes no steps, but stays.
 struct Member {
@@ -68,36 +99,7 @@ struct Member {
   }
   int chunk_index(Teams teams) { return index(teams, chunk, teams.chunks.value); }
 
-  // What the whole team's stretches amount to. Each member gets the same bits.
-  [ForceInline] P join<P : IPartial>(P own) {
-    P total = own;
-    uint distance = spacing, reach = spacing * size;
-#if SUBGROUPS
-    for (; distance < min(reach, WaveGetLaneCount()); distance *= 2) {
-      uint3 bits = total.pack();
-      EACH_WORD bits[word] = WaveReadLaneAt(bits[word], WaveGetLaneIndex() ^ distance);
-      P other = P.unpack(bits), first = total, second = other;
-      if ((local & distance) != 0) {
-        first = other;
-        second = total;
-      }
-      total = first.followed_by(second);
-    }
-#endif
-    for (; distance < reach; distance *= exchange_fan) {
-      uint3 bits = total.pack();
-      EACH_WORD exchanged[word][local] = bits[word];
-      GroupMemoryBarrierWithGroupSync();
-      uint span = min(distance * exchange_fan, reach), first = local & ~(span - distance);
-      total = P.identity();
-      for (uint at = first; at < first + span; at += distance) {
-        EACH_WORD bits[word] = exchanged[word][at];
-        total = total.followed_by(P.unpack(bits));
-      }
-      GroupMemoryBarrierWithGroupSync();
-    }
-    return total;
-  }
+  [ForceInline] P join<P : IPartial>(P own) { return join_team(own, local, spacing, size); }
 };
 
 // A partial result that is one value of an element.
@@ -110,6 +112,6 @@ struct Member {
       Element.Value a = value, b = later.value;                         \
       return {combination};                                             \
     }                                                                   \
-    uint3 pack() { return uint3(Element.encode(value), 0); }            \
-    static Name unpack(uint3 bits) { return {Element.decode(bits.xy)}; } \
+    uint4 pack() { return uint4(Element.encode(value), 0, 0); }            \
+    static Name unpack(uint4 bits) { return {Element.decode(bits.xy)}; } \
   };

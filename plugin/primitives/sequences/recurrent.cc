@@ -62,7 +62,7 @@ class Cells {
 
 // out[steps, batch, .] = sequence × matrix.
 void project_steps(Device& device, const View& sequence, const View& matrix, const View& out,
-                   const Epilogue& epilogue = {}) {
+                   const Epilogue* epilogue = nullptr) {
   matmul(device, sequence, matrix.broadcast_to({out.shape[0], matrix.shape[0], matrix.shape[1]}),
          out, epilogue);
 }
@@ -103,9 +103,16 @@ void run_recurrent(Device& device, const RecurrentLayer& layer, const RecurrentC
   const RecurrentWeights& weights = layer.weights;
   copy(device, first.output, outputs.select(0, 0));
   if (first.state) copy(device, *first.state, states.select(0, 0));
-  for (int64_t i = 0; i < gates.shape[1]; ++i) {
-    project_steps(device, layer.x, weights.input.select(0, i), layer.in_time(gates, i),
-                  {weights.input_bias.select(0, i)});
+  auto project = [&](int64_t direction, const Epilogue* epilogue) {
+    project_steps(device, layer.x, weights.input.select(0, direction),
+                  layer.in_time(gates, direction), epilogue);
+  };
+  if (gates.shape[1] == 1) {
+    with_bias(device, gates, {weights.input_bias.select(0, 0)},
+              [&](const Epilogue* epilogue) { project(0, epilogue); });
+  } else {
+    for (int64_t i = 0; i < gates.shape[1]; ++i) project(i, nullptr);
+    Bias{weights.input_bias.unsqueeze(1)}.apply(device, gates);
   }
   Cells cells(device, layer, "forward");
   Scratch recalled(device, gates.dtype, Dims(gates.shape.begin() + 1, gates.shape.end()));

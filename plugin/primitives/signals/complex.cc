@@ -38,7 +38,7 @@ void complex_gemm(Device& device, const Gemm& problem) {
   Dims shape = distinct.shape, broadcast = b.shape;
   for (Dims* sizes : {&shape, &broadcast}) sizes->insert(sizes->begin() + part_axis, 2);
   Scratch doubled(device, b.dtype, shape);
-  map(device, "WithQuarterTurn", "complex64", {distinct},
+  map(device, "WithQuarterTurn", DType::kComplex64, {distinct},
       {doubled.select(part_axis, 0), doubled.select(part_axis, 1)});
   gemm(device, {as_pairs(a), interleaved(doubled.broadcast_to(broadcast)), interleaved(c),
                 batch_rank, row_rank});

@@ -124,7 +124,7 @@ void run_bluestein(Device& device, const FftJob& job) {
   Scratch chirp(device, DType::kComplex64, {1, length, 1});
   Scratch filter = complex_lines_like(device, chirp, length);
   Scratch response = complex_lines_like(device, chirp, length);
-  map(device, "Chirp", "complex64", {}, {chirp, filter},
+  map(device, "Chirp", DType::kComplex64, {}, {chirp, filter},
       {{narrow(job.length), narrow(length), one_over(2 * job.length), job.inverse ? -1.0f : 1.0f}});
   run_mixed_radix(device, {{filter}, {response}, length, length, false, one_over(length)});
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/device.h"
+#include "runtime/rehearsal.h"
 #include "runtime/shaders.h"
 #include "runtime/stats.h"
 
@@ -23,17 +24,23 @@ uint64_t distinct_bytes(std::span<const Access> accesses) {
 
 }  // namespace
 
-void Commands::dispatch(const Dispatch& dispatch) {
-  if (dispatch.groups == 0) return;
-  require(dispatch.bindings.size() <= kMaxTensors && dispatch.groups <= INT32_MAX);
-  const hal::Shader* form = runnable_form(dispatch.shader, device_.features());
+void Commands::dispatch(const hal::Shader& shader, const Dispatch& work) {
+  if (work.groups == 0) return;
+  const hal::Shader* form = runnable_form(shader, device_.features());
   require(form);
-  const hal::Pipeline& compiled = pipelines_.of(*form);
-  channel_.locked([&] { record(*form, compiled, dispatch); });
+  dispatch(pipelines_.of(*form), work);
 }
 
-void Commands::record(const hal::Shader& form, const hal::Pipeline& compiled,
-                      const Dispatch& dispatch) {
+void Commands::dispatch(const std::shared_ptr<Compiled>& shader, const Dispatch& work) {
+  require(work.bindings.size() <= kMaxTensors && work.groups <= INT32_MAX);
+  if (is_rehearsing) return pipelines_.compile(shader);
+  while (!channel_.locked([&] { return record(*shader, work); })) pipelines_.compile(shader);
+}
+
+// False if the shader must first be compiled.
+bool Commands::record(Compiled& form, const Dispatch& dispatch) {
+  if (!form.pipeline) return false;
+  form.last_use = stats().dispatches;
   Queue& queue = channel_.queue;
   Launch launch{.fault_code = dispatch.fault};
   Access accesses[kMaxBindings];
@@ -43,7 +50,7 @@ void Commands::record(const hal::Shader& form, const hal::Pipeline& compiled,
     Region region = binding.access.region;
     if (binding.access.writes) channel_.known.forget(region);
     region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
-    accesses[count] = {region, binding.access.writes || binding.is_writable};
+    accesses[count] = {region, binding.access.writes};
     ranges[count++] = channel_.allocator.resolve(region);
     return static_cast<uint32_t>(binding.first - region.begin);
   };
@@ -59,7 +66,7 @@ void Commands::record(const hal::Shader& form, const hal::Pipeline& compiled,
   }
 
   stats().bound_bytes += distinct_bytes({accesses, count});
-  size_t kind = index_of(form);
+  size_t kind = form.index;
   double group_work = std::max(dispatch.work / static_cast<double>(dispatch.groups), 1.0);
   while (launch.first_group < dispatch.groups) {
     double fitting = std::clamp<double>(queue.work_limit(kind) / group_work, 1, hal::kMaxGroups);
@@ -67,13 +74,15 @@ void Commands::record(const hal::Shader& form, const hal::Pipeline& compiled,
     auto left = static_cast<uint32_t>(dispatch.groups - launch.first_group);
     uint32_t pieces = (left - 1) / static_cast<uint32_t>(fitting) + 1;
     uint32_t groups = (left - 1) / pieces + 1;
-    queue.begin_command(kind, groups * group_work, {accesses, count}, dispatch.parameters.size());
-    channel_.driver->dispatch(compiled, {ranges, count}, dispatch.parameters, launch, groups);
+    queue.begin_command(kind, groups * group_work, {accesses, count}, dispatch.parameters.size(),
+                        form.name);
+    channel_.driver->dispatch(*form.pipeline, {ranges, count}, dispatch.parameters, launch, groups);
     ++stats().dispatches;
     stats().matrix_dispatches += form.needs.matrix.rows > 0;
     queue.end_command();
     launch.first_group += groups;
   }
+  return true;
 }
 
 void Commands::submit() {

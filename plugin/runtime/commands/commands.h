@@ -14,11 +14,9 @@ class Device;
 struct Binding {
   Address first = 0;  // Of the element that the shader calls 0.
   Access access;
-  bool is_writable = false;  // The shader could write it, so it is ordered as if it did.
 };
 
 struct Dispatch {
-  const hal::Shader& shader;  // Or a plainer form of it, if the device cannot run this one.
   std::span<const Binding> bindings;
   std::span<const std::byte> parameters;
   // Any number: they are split to fit the time budget, so no one group may run for long.
@@ -32,7 +30,9 @@ class Commands {
   Commands(Device& device, Channel& channel, Pipelines& pipelines)
       : device_(device), channel_(channel), pipelines_(pipelines) {}
 
-  void dispatch(const Dispatch& dispatch);
+  // Or a plainer form of it, if the device cannot run this one.
+  void dispatch(const hal::Shader& shader, const Dispatch& dispatch);
+  void dispatch(const std::shared_ptr<Compiled>& shader, const Dispatch& dispatch);
   // Sends the work so far to the device.
   void submit();
   // And waits for it.
@@ -41,7 +41,7 @@ class Commands {
   double busy_seconds();
 
  private:
-  void record(const hal::Shader& form, const hal::Pipeline& compiled, const Dispatch& dispatch);
+  bool record(Compiled& form, const Dispatch& dispatch);
 
   Device& device_;
   Channel& channel_;

@@ -51,7 +51,7 @@ Queue::Queue(hal::Device& device, size_t kinds, bool software)
 double Queue::work_limit(size_t kind) const { return planned_seconds() / costs_.seconds(kind, 1); }
 
 void Queue::begin_command(size_t kind, double work, std::span<const Access> accesses,
-                          size_t parameter_bytes) {
+                          size_t parameter_bytes, const char* shader) {
   parameter_bytes = round_up(parameter_bytes, 256);
   double seconds = costs_.seconds(kind, work) + costs_.seconds(overhead_kind_, kOverheadWork);
   if (open_.seconds + seconds > planned_seconds() || open_.commands == hal::kMaxBatchCommands ||
@@ -64,7 +64,7 @@ void Queue::begin_command(size_t kind, double work, std::span<const Access> acce
   } else if (traced) {
     device_.timestamp();
   }
-  if (traced) open_.traced.push_back({trace::Scope::current(), kind});
+  if (traced) open_.traced.push_back({trace::Scope::current(), shader});
   if (hazards_.needs_barrier(accesses)) {
     device_.barrier();
     ++stats().barriers;
@@ -153,11 +153,11 @@ bool Queue::has_completed(hal::Ticket ticket) {
   return ticket <= submitted_ && (running_.empty() || ticket < running_.front().ticket);
 }
 
-void Queue::release(std::unique_ptr<hal::Buffer> buffer) {
+void Queue::release(std::shared_ptr<void> object) {
   if (open_.commands > 0) {
-    open_.released.push_back(std::move(buffer));
+    open_.released.push_back(std::move(object));
   } else if (!running_.empty()) {
-    running_.back().released.push_back(std::move(buffer));
+    running_.back().released.push_back(std::move(object));
   }
 }
 

@@ -24,7 +24,7 @@ class Queue {
   // Makes room for a command and orders it after those it depends on. The caller then records it,
   // and calls end_command().
   void begin_command(size_t kind, double work, std::span<const Access> accesses,
-                     size_t parameter_bytes = 0);
+                     size_t parameter_bytes = 0, const char* shader = "");
   void end_command();
 
   // The ticket that covers every command so far, submitted or not.
@@ -38,8 +38,8 @@ class Queue {
   bool has_completed(hal::Ticket ticket);
   // Of the batches retired so far, by the device's clock.
   double busy_seconds() const { return busy_seconds_; }
-  // Destroys the buffer once the commands so far have run.
-  void release(std::unique_ptr<hal::Buffer> buffer);
+  // Destroys a buffer or a pipeline once the commands so far have run.
+  void release(std::shared_ptr<void> object);
 
  private:
   struct Batch {
@@ -48,7 +48,7 @@ class Queue {
     double seconds = 0;
     size_t commands = 0;
     size_t parameter_bytes = 0;
-    std::vector<std::unique_ptr<hal::Buffer>> released;
+    std::vector<std::shared_ptr<void>> released;
     std::vector<trace::Command> traced;  // Every command, or none.
     int64_t submitted_at = 0;
   };

@@ -23,7 +23,7 @@ struct Call {
 
 struct Command {
   std::shared_ptr<const Call> call;  // Null for the runtime's own commands.
-  size_t kind = 0;                   // The index of the shader, if it is one.
+  std::string shader;                // Empty if it is none.
   int64_t began = 0, ended = 0;
 };
 

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/rehearsal.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 
 namespace tfdml {
 
 Address DeviceMemory::allocate(uint64_t bytes) {
+  if (is_rehearsing) return make_address(0, kNoBuffer, 0);
   return channel_.locked([&] { return channel_.allocator.allocate(bytes); });
 }
 
 void DeviceMemory::free(Address address) noexcept {
-  if (channel_.is_disowned) return;
+  if (channel_.is_disowned || is_rehearsing) return;
   std::lock_guard lock(channel_.mutex);
   channel_.known.forget({address, address + channel_.allocator.free(address)});
 }
@@ -41,6 +43,7 @@ void DeviceMemory::reset_peak() {
 }
 
 void DeviceMemory::upload(Address target, const void* source, uint64_t bytes) {
+  if (is_rehearsing) return;
   if (bytes > 0) ++stats().uploads;
   stats().upload_bytes += bytes;
   for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
@@ -78,6 +81,7 @@ void DeviceMemory::download_piece(void* target, Address source, uint64_t bytes) 
 }
 
 void DeviceMemory::download(void* target, Address source, uint64_t bytes) {
+  require(!is_rehearsing);
   // TensorFlow's While and If upload a condition that the host worked out, only to read it back.
   if (auto known = bytes == 1 ? recall({source, source + 1}) : std::nullopt;
       known && known->bytes) {

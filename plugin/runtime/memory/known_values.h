@@ -16,6 +16,8 @@ struct Check;  // runtime/checks.h
 // No value lies outside these.
 struct Bounds {
   double least, most;
+
+  bool holds(double value) const { return least <= value && value <= most; }
 };
 
 struct Knowledge {

@@ -1,16 +1,7 @@
 // Complex numbers, as the real and imaginary parts of a float2.
 
-import elements;
 import math;
 import special;
-
-struct Complex64 : IElement {
-  typealias Value = float2;
-  static const uint size = 8;
-  static const bool is_native = false;
-  static float2 decode(uint2 bits) { return asfloat(bits); }
-  static uint2 encode(float2 value) { return asuint(value); }
-};
 
 bool is_zero(float2 z) { return z.x == 0 && z.y == 0; }
 float2 conjugate(float2 z) { return float2(z.x, -z.y); }

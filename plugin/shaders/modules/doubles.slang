@@ -39,11 +39,31 @@ double maximum(double x, double y) { return is_nan(x) ? x : is_nan(y) ? y : max(
 double minimum(double x, double y) { return is_nan(x) ? x : is_nan(y) ? y : min(x, y); }
 double gate(double x, bool open) { return open ? x : is_finite(x) ? 0 : double_nan(); }
 
+double significand(double x) { return from_bits(fraction_bits(x) | uint64_t(1023) << 52); }
+int64_t in_ulps(double x) {
+  return int64_t(bits_of(x < 1 ? 1 : x > 2 ? 2 : x)) - (int64_t(1022) << 52);
+}
+
+// Correctly rounded, as in math.slang. A driver need give no more than float32's precision.
 double divide(double x, double y) {
-  // Some drivers go by the reciprocal, which underflows for a huge divisor.
-  double scale = exponent_of(y) > 1020 ? power_of_two(-3) : 1;
-  double by_zero = x == 0 || is_nan(x) ? double_nan() : copy_sign(double_infinity(), x);
-  return y == 0 ? (sign_bit(y) ? -by_zero : by_zero) : (x * scale) / (y * scale);
+  double scale = exponent_of(y) < -900 ? power_of_two(64) : 1;
+  x *= scale;
+  y *= scale;
+  double top = significand(x), bottom = significand(y), inverse = double(1 / float(bottom));
+  [ForceUnroll] for (int i = 0; i < 2; i++) inverse += inverse * (1 - bottom * inverse);
+  int carry = top < bottom ? 1 : 0;
+  int64_t divisor = in_ulps(bottom), quotient = in_ulps((carry != 0 ? 2 * top : top) * inverse);
+  int64_t rest = (in_ulps(top) << (52 + carry)) - quotient * divisor;
+  int64_t short_by = int(floor(float(int(rest >> 32)) * float(inverse) * (1.0 / 1048576)));
+  quotient += short_by + (2 * (rest - short_by * divisor) > divisor ? 1 : 0);
+
+  int above = exponent_of(x), below = exponent_of(y), exponent = above - below + 1022 - carry;
+  bool is_zero = above == -1023 || below == 1024, is_huge = above == 1024 || below == -1023;
+  double size = from_bits(uint64_t((int64_t(exponent) << 52) + quotient));
+  if (is_huge || exponent > 2045) size = double_infinity();
+  if (is_zero || (exponent < 0 && !is_huge)) size = 0;
+  if ((is_zero && is_huge) || is_nan(x) || is_nan(y)) return double_nan();
+  return sign_bit(x) != sign_bit(y) ? -size : size;
 }
 
 // What is out of range gives the lowest integer, as on the CPU. A driver's conversion is undefined.
@@ -58,19 +78,22 @@ double split_exponent(double x, out int exponent) {
   int boost = exponent_of(x) < -1022 ? 54 : 0;
   x *= power_of_two(boost);
   exponent = exponent_of(x) - boost;
-  return from_bits(fraction_bits(x) | uint64_t(1023) << 52);
+  return significand(x);
 }
 
-// Newton's method from float32's root. The last step has an exact residual, and so rounds well.
+// Newton's method from float32's root, and then the remainder in integers.
 double square_root(double x) {
   int exponent;
-  double m = split_exponent(x, exponent);
-  if ((exponent & 1) != 0) m *= 2;
-  double inverse = double(rsqrt(float(m)));
-  inverse += 0.5l * inverse * (1 - m * inverse * inverse);
-  double root = m * inverse, head = leading_bits(root), tail = root - head;
-  root += 0.5l * inverse * (((m - head * head) - 2 * head * tail) - tail * tail);
-  return x < 0 ? double_nan() : x == 0 || !is_finite(x) ? x : root * power_of_two(exponent >> 1);
+  double m = split_exponent(x, exponent), square = (exponent & 1) != 0 ? 2 * m : m;
+  double inverse = double(rsqrt(float(square)));
+  [ForceUnroll] for (int i = 0; i < 2; i++) {
+    inverse += 0.5l * inverse * (1 - square * inverse * inverse);
+  }
+  int64_t root = in_ulps(square * inverse), target = in_ulps(m) << (52 + (exponent & 1));
+  root += int(floor(float(int((target - root * root) >> 32)) * float(inverse) * (0.5 / 1048576)));
+  root += target - root * root > root ? 1 : 0;
+  double result = from_bits(uint64_t((int64_t((exponent >> 1) + 1022) << 52) + root));
+  return x < 0 ? double_nan() : x == 0 || !is_finite(x) ? x : result;
 }
 
 double round_to_zero(double x) {
@@ -110,9 +133,6 @@ double floor_modulo(double x, double y) {
   double rest = truncated_modulo(x, y);
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
 }
-
-double floor_divide(double x, double y) { return round_down(divide(x, y)); }
-double truncated_divide(double x, double y) { return round_to_zero(divide(x, y)); }
 
 // e^r - 1 for |r| up to ln(2) / 2. Unrolled, its coefficients are constants.
 double small_expm1(double r) {

@@ -20,11 +20,21 @@ uint to_half_bits(float value) {
   return sign | (bits > 0x7f800000 ? 0x7e00 : finite);
 }
 
-// Slang's own conversion needs 16-bit types in SPIR-V.
+// The float16 nearest to it, as a float. The last bit of the anchor is float16's last bit there.
+float nearest_half(float value) {
+  float size = abs(value);
+  float anchor = asfloat(clamp(asuint(size) & 0x7f800000, 0x38800000, 0x47800000) + (13 << 23));
+  float rounded = (size + anchor) - anchor;
+  return asfloat((rounded > 65504 ? 0x7f800000 : asuint(rounded)) | asuint(value) & 0x80000000);
+}
+
+// Without 16-bit types, SPIR-V has no way to ask that its own conversion keep subnormals.
 [ForceInline] float from_half_bits(uint bits) {
   __target_switch {
   case spirv:
-    return (spirv_asm { result:$$float2 = OpExtInst glsl450 UnpackHalf2x16 $bits }).x;
+    float value = (spirv_asm { result:$$float2 = OpExtInst glsl450 UnpackHalf2x16 $bits }).x;
+    float subnormal = float(bits & 0x3ff) * asfloat((bits & 0x8000) << 16 | 0x33800000);
+    return (bits & 0x7c00) == 0 ? subnormal : value;
   default:
     return f16tof32(bits);
   }
@@ -49,7 +59,12 @@ ELEMENT(PackedFloat16, float, 2, from_half_bits(bits.x), uint2(to_half_bits(valu
 ELEMENT(PackedBfloat16, float, 2, asfloat(bits.x << 16), uint2(to_bfloat_bits(value), 0))
 ELEMENT(Int32, int, 4, int(bits.x), uint2(uint(value), 0))
 ELEMENT(Uint32, uint, 4, bits.x, uint2(value, 0))
-ELEMENT(Uint8, uint, 1, bits.x, uint2(value & 0xff, 0))
+ELEMENT(Int8, int, 1, int(bits.x << 24) >> 24, uint2(uint(value) & 0xff, 0))
+ELEMENT(Uint8, int, 1, int(bits.x), uint2(uint(value) & 0xff, 0))
+ELEMENT(Int16, int, 2, int(bits.x << 16) >> 16, uint2(uint(value) & 0xffff, 0))
+ELEMENT(Uint16, int, 2, int(bits.x), uint2(uint(value) & 0xffff, 0))
+ELEMENT(Uint64, uint2, 8, bits, value)
+ELEMENT(Complex64, float2, 8, asfloat(bits), asuint(value))
 ELEMENT(Int64, int64_t, 8, int64_t(uint64_t(bits.y) << 32 | bits.x),
         uint2(uint(value), uint(value >> 32)))
 ELEMENT(Bool, bool, 1, bits.x != 0, uint2(value ? 1 : 0, 0))

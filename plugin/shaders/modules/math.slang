@@ -23,20 +23,56 @@ float leading_bits(float x) { return asfloat(asuint(x) & 0xfffff000); }
 
 float maximum(float x, float y) { return is_nan(x) ? x : is_nan(y) ? y : max(x, y); }
 float minimum(float x, float y) { return is_nan(x) ? x : is_nan(y) ? y : min(x, y); }
+int maximum(int x, int y) { return max(x, y); }
+int minimum(int x, int y) { return min(x, y); }
 int64_t maximum(int64_t x, int64_t y) { return x > y ? x : y; }
 int64_t minimum(int64_t x, int64_t y) { return x < y ? x : y; }
+
+float round_down(float x) { return floor(x); }
+float round_up(float x) { return ceil(x); }
+float round_to_zero(float x) { return trunc(x); }
 
 // x times 0 or 1, so that an infinite or NaN x still shows.
 float gate(float x, bool open) { return open ? x : is_finite(x) ? 0 : not_a_number(); }
 
+int biased_exponent(float x) { return int(asuint(x) >> 23 & 0xff); }
+float significand(float x) { return asfloat(asuint(x) & 0x7fffff | 0x3f800000); }
+// A number of about 1 to 2, in units of its last bit.
+int in_ulps(float x) { return asint(clamp(x, 1, 2)) - 0x3f000000; }
+
+// Correctly rounded. A GPU's own quotient, and its reciprocal, may be a few units out, so the
+// remainder is worked out in integers. As on the CPU, a subnormal result is zero.
 float divide(float x, float y) {
-  // GPUs multiply by the reciprocal, which underflows for a huge divisor.
-  float scale = abs(y) > 1e37 ? 0.125 : 1;
-  float by_zero = x == 0 || is_nan(x) ? not_a_number() : copy_sign(infinity(), x);
-  return y == 0 ? (sign_bit(y) ? -by_zero : by_zero) : (x * scale) / (y * scale);
+  float scale = abs(y) < 1e-30 ? 4294967296.0 : 1;
+  x *= scale;
+  y *= scale;
+  float top = significand(x), bottom = significand(y), inverse = 1 / bottom;
+  int carry = top < bottom ? 1 : 0, divisor = in_ulps(bottom);
+  int quotient = in_ulps((carry != 0 ? 2 * top : top) * inverse);
+  // Both products overflow, but their difference is small.
+  int rest = (in_ulps(top) << (23 + carry)) - quotient * divisor;
+  int short_by = int(floor(float(rest) * (inverse * (1.0 / 8388608))));
+  quotient += short_by + (2 * (rest - short_by * divisor) > divisor ? 1 : 0);
+
+  int above = biased_exponent(x), below = biased_exponent(y), exponent = above - below + 126 - carry;
+  bool is_zero = above == 0 || below == 255, is_huge = above == 255 || below == 0;
+  uint bits = is_huge || exponent > 253 ? 0x7f800000 : uint((exponent << 23) + quotient);
+  if (is_zero || (exponent < 0 && !is_huge)) bits = 0;
+  bool is_undefined = (is_zero && is_huge) || is_nan(x) || is_nan(y);
+  return asfloat(is_undefined ? 0x7fc00000 : bits | (asuint(x) ^ asuint(y)) & 0x80000000);
 }
 
-float square_root(float x) { return x < 0 ? not_a_number() : is_finite(x) ? sqrt(x) : x; }
+// Correctly rounded, in the same way.
+float square_root(float x) {
+  float scale = x < 1e-30 ? 4294967296.0 : 1, raised = x * scale;
+  int exponent = biased_exponent(raised) - (scale > 1 ? 159 : 127), odd = exponent & 1;
+  float m = significand(raised), square = odd != 0 ? 2 * m : m, inverse = rsqrt(square);
+  int root = in_ulps(square * inverse), target = in_ulps(m) << (23 + odd);
+  root += int(floor(float(target - root * root) * (inverse * (0.5 / 8388608))));
+  root += target - root * root > root ? 1 : 0;
+  float result = asfloat((((exponent >> 1) + 126) << 23) + root);
+  return raised > 0 && is_finite(x) ? result : raised < 0 ? not_a_number() : raised;
+}
 
 float round_to_even(float x) {
   float below = floor(x), excess = x - below;
@@ -46,34 +82,36 @@ float round_to_even(float x) {
 
 // e^r - 1 for |r| up to ln(2) / 2.
 float small_expm1(float r) {
-  float tail = 1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720 + r * (1.0 / 5040)));
-  return r + r * r * (0.5 + r * (1.0 / 6 + r * tail));
+  float tail = mad(mad(mad(r, 1.0 / 5040, 1.0 / 720), r, 1.0 / 120), r, 1.0 / 24);
+  return mad(r * r, mad(mad(tail, r, 1.0 / 6), r, 0.5), r);
 }
 
 static const float ln2_high = 0.693359375, ln2_low = -2.12194440e-4;
 
+// x × 2^n. In two steps, since 2^n itself may not be a normal float.
+float scaled(float x, int n) {
+  int first = n >> 1;
+  return (x * asfloat((first + 127) << 23)) * asfloat((n - first + 127) << 23);
+}
+
 float exponential(float x) {
-  float bounded = clamp(x, -104, 89), n = floor(bounded * 1.44269504 + 0.5);
-  float r = (bounded - n * ln2_high) - n * ln2_low;
-  // In two steps, since 2^n itself may not be a normal float.
-  int first = int(n) >> 1, second = int(n) - first;
-  float result =
-      ((small_expm1(r) + 1) * asfloat((first + 127) << 23)) * asfloat((second + 127) << 23);
-  return is_nan(x) ? x : result;
+  float bounded = clamp(x, -104, 89), n = floor(mad(bounded, 1.44269504, 0.5));
+  float r = mad(n, -ln2_low, mad(n, -ln2_high, bounded));
+  return is_nan(x) ? x : scaled(small_expm1(r) + 1, int(n));
 }
 
 float expm1(float x) {
   if (!(abs(x) < 16)) return exponential(x) - 1;
-  float n = floor(x * 1.44269504 + 0.5), scale = asfloat((int(n) + 127) << 23);
-  float r = (x - n * ln2_high) - n * ln2_low;
-  float result = small_expm1(r) * scale + (scale - 1);
+  float n = floor(mad(x, 1.44269504, 0.5)), scale = asfloat((int(n) + 127) << 23);
+  float result = mad(small_expm1(mad(n, -ln2_low, mad(n, -ln2_high, x))), scale, scale - 1);
   return x == 0 ? x : result;
 }
 
 // log(1 + f) for 1 + f within a factor sqrt(2) of 1.
 float small_log1p(float f) {
   float s = f / (f + 2), z = s * s;
-  return f - s * (f - 2 * z * (1.0 / 3 + z * (1.0 / 5 + z * (1.0 / 7 + z * (1.0 / 9)))));
+  float series = mad(mad(mad(z, 1.0 / 9, 1.0 / 7), z, 1.0 / 5), z, 1.0 / 3);
+  return mad(-s, mad(-2 * z, series, f), f);
 }
 
 float logarithm(float x) {
@@ -85,14 +123,21 @@ float logarithm(float x) {
 
 float log1p(float x) { return abs(x) < 0.29 ? small_log1p(x) : logarithm(1 + x); }
 
+// For operands far from the ends of the range. One step takes a GPU's quotient to within an ulp,
+// and to the very number where that is exact.
+float refined_quotient(float x, float y) {
+  float inverse = 1 / y, rough = leading_bits(x * inverse), head = leading_bits(y);
+  return mad(mad(-rough, y - head, mad(-rough, head, x)), inverse, rough);
+}
+
 float sigmoid(float x) {
   float e = exponential(-abs(x));
-  return (x < 0 ? e : 1) / (1 + e);
+  return refined_quotient(x < 0 ? e : 1, 1 + e);
 }
 
 float hyperbolic_tangent(float x) {
   float e = expm1(2 * minimum(abs(x), 10));
-  return abs(x) >= 10 ? copy_sign(1, x) : copy_sign(e / (e + 2), x);
+  return abs(x) >= 10 ? copy_sign(1, x) : copy_sign(refined_quotient(e, e + 2), x);
 }
 
 // e^(y log x), which magnifies any error of the logarithm: so that is kept in two parts.
@@ -167,12 +212,13 @@ float erfc(float x) {
   static const float fit[10] = {2.35418374e-05, -0.000263591577, 0.000361435136, 0.00152110222,
                                 -0.00321632808, -0.0107514568,   0.0182176692,   0.139735776,
                                 0.343580478,    0.510791357};
-  float z = minimum(abs(x), 10.5), t = 2 / (2 + z), sum = 0;
-  [ForceUnroll] for (int i = 0; i < 10; i++) sum = sum * (2 * t - 1) + fit[i];
+  float z = min(abs(x), 10.5), t = refined_quotient(2, 2 + z), sum = fit[0];
+  [ForceUnroll] for (int i = 1; i < 10; i++) sum = mad(sum, mad(2, t, -1), fit[i]);
   // The leading bits of z have an exact square, which the exponential needs.
-  float head = leading_bits(z);
-  float tail = t * sum * exponential(-head * head) * (1 + small_expm1((head - z) * (head + z)));
-  return x < 0 ? 2 - tail : tail;
+  float head = leading_bits(z), square = head * head, n = floor(mad(square, -1.44269504, 0.5));
+  float r = mad(head - z, head + z, mad(n, -ln2_low, mad(n, -ln2_high, -square)));
+  float tail = scaled(t * sum * (small_expm1(r) + 1), int(n));
+  return is_nan(x) ? x : x < 0 ? 2 - tail : tail;
 }
 
 float erf(float x) {
@@ -198,11 +244,4 @@ float truncated_modulo(float x, float y) {
 float floor_modulo(float x, float y) {
   float rest = truncated_modulo(x, y);
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
-}
-
-float floor_divide(float x, float y) {
-  float quotient = divide(x, y), below = floor(quotient);
-  // A GPU's quotient may fall just short of an exact whole number.
-  bool short_of_whole = below != quotient && (below + 1) * y == x;
-  return short_of_whole && truncated_modulo(x, y) == 0 ? below + 1 : below;
 }

@@ -47,10 +47,6 @@ float area_tangent(float x) {
   return a <= 1 ? copy_sign(0.5 * log1p(divide(2 * a, 1 - a)), x) : not_a_number();
 }
 
-float truncated_divide(float x, float y) {
-  return copy_sign(floor_divide(abs(x), abs(y)), sign_bit(x) != sign_bit(y) ? -1 : 1);
-}
-
 // log Gamma(2 + t) for |t| up to 1/2: the terms are (zeta(k) - 1) (-t)^k / k.
 float log_gamma_near_two(float t) {
   static const float terms[11] = {0.322467033,    0.0673523011,   0.0205808084,  0.00738555103,

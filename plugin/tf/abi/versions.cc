@@ -17,7 +17,7 @@ int minor_version() {
 
 }  // namespace
 
-bool has_other_copy() { return has_gpu_kernel(kFusedConvolution); }
+bool has_other_copy() { return has_gpu_kernel(kFusedOp); }
 
 bool has_variable_api() {
   static const bool has =

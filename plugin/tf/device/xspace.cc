@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "runtime/commands/thread_ids.h"
-#include "runtime/shaders.h"
 #include "tf/abi/versions.h"
 #include "tf/messages/proto.h"
 
@@ -89,9 +88,7 @@ std::string to_xspace(const std::vector<trace::Command>& commands) {
     Plane& plane = devices.try_emplace(call.device, origin).first->second;
     std::string stats = plane.stat("correlation_id", launch->second);
     if (!call.name.empty()) stats += plane.stat("tf_op", concat(call.name, ":", call.op));
-    if (command.kind < all_shaders().size()) {
-      stats += plane.stat("shader", all_shaders()[command.kind].name);
-    }
+    if (!command.shader.empty()) stats += plane.stat("shader", command.shader);
     plane.add_event(1, call.op, command.began, command.ended, stats);
   }
   // TensorFlow merges a plane of this name, and of few others, into the tracks of its own threads.

@@ -1,7 +1,6 @@
 #include "tf/fallback/host_twins.h"
 
 #include "tf/fallback/host_images.h"
-#include "tf/kernel/own_ops.h"
 #include "tf/kernel/random_stream.h"
 
 namespace tfdml {
@@ -46,21 +45,6 @@ std::vector<HostValue> draw(Node& node, const OpDefinition& twin,
   return run_host_op(twin.name, attributes_for(twin, node.attributes), inputs, 1);
 }
 
-// Runs the ops that it was fused from, so that an error is worded as it would have been.
-std::vector<HostValue> convolve_in_steps(const Attributes& attributes,
-                                         std::span<const HostValue> given) {
-  auto run = [&](const std::string& op, std::span<const HostValue> inputs) {
-    const OpDefinition& step = op_definitions().at(op);
-    return run_in_cpu_layout(step, attributes_for(step, attributes), inputs, 1);
-  };
-  std::vector<HostValue> values = run("Conv2D", given.first(2));
-  for (const HostValue& bias : given.subspan(2)) {
-    values.push_back(another_handle(bias));
-  }
-  for (const std::string& op : attributes.texts("fused_ops")) values = run(op, values);
-  return values;
-}
-
 }  // namespace
 
 const OpDefinition* resource_twin(const OpDefinition& op) {
@@ -79,7 +63,6 @@ const OpDefinition* stateless_twin(const std::string& op) {
 std::vector<HostValue> run_as_host_op(Node& node, std::span<const HostValue> inputs,
                                       int output_count) {
   const OpDefinition& op = node.definition;
-  if (op.name == kFusedConvolution) return convolve_in_steps(node.attributes, inputs);
   if (const OpDefinition* twin = resource_twin(op)) {
     return run_host_op(twin->name, attributes_for(*twin, node.attributes), inputs,
                        static_cast<int>(twin->outputs.size()));

@@ -64,8 +64,8 @@ bool holds(Context& context, Check& proof) {
   return context.device.checks.passes(proof);
 }
 
-Bounds follow_rule(Context& context) {
-  auto input = [&](int index) { return bounds_of(context, context.given(index)); };
+// Of the rules that need no more than the operands' bounds.
+Bounds follow_rule(BoundsRule rule, const std::function<Bounds(int)>& input) {
   auto lower = [](Bounds a, Bounds b) -> Bounds {
     return {std::min(a.least, b.least), std::min(a.most, b.most)};
   };
@@ -76,19 +76,7 @@ Bounds follow_rule(Context& context) {
     Bounds a = input(0), b = input(1);
     return {a.most < b.least ? 1.0 : 0.0, a.least >= b.most ? 0.0 : 1.0};
   };
-  switch (context.node.bounds) {
-    case BoundsRule::kOfInputs: {
-      Bounds all{INFINITY, -INFINITY};
-      for (int i = 0; i < context.input_count(); ++i) {
-        const View& given = context.given(i);
-        const auto& arguments = context.node.definition.inputs;
-        bool is_list = !arguments[0].count_from.empty();
-        const OpDefinition::Argument& argument =
-            arguments[is_list ? i >= context.attributes.integer("N") : i];
-        if (argument.dtype_from == "T" && !given.empty()) all = either(all, input(i));
-      }
-      return all;
-    }
+  switch (rule) {
     case BoundsRule::kCast:
       return input(0);
     case BoundsRule::kSum: {
@@ -125,17 +113,46 @@ Bounds follow_rule(Context& context) {
              : condition.most == 0 ? input(2)
                                    : either(input(1), input(2));
     }
-    case BoundsRule::kPosition:
-      return {0,
-              static_cast<double>(context.given(0).size(static_cast<int>(context.integer(1))) - 1)};
     case BoundsRule::kRange: {
       Bounds start = input(0), limit = input(1);
       return input(2).least > 0 ? Bounds{start.least, limit.most - 1} : either(start, limit);
     }
-    case BoundsRule::kUnknown:
-      break;
+    default:
+      return kAnything;
   }
-  return kAnything;
+}
+
+Bounds follow_rule(Context& context) {
+  auto input = [&](int index) { return bounds_of(context, context.given(index)); };
+  if (context.node.bounds == BoundsRule::kPosition) {
+    return {0,
+            static_cast<double>(context.given(0).size(static_cast<int>(context.integer(1))) - 1)};
+  }
+  if (context.node.bounds != BoundsRule::kOfInputs) return follow_rule(context.node.bounds, input);
+  Bounds all{INFINITY, -INFINITY};
+  for (int i = 0; i < context.input_count(); ++i) {
+    const auto& arguments = context.node.definition.inputs;
+    bool is_list = !arguments[0].count_from.empty();
+    const OpDefinition::Argument& argument =
+        arguments[is_list ? i >= context.attributes.integer("N") : i];
+    if (argument.dtype_from == "T" && !context.given(i).empty()) all = either(all, input(i));
+  }
+  return all;
+}
+
+bool is_followed(BoundsRule rule, DType given, DType result) {
+  // Labels pass through floats on their way to a loss.
+  if (rule == BoundsRule::kCast)
+    return (is_whole(result) || is_whole(given)) && result != DType::kBool;
+  return rule != BoundsRule::kUnknown && is_whole(result) &&
+         (is_whole(given) || result != DType::kBool);
+}
+
+Bounds as_result(Bounds bounds, BoundsRule rule, DType dtype) {
+  // Past its range a sum wraps round, but what only picks among its inputs cannot.
+  bool only_picks = rule == BoundsRule::kMinimum || rule == BoundsRule::kMaximum;
+  bool is_sure = lies_within(bounds, exact_range(dtype)) || (dtype == DType::kInt64 && only_picks);
+  return is_sure ? bounds : worst_of(dtype);
 }
 
 }  // namespace
@@ -160,20 +177,23 @@ bool is_known_within(Context& context, const View& values, Bounds allowed) {
          lies_within(known->bounds, allowed) && holds(context, *known->proof);
 }
 
+Bounds bounds_of(double value) {
+  return std::isnan(value) ? kAnything : Bounds{std::floor(value), std::ceil(value)};
+}
+
+Bounds bounds_after(BoundsRule rule, DType given, DType result, std::span<const Bounds> operands) {
+  if (!is_followed(rule, given, result)) return worst_of(result);
+  return as_result(follow_rule(rule, [&](int index) { return operands[index]; }), rule, result);
+}
+
+bool says_something(Bounds bounds, DType dtype) { return !lies_within(worst_of(dtype), bounds); }
+
 std::optional<Bounds> bounds_of_results(Context& context) {
-  if (context.node.bounds == BoundsRule::kUnknown) return std::nullopt;
-  DType dtype = context.output_dtype(0), given = context.dtype(0);
-  // Labels pass through floats on their way to a loss.
-  bool follows = context.node.bounds == BoundsRule::kCast
-                     ? (is_whole(dtype) || is_whole(given)) && dtype != DType::kBool
-                     : is_whole(dtype) && (is_whole(given) || dtype != DType::kBool);
-  if (!follows) return std::nullopt;
-  Bounds bounds = follow_rule(context), exact = exact_range(dtype);
-  // Past its range a sum wraps round, but what only picks among its inputs cannot.
-  bool is_sure = lies_within(bounds, exact) ||
-                 (dtype == DType::kInt64 && (context.node.bounds == BoundsRule::kMinimum ||
-                                             context.node.bounds == BoundsRule::kMaximum));
-  return is_sure && !lies_within(worst_of(dtype), bounds) ? std::optional(bounds) : std::nullopt;
+  BoundsRule rule = context.node.bounds;
+  if (rule == BoundsRule::kUnknown) return std::nullopt;
+  DType dtype = context.output_dtype(0);
+  if (!is_followed(rule, context.dtype(0), dtype)) return std::nullopt;
+  return as_result(follow_rule(context), rule, dtype);
 }
 
 void note_bounds(Device& device, const View& values, Bounds bounds, std::shared_ptr<Check> proof) {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/rehearsal.h"
 #include "runtime/stats.h"
 #include "tf/kernel/bounds.h"
 #include "tf/kernel/deferred_checks.h"
@@ -33,16 +34,22 @@ Context::Context(Node& own_node, TF_OpKernelContext* own_call)
       inputs_(api::TF_NumInputs(handle)),
       outputs_(api::TF_NumOutputs(handle)) {}
 
-Context::Context(const Context& outer, Node& own_node, std::span<const View> inputs, DType output)
+Context::Context(Device& own_device, Node& own_node, std::span<const View> inputs,
+                 std::vector<DType> outputs)
     : node(own_node),
       attributes(node.attributes),
       handle(nullptr),
-      device(outer.device),
-      call_(outer.call_),
-      own_dtype_(output),
+      device(own_device),
+      own_dtypes_(std::move(outputs)),
       inputs_(inputs.size()),
-      outputs_(1) {
+      outputs_(own_dtypes_.size()) {
   for (size_t i = 0; i < inputs.size(); ++i) inputs_[i].view = inputs[i];
+}
+
+Context::Context(const Context& outer, Node& own_node, std::span<const View> inputs,
+                 std::vector<DType> outputs)
+    : Context(outer.device, own_node, inputs, std::move(outputs)) {
+  call_ = outer.call_;
 }
 
 Tensor Context::input_tensor(int index) {
@@ -119,7 +126,8 @@ const View& Context::allocate(int index, const Dims& shape, std::span<const int>
   std::optional<View>& view = outputs_.at(index).view;
   if (!view && !handle) {
     require_possible(shape);
-    view = outputs_[index].staging.emplace(device, own_dtype_, shape);
+    view = place_output ? place_output(shape)
+                        : outputs_[index].staging.emplace(device, own_dtypes_[index], shape);
   } else if (!view) {
     require_possible(shape);
     int reused = -1;
@@ -183,7 +191,9 @@ void Context::output_values(int index, const Dims& shape, const void* values) {
   }
 }
 
-Fault Context::fault() {
+Fault Context::fault(const char* message) {
+  require(!is_rehearsing);
+  fault_message_ = message;
   if (!check_) check_ = device.checks.begin(step());
   return check_->fault;
 }
@@ -200,7 +210,9 @@ void Context::settle_fault() {
   std::shared_ptr<Check> check = std::move(check_);
   device.checks.end(*check);
   ++stats().readbacks;
-  require(device.checks.passes(*check));
+  bool passes = device.checks.passes(*check);
+  if (!passes && fault_message_) throw Error(ErrorCode::kInvalidArgument, fault_message_);
+  require(passes);
   if (checked_) note_bounds(device, checked_->first, checked_->second);
   checked_.reset();
 }
@@ -218,13 +230,12 @@ void Context::finish() {
   }
 }
 
-void Context::note_bounds_of_results(Bounds bounds) {
-  for (const Slot& output : outputs_) {
-    // One that shares an input's memory is as well known already.
-    if (output.view && !output.view->empty() && !is_on_host(*output.view) &&
-        !device.memory.recall(output.view->region())) {
-      note_bounds(device, *output.view, bounds);
-    }
+void Context::note_bounds_of_result(int index, Bounds bounds) {
+  const std::optional<View>& view = outputs_.at(index).view;
+  // One that shares an input's memory is as well known already.
+  if (view && !view->empty() && !is_on_host(*view) && says_something(bounds, view->dtype) &&
+      !device.memory.recall(view->region())) {
+    note_bounds(device, *view, bounds);
   }
 }
 

@@ -5,6 +5,7 @@
 // must not make an output of a shape other than the CPU's.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -19,23 +20,37 @@
 
 namespace tfdml {
 
+struct Epilogue;  // primitives/products/epilogue.h
+
+inline constexpr const char* kDivisionByZero = "Integer division by zero";
+
 // The device of the call in hand.
 Device& device_of(TF_OpKernelContext* call);
 
 class Context {
  public:
   Context(Node& node, TF_OpKernelContext* call);
-  // For an op that another kernel runs as a part of its work. Its outputs are temporaries.
-  Context(const Context& outer, Node& node, std::span<const View> inputs, DType output);
+  // For a call that TensorFlow does not know of. A variable is given as its value, and the outputs
+  // are temporaries.
+  Context(Device& device, Node& node, std::span<const View> inputs, std::vector<DType> outputs);
+  // The same, as a part of another kernel's work.
+  Context(const Context& outer, Node& node, std::span<const View> inputs,
+          std::vector<DType> outputs);
 
   Node& node;
   const Attributes& attributes;
-  TF_OpKernelContext* const handle;  // Null for such a part.
+  TF_OpKernelContext* const handle;  // Null for those two.
   Device& device;
   View variable;  // The first that it has locked.
 
+  // For a product that is a member of a fused op. The function gives its output, and may set the
+  // epilogue, which a kernel takes if it can have it run as it writes.
+  std::function<View(const Dims&)> place_output;
+  const Epilogue* epilogue = nullptr;
+  const Epilogue* take_epilogue() { return std::exchange(epilogue, nullptr); }
+
   const std::string& op() const { return node.definition.name; }
-  int64_t step() const { return api::TF_GetStepId(call_); }
+  int64_t step() const { return call_ ? api::TF_GetStepId(call_) : 0; }
   int input_count() const { return static_cast<int>(inputs_.size()); }
   int output_count() const { return static_cast<int>(outputs_.size()); }
 
@@ -56,7 +71,7 @@ class Context {
   Element element(int index);  // Any plain dtype, of rank 0.
 
   DType output_dtype(int index) const {
-    return handle ? api::TF_ExpectedOutputDataType(handle, index) : own_dtype_;
+    return handle ? api::TF_ExpectedOutputDataType(handle, index) : own_dtypes_[index];
   }
   // On the device. It may be one of the `reusable` inputs, if that has as many elements and nothing
   // else needs it.
@@ -78,8 +93,10 @@ class Context {
   }
 
   // For a shader that checks its data. The kernel then waits for it as it ends, and declines if it
-  // has failed, unless its node may defer that.
-  Fault fault();
+  // has failed, unless its node may defer that. With a message it raises that instead, which spares
+  // the CPU's kernel the wording.
+  Fault fault(const char* message = nullptr);
+  const char* fault_message() const { return fault_message_; }
   // The same for indices, which need none if the host knows them to be from `least` up to `limit`.
   Fault check_indices(const View& indices, int64_t limit, double least = 0);
   // Has that wait now, before the kernel overwrites anything.
@@ -87,9 +104,9 @@ class Context {
 
   // Follows a kernel that has returned.
   void finish();
-  // Of the outputs that it has made.
-  void note_bounds_of_results(Bounds bounds);
-  Scratch take_result() { return std::move(outputs_.at(0).staging.value()); }
+  // Of an output that it has made.
+  void note_bounds_of_result(int index, Bounds bounds);
+  Scratch take_result(int index = 0) { return std::move(outputs_.at(index).staging.value()); }
 
  private:
   struct Slot {
@@ -100,10 +117,11 @@ class Context {
   const View& allocate(int index, const Dims& shape, std::span<const int> reusable);
   bool try_alias(int index, int source, const View& view, const Dims& shape);
 
-  TF_OpKernelContext* const call_;
-  DType own_dtype_{};
+  TF_OpKernelContext* call_ = nullptr;
+  std::vector<DType> own_dtypes_;
   std::vector<Slot> inputs_, outputs_;
   std::shared_ptr<Check> check_;
+  const char* fault_message_ = nullptr;
   std::optional<std::pair<View, Bounds>> checked_;  // What passing it will prove.
 };
 

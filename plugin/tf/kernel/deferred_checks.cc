@@ -25,6 +25,7 @@ class Deferred {
         node_(context.node.definition, nullptr, context.attributes),
         outputs_(context.output_count()) {
     node_.name = context.node.name;
+    if ((message_ = context.fault_message())) return;
     auto holds_indices = [](DType dtype) {
       return dtype == DType::kInt32 || dtype == DType::kInt64;
     };
@@ -58,6 +59,7 @@ class Deferred {
   Error worded_by_cpu() {
     // Python finds where a node was traced by this.
     std::string place = concat("\n\t [[{{node ", node_.name, "}}]]");
+    if (message_) return Error(ErrorCode::kInvalidArgument, message_, place);
     try {
       std::vector<HostValue> values;
       for (const auto& [view, tensor] : inputs_) {
@@ -82,6 +84,7 @@ class Deferred {
 
   Node node_;
   int outputs_;
+  const char* message_;
   std::vector<std::pair<View, Tensor>> inputs_;
   std::once_flag once_;
   std::optional<Error> error_;

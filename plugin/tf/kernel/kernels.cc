@@ -1,6 +1,7 @@
 #include "tf/kernel/kernels.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "runtime/commands/trace.h"
@@ -58,7 +59,8 @@ bool run_on_device(Context& context) {
     std::optional<Bounds> bounds = bounds_of_results(context);
     context.node.kernel(context);
     context.finish();
-    if (bounds) context.note_bounds_of_results(*bounds);
+    for (int i = 0; bounds && i < context.output_count(); ++i)
+      context.note_bounds_of_result(i, *bounds);
     return true;
   } catch (const Declined&) {
     return false;
@@ -141,8 +143,15 @@ Kernel find_kernel(std::string_view op, const Attributes& attributes) {
            (attributes.has(constraint.attribute) &&
             constraint.dtypes >> attributes.integer(constraint.attribute) % 32 & 1);
   };
-  for (const KernelRow& row : kernel_table()) {
-    if (row.op == op && std::ranges::all_of(row.constraints, allows)) return row.kernel;
+  static const auto& by_op = *[] {
+    auto* rows = new std::multimap<std::string_view, const KernelRow*>;
+    for (auto table : {kernel_table(), int32_kernel_table()}) {
+      for (const KernelRow& row : table) rows->emplace(row.op, &row);
+    }
+    return rows;
+  }();
+  for (auto [next, end] = by_op.equal_range(op); next != end; ++next) {
+    if (std::ranges::all_of(next->second->constraints, allows)) return next->second->kernel;
   }
   return nullptr;
 }
@@ -150,9 +159,22 @@ Kernel find_kernel(std::string_view op, const Attributes& attributes) {
 Scratch run_part(Context& outer, const std::string& op, const Attributes& attributes,
                  std::span<const View> inputs, DType output) {
   Node node(op_definitions().at(op), find_kernel(op, attributes), attributes);
-  Context context(outer, node, inputs, output);
+  Context context(outer, node, inputs, {output});
   if (!run_on_device(context)) run_on_host(context);
   return context.take_result();
+}
+
+Dims shape_of_part(Context& outer, const std::string& op, const Attributes& attributes,
+                   std::span<const View> inputs, DType output) {
+  Node node(op_definitions().at(op), find_kernel(op, attributes), attributes);
+  Context context(outer, node, inputs, {output});
+  context.place_output = [](const Dims& shape) -> View { throw shape; };
+  try {
+    if (!run_on_device(context)) run_on_host(context);
+  } catch (const Dims& shape) {
+    return shape;
+  }
+  throw Error(ErrorCode::kInternal, op, " has made no output");
 }
 
 bool has_int32_kernels() { return api::TF_KernelBuilder_Label.exists(); }

@@ -40,6 +40,9 @@ Kernel find_kernel(std::string_view op, const Attributes& attributes);
 // Runs an op that has one result, from within another's kernel, with the usual fallback.
 Scratch run_part(Context& outer, const std::string& op, const Attributes& attributes,
                  std::span<const View> inputs, DType output);
+// The shape of that result, which is not computed.
+Dims shape_of_part(Context& outer, const std::string& op, const Attributes& attributes,
+                   std::span<const View> inputs, DType output);
 
 // A null kernel is the host fallback.
 void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<TypeChoice>& choices,

@@ -82,8 +82,10 @@ void define_own_ops() {
              true});
   define_op({kAwaitChecks, {}, {}, {}, true});
   define_op({kReceiveVariant, {"variant: variant"}, {}, {}, true});
-  define_op(
-      {kBroadcastShape, {"inputs: Tin"}, {"shape: int32"}, {"Tin: list(type)", "base: list(int)"}});
+  define_op({kBroadcastShape,
+             {"inputs: Tin"},
+             {"shape: int32"},
+             {"Tin: list(type)", "base: list(int)", "products: list(string)"}});
   define_op({kRoundToFloat8, {"x: T"}, {"y: T"}, {"T: type", "format: type"}});
   define_attention_ops();
   std::vector<const char*> layer{"x: T",      "mask: bool",          "h: T",   "c: T",
@@ -95,12 +97,6 @@ void define_own_ops() {
              layer,
              {"d_x: T", "d_h: T", "d_c: T", "d_kernel: T", "d_recurrent_kernel: T", "d_bias: T"},
              cells});
-  define_op({kFusedConvolution,
-             {"input: T", "filter: T", "args: num_args * T"},
-             {"output: T"},
-             {"T: type", "num_args: int >= 0", "fused_ops: list(string)", "strides: list(int)",
-              "padding: string", "explicit_paddings: list(int) = []",
-              "data_format: string = 'NHWC'", "dilations: list(int) = [1, 1, 1, 1]"}});
 }
 
 }  // namespace tfdml

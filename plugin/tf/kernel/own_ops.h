@@ -3,10 +3,9 @@
 
 namespace tfdml {
 
-// As TensorFlow's _FusedConv2D, which does not take bfloat16.
-inline constexpr const char* kFusedConvolution = "_DmlFusedConv2D";
-// Runs a fusion::Program.
+// Runs a fusion::Program. It has the flag `kDividesIntegers` if that can meet a divisor of zero.
 inline constexpr const char* kFusedOp = "_DmlFused";
+inline constexpr const char* kDividesIntegers = "_divides_integers";
 // The op `product`, and a Sum of its result over `axes`. Where the batches are alike, that is the
 // Einsum `equation`.
 inline constexpr const char* kSummedProduct = "_DmlSummedProduct";
@@ -15,7 +14,8 @@ inline constexpr const char* kSummedProduct = "_DmlSummedProduct";
 inline constexpr const char* kUpdateIf = "_DmlUpdateIf";
 // Raises the error of any check that its step has deferred: see tf/kernel/deferred_checks.h.
 inline constexpr const char* kAwaitChecks = "_DmlAwaitChecks";
-// The shape that its inputs' and `base` are broadcast to.
+// The shape that `base` is broadcast to with its inputs' or, for its first pairs of inputs, with
+// those of their `products`. Each of these is the fusion::Program of one step.
 inline constexpr const char* kBroadcastShape = "_DmlBroadcastShape";
 // Hands its kernel the tensor behind an eager handle: see tf/kernel/variants.cc.
 inline constexpr const char* kReceiveVariant = "_DmlReceiveVariant";

@@ -32,7 +32,7 @@ Attributes& Attributes::set_encoded(std::string_view name, std::string_view enco
   proto::Message whole(encoded);
   proto::Message items = whole.has(AttrValue::kList) ? whole.message(AttrValue::kList) : whole;
   Value value{std::string(encoded), decode_shape(whole.bytes(AttrValue::kShape)).value_or(Dims{}),
-              items.all_floats(AttrValue::kReal)};
+              items.all_reals<float>(AttrValue::kReal)};
   for (uint32_t field : {AttrValue::kInteger, AttrValue::kFlag, AttrValue::kType}) {
     for (int64_t item : items.all_integers(field)) value.integers.push_back(item);
   }

@@ -93,13 +93,18 @@ std::vector<int64_t> Message::all_integers(uint32_t number) const {
   return result;
 }
 
-std::vector<float> Message::all_floats(uint32_t number) const {
-  std::vector<float> result;
+template <class Real>
+std::vector<Real> Message::all_reals(uint32_t number) const {
+  std::vector<Real> result;
   for (std::string_view packed : all_bytes(number)) {
-    while (!packed.empty()) std::memcpy(&result.emplace_back(), take(packed, 4).data(), 4);
+    while (!packed.empty()) {
+      std::memcpy(&result.emplace_back(), take(packed, sizeof(Real)).data(), sizeof(Real));
+    }
   }
   return result;
 }
+template std::vector<float> Message::all_reals(uint32_t) const;
+template std::vector<double> Message::all_reals(uint32_t) const;
 
 std::string integer(uint32_t number, int64_t value) {
   return key(number, kVarint) + varint(static_cast<uint64_t>(value));

@@ -31,7 +31,8 @@ class Message {
 
   std::vector<std::string_view> all_bytes(uint32_t number) const;
   std::vector<int64_t> all_integers(uint32_t number) const;
-  std::vector<float> all_floats(uint32_t number) const;
+  template <class Real>
+  std::vector<Real> all_reals(uint32_t number) const;
 
  private:
   std::vector<Field> fields_;

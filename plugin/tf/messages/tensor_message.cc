@@ -16,6 +16,7 @@ constexpr size_t kLongestVarint = 10;
 
 uint32_t field_for(DType dtype) {
   if (dtype == DType::kFloat32) return TensorProto::kFloats;
+  if (dtype == DType::kFloat64) return TensorProto::kDoubles;
   if (is_shader_float(dtype)) return TensorProto::kHalves;
   if (dtype == DType::kInt32) return TensorProto::kInts;
   if (dtype == DType::kInt64) return TensorProto::kInt64s;
@@ -25,6 +26,7 @@ uint32_t field_for(DType dtype) {
 double value_of_bits(DType dtype, int64_t bits) {
   auto word = static_cast<uint32_t>(bits);
   if (dtype == DType::kFloat32) return std::bit_cast<float>(word);
+  if (dtype == DType::kFloat64) return std::bit_cast<double>(bits);
   if (dtype == DType::kBfloat16) return std::bit_cast<float>(word << 16);
   if (dtype == DType::kInt32) return static_cast<int32_t>(word);
   if (dtype != DType::kFloat16) return static_cast<double>(bits);
@@ -75,7 +77,9 @@ std::optional<std::vector<double>> TensorMessage::values(size_t most) const {
     values.push_back(value_of_bits(dtype, bits));
   }
   if (dtype == DType::kFloat32) {
-    for (float value : message_.all_floats(field)) values.push_back(value);
+    for (float value : message_.all_reals<float>(field)) values.push_back(value);
+  } else if (dtype == DType::kFloat64) {
+    for (double value : message_.all_reals<double>(field)) values.push_back(value);
   } else {
     for (int64_t bits : message_.all_integers(field)) values.push_back(value_of_bits(dtype, bits));
   }

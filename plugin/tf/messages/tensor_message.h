@@ -26,7 +26,7 @@ class TensorMessage {
   Dims shape;
 
   // All of them if there are no more than `most`, or else the one value that they all have. Empty
-  // for any other tensor, and for dtypes but shader floats, int32, int64 and bool.
+  // for any other tensor, and for dtypes but real floats, int32, int64 and bool.
   std::optional<std::vector<double>> values(size_t most) const;
   // A TensorProto with the bits of these int32.
   std::string as_uint32() const;

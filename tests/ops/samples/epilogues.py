@@ -37,7 +37,7 @@ def dense(op, dtype):
     yield from with_epilogues(product, 9, dtype, 9, a=a, b=values((9, 9), dtype))
 
 
-@samples("_FusedConv2D", "_DmlFusedConv2D", gemm=True)
+@samples("_FusedConv2D", gemm=True)
 def convolution(op, dtype):
     def product(input, filter, strides, padding, **_):
         return tf.nn.conv2d(input, filter, strides, padding)
@@ -50,7 +50,8 @@ def convolution(op, dtype):
             9 * inputs,
             input=values((2, 7, 6, channels), dtype),
             filter=values((3, 3, inputs, outputs), dtype),
-            **({"host_args": [], "num_args": 1} if op == "_FusedConv2D" else {}),
+            host_args=[],
+            num_args=1,
             strides=[1, 2, 1, 1],
             padding="SAME",
             explicit_paddings=[],

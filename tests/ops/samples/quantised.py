@@ -8,10 +8,11 @@ import tensorflow as tf
 
 from tests.ops.sample import LONG, Sample, array, between, samples, values
 from tests.ops.samples.maps import BROADCASTS
-from tools.op_table.quantised import ARITHMETIC, BYTES, ORDERS
+
+ARITHMETIC = ("Add", "AddV2", "Sub", "Mul", "LeftShift", "RightShift", "Less", "GreaterEqual")
 
 
-@samples(*ARITHMETIC, *ORDERS, only=BYTES)
+@samples(*ARITHMETIC, only=("int8", "uint8"))
 def every_pair_of_bytes(op, dtype):
     every = np.arange(256, dtype=np.uint8).view(dtype)
     yield Sample(x=every[:, None], y=every)

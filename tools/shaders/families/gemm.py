@@ -8,6 +8,8 @@ from tools.shaders.variant import MatrixShape, Needs, Variant, variant, wide
 
 VENDORS = ("amd", "intel", "nvidia", "other")  # In the order of hal::Vendor.
 
+WRITER_HOLES = ("lanes", "totals", "finish", "leave_total")
+
 
 @dataclass(frozen=True)
 class Tile:
@@ -110,19 +112,29 @@ def tile_rows() -> Iterator[str]:
         )
 
 
+def shader(tile: Tile, source: str, target: str = "") -> Variant:
+    plain = variant(
+        ".".join(filter(None, ["gemm", tile.name, source, target])),
+        f"gemm_{tile.kind}.slang",
+        In=source,
+        Out=target or source,
+        height=tile.height,
+        width=tile.width,
+        UNIT_INPUT="BFloat16" if source == "bfloat16" else "half",
+        **tile.constants,
+    )
+    needs = replace(tile.needs(source), cannot_link=bool(target))
+    return replace(plain, needs=needs, disjoint=True, may_contract=True)
+
+
 def variants() -> Iterator[Variant]:
     for tile in TILES:
         for source in tile.dtypes:
+            if tile.kind == "double":
+                yield shader(tile, source)
+                continue
+            holes = WRITER_HOLES + ("only_stores",) * (tile.kind == "direct")
+            yield replace(shader(tile, source), holes=holes, helpers=("terms",))
             # Partial sums are written in the wider type.
-            for target in sorted({source, wide(source)}):
-                plain = variant(
-                    f"gemm.{tile.name}.{source}.{target}",
-                    f"gemm_{tile.kind}.slang",
-                    In=source,
-                    Out=target,
-                    height=tile.height,
-                    width=tile.width,
-                    UNIT_INPUT="BFloat16" if source == "bfloat16" else "half",
-                    **tile.constants,
-                )
-                yield replace(plain, needs=tile.needs(source), disjoint=True, may_contract=True)
+            for target in sorted({source, wide(source)}) if not tile.shape else ():
+                yield shader(tile, source, target)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from tools.op_table.images import PIXELS
-from tools.op_table.movement import BITS
 from tools.op_table.rows import FLOAT_PASSES, FLOATS
-from tools.shaders.variant import Variant, contracting, variant
+from tools.shaders.variant import BITS, Variant, contracting, variant
 
 BLENDS = ("nearest", "linear", "weighted")
 

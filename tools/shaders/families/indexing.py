@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from tools.op_table.movement import BITS
 from tools.op_table.rows import NUMBERS, REALS
-from tools.shaders.variant import Variant, variant, wide
+from tools.shaders.variant import BITS, Variant, variant, wide
 
 
 def variants() -> Iterator[Variant]:

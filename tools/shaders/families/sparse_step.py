@@ -16,6 +16,7 @@ def specialise(formula: Formula, dtype: str) -> Variant:
     ]
     stores = [f"{name}_tensor().store(cell, {name});" for name in variables]
     lines = [
+        "typealias V = float;",
         *(f"TENSOR({slot}, {element(dtype)}, {name}_tensor)" for slot, name in enumerate(names, 2)),
         f"ERROR_FLAG({len(names) + 2})",
         f"#define LOAD_ALL {' '.join(loads)}",

@@ -1,0 +1,1 @@
+"""Cuts compiled shaders into the pieces from which the plugin puts kernels together as it runs."""
