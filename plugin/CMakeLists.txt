@@ -31,7 +31,7 @@ add_custom_command(
 add_custom_command(
   OUTPUT "${generated}/glad/src/vulkan.c" "${generated}/glad/include/glad/vulkan.h"
   COMMAND Python::Interpreter -m glad --quiet --reproducible --api vulkan=1.3
-    --extensions VK_EXT_device_fault,VK_EXT_memory_budget,VK_KHR_cooperative_matrix,VK_KHR_push_descriptor
+    --extensions VK_AMD_shader_core_properties2,VK_EXT_device_fault,VK_EXT_memory_budget,VK_KHR_cooperative_matrix,VK_KHR_push_descriptor,VK_NV_shader_sm_builtins
     --out-path "${generated}/glad" c
   VERBATIM)
 

@@ -24,12 +24,28 @@ def mask(dtypes: Types) -> str:
     return " | ".join(f"bit(DType::k{dtype.capitalize()})" for dtype in dtypes)
 
 
+# These depend on shapes alone, and so are planned once: see plugin/tf/kernel/replay.h.
+REPLAYED = """
+    add_n arg_reduction average_pooling_gradient batched_matrix_product bias_add bias_gradient cast
+    clip_by_value concat_axis_last convolution convolution_filter_gradient
+    convolution_input_gradient cross_entropy cumulative einsum equality fill_shape fused_batch_norm
+    fused_batch_norm_gradient general_convolution map_op matrix_product max_pooling_gradient
+    ones_like pack pad pooling recurrent_layer recurrent_layer_gradient reduction select softmax
+    strided_slice_gradient summed_product tile transpose zeros_like
+""".split()  # noqa: SIM905
+
+
+def function(body: str) -> str:
+    return f"[](Context& context) {{ {body}; }}"
+
+
 def kernel(op: Op) -> str:
-    if op.kernel != "map_op":
-        return f"ops::{op.kernel}"
-    row = MAPS[op.name]
-    traits = braces([str(row.broadcasts).lower(), str(row.divides).lower(), quoted(row.scalars)])
-    return f"[](Context& context) {{ ops::map_op(context, {traits}); }}"
+    code = f"ops::{op.kernel}"
+    if op.kernel == "map_op":
+        row = MAPS[op.name]
+        flags = [str(flag).lower() for flag in (row.broadcasts, row.divides)]
+        code = function(f"ops::map_op(context, {braces([*flags, quoted(row.scalars)])})")
+    return function(f"replay(context, {code})") if op.kernel in REPLAYED else code
 
 
 def constraints(op: Op) -> dict[str, Types]:
@@ -73,6 +89,7 @@ def table_source() -> str:
         '#include "tf/kernel/kernels.h"',
         '#include "tf/kernel/op_list.h"',
         '#include "tf/kernel/op_traits.h"',
+        '#include "tf/kernel/replay.h"',
         "#include <unordered_map>",
         "namespace tfdml {",
         *(f"namespace ops {{ void {name}(Context&); }}" for name in kernels),

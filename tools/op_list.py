@@ -44,9 +44,9 @@ variable each way. |
 | float64 and complex128, where `GPU:0` has no float64 | Their ops and variables are placed \
 on the CPU, and they are not counted. Variables and eager ops that the program pins to a GPU stay \
 there and fall back, as do eager convolutions and pooling, and those whose layout the CPU refuses. |
-| `Unique`, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own kernels, in \
+| `Unique` of int32, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own kernels, in \
 host memory. They are not counted. |
-| Ops on strings and datasets; int32 and string variables; `RandomShuffle`, `Multinomial` and \
+| Ops on strings and datasets; int32 and string variables; `RandomShuffle`, `RandomGamma` and \
 other stateful distributions; TensorFlow 1's `TensorArray` ops | TensorFlow places them on the \
 CPU. They are not counted. |
 

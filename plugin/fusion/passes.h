@@ -16,6 +16,12 @@ void pin_before_hidden_edges(Graph& graph);
 // never merges. This merges them, and what is computed from them.
 void merge_duplicates(Graph& graph);
 
+// TensorFlow folds a causal mask into a constant that repeats it for each example and head. That
+// becomes a broadcast again, which attention and fused programs never write out.
+void unfold_repeated_masks(Graph& graph);
+// Each copy then joins its user, and none is left for TensorFlow to fold again.
+void copy_repeats_for_each_user(Graph& graph);
+
 // Two products with a softmax between them, and their gradient, get ops that never store the
 // scores. The graph's own nodes stay, in a branch that runs for the shapes that those ops do not
 // take.

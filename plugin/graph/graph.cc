@@ -129,6 +129,19 @@ int Graph::add(GraphNode node) {
   return size() - 1;
 }
 
+int Graph::add_constant(int beside, DType dtype, const Dims& shape, std::string_view content) {
+  const GraphNode& other = nodes[beside];
+  GraphNode node{other.name + "/constant",
+                 "Const",
+                 other.device,
+                 {other.inputs.begin() + other.data_inputs(), other.inputs.end()}};
+  node.attributes.set_dtype("dtype", dtype);
+  node.value = *added_values_.emplace_back(
+      std::make_shared<std::string>(encode_tensor(dtype, shape, content)));
+  node.shapes = {shape};
+  return add(std::move(node));
+}
+
 void Graph::retire(int index, int successor) {
   GraphNode& node = nodes[index];
   bool stays = node.must_run, is_result = node.is_result;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -87,12 +88,15 @@ class Graph {
 
   // Adds a node under a name like the one it has, which no other has.
   int add(GraphNode node);
+  // Beside another, and after its control inputs. `content` has the bytes of its elements.
+  int add_constant(int beside, DType dtype, const Dims& shape, std::string_view content);
   // Removes a node whose work `successor` now does, or leaves a NoOp in its name if it must run.
   void retire(int node, int successor);
 
  private:
   std::string other_fields_;
   std::set<std::string> names_;
+  std::vector<std::shared_ptr<const std::string>> added_values_;
 };
 
 }  // namespace tfdml

@@ -62,5 +62,7 @@ struct Pieces {
 
 Pieces spirv_pieces();
 Pieces hlsl_pieces();
+// As the header of a module of those pieces has it.
+uint32_t spirv_version();
 
 }  // namespace tfdml::hal

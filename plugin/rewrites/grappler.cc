@@ -12,6 +12,7 @@
 #include "tf/abi/handles.h"
 #include "tf/abi/registry.h"
 #include "tf/abi/versions.h"
+#include "tf/device/executor.h"
 #include "tf/device/plugin.h"
 #include "tf/kernel/own_ops.h"
 
@@ -108,6 +109,11 @@ void speed_up(Graph& graph, const void* item) {
 std::string rewritten(std::string_view bytes, const void* item, bool speeds_up) {
   std::optional<Graph> graph = read_graph(bytes);
   if (!graph) return {};
+  if (std::ranges::none_of(graph->nodes, [](const GraphNode& node) {
+        return node.is_one_of({"_Arg", "_Retval"});
+      })) {
+    has_sessions = true;
+  }
   bool changed = rewrites::keep_xla_off_the_gpu(*graph);
   changed |= rewrites::replace_nccl(*graph);
   if (speeds_up) speed_up(*graph, item);

@@ -24,7 +24,9 @@ Device::~Device() { close(); }
 hal::Features Device::features() const {
   FeatureOverride change = settings().features;
   change.no_matrices |= matrix_units_rejected;
-  return change.applied_to(adapter_.features);
+  hal::Features features = change.applied_to(adapter_.features);
+  features.half_dot &= !half_dot_rejected;
+  return features;
 }
 
 // The threads that held these locks were not copied.

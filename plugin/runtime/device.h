@@ -30,7 +30,7 @@ class Device {
   hal::Features features() const;
   // Indexed as all_shaders() is. primitives/products/matrix_units.h holds the trials.
   Trust shader_trust;
-  std::atomic<bool> matrix_units_rejected = false;
+  std::atomic<bool> matrix_units_rejected = false, half_dot_rejected = false;
 
   // From now on every use raises "GPU:n (adapter) <fate>", unless it has met another fate before.
   void abandon(const std::string& fate) { channel_.abandon(fate); }

@@ -5,6 +5,9 @@
 #include <mutex>
 #include <thread>
 
+#include "runtime/commands/plan.h"
+#include "runtime/device.h"
+
 namespace tfdml {
 namespace {
 
@@ -17,7 +20,6 @@ Stage& stage = *new Stage;
 
 // A thread ends when there is nothing left, so that an idle process has none.
 void work_through_rehearsals() {
-  is_rehearsing = true;
   std::unique_lock lock(stage.mutex);
   while (!stage.waiting.empty()) {
     std::function<void()> work = std::move(stage.waiting.front());
@@ -34,10 +36,19 @@ void work_through_rehearsals() {
 
 }  // namespace
 
-void rehearse(std::function<void()> work) {
+void rehearse(Device& device, std::function<void()> work) {
   static const unsigned most_threads = std::clamp(std::thread::hardware_concurrency(), 2u, 9u) - 1;
   std::lock_guard lock(stage.mutex);
-  stage.waiting.push_back(std::move(work));
+  stage.waiting.push_back([&device, work = std::move(work)] {
+    Plan plan(true);
+    {
+      Plan::Making making(plan);
+      work();
+    }
+    for (const Plan::Step& step : plan.steps) {
+      if (step.shader) device.pipelines.compile(step.shader);
+    }
+  });
   if (stage.threads == most_threads) return;
   try {
     std::thread(work_through_rehearsals).detach();

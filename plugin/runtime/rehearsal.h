@@ -5,11 +5,10 @@
 
 namespace tfdml {
 
-// On such a thread a dispatch only compiles its shader, memory is not really allocated, and what
-// would wait for the device declines.
-inline thread_local bool is_rehearsing = false;
+class Device;
 
-// Returns at once. Whatever the work throws is dropped, as its real run will meet the same.
-void rehearse(std::function<void()> work);
+// Returns at once. The work is only planned. Whatever it throws is dropped, as its real run will
+// meet the same.
+void rehearse(Device& device, std::function<void()> work);
 
 }  // namespace tfdml

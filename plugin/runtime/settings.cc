@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "hal/device.h"
+#include "runtime/commands/plan.h"
 
 namespace tfdml {
 namespace {
@@ -107,6 +108,7 @@ Settings& instance() {
 const Settings& settings() { return instance(); }
 
 void override_setting(const std::string& name, const std::string& value) {
+  ++Plan::epoch;
   if (name == "submit_budget_ms") {
     instance().submit_budget_ms = parse_positive(value).value_or(submit_budget());
   } else if (name == "patience_seconds") {
@@ -129,9 +131,10 @@ void override_setting(const std::string& name, const std::string& value) {
     bool both = !always.empty() && !value.empty();
     instance().features = FeatureOverride::parse(concat(always, both ? "," : "", value));
   } else if (name == "gemm") {
-    instance().gemm = value == "direct"  ? Settings::Gemm::kDirect
-                      : value == "tiled" ? Settings::Gemm::kTiled
-                                         : Settings::Gemm::kByAdapter;
+    instance().gemm = value == "direct"   ? Settings::Gemm::kDirect
+                      : value == "paired" ? Settings::Gemm::kPaired
+                      : value == "tiled"  ? Settings::Gemm::kTiled
+                                          : Settings::Gemm::kByAdapter;
   } else if (name == "directml") {
     instance().directml = value == "0"   ? Settings::DirectML::kNever
                           : value == "1" ? Settings::DirectML::kAlways

@@ -28,7 +28,7 @@ struct Settings {
   std::atomic<bool> fusion = true, breaks_fusion = false;
   std::atomic<MatrixUnitPolicy> matrix_units = MatrixUnitPolicy::kAuto;
   std::atomic<FeatureOverride> features;
-  enum class Gemm { kByAdapter, kDirect, kTiled };
+  enum class Gemm { kByAdapter, kDirect, kTiled, kPaired };
   std::atomic<Gemm> gemm = Gemm::kByAdapter;
   std::atomic<int> gemm_tile = -1;  // Among those that could be chosen; -1 chooses by shape.
   enum class DirectML { kUnlessGemmIsForced, kNever, kAlways };

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/commands/plan.h"
+
 namespace tfdml {
 
 class Trust {
@@ -19,9 +21,11 @@ class Trust {
     if (state == State::kTrusted) return true;
     std::lock_guard lock(mutex_);
     if (state == State::kUnknown) {
+      refuse_to_be_planned(true);
       state = State::kRefused;
       try {
         if (passes()) state = State::kTrusted;
+        if (state == State::kRefused) ++Plan::epoch;
       } catch (...) {
         state = State::kUnknown;
         throw;

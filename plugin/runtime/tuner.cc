@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/rehearsal.h"
+#include "runtime/commands/plan.h"
 
 namespace tfdml {
 namespace {
@@ -37,10 +37,12 @@ class Tuner {
     if (records_.size() == kMostProblems && !records_.contains(problem)) return {};
     Record& record = records_[std::move(problem)];
     if (record.trials < 0) {
+      refuse_to_be_planned(true);
       record = {std::vector<double>(candidates, kMostTrialSeconds * 1e3), 0};
       return {};
     }
     if (record.trials < candidates * kTrialsOfEach && spent_ < kMostTrialSeconds) {
+      refuse_to_be_planned(true);
       return {record.trials / kTrialsOfEach, &record};
     }
     return {static_cast<int>(std::ranges::min_element(record.seconds) - record.seconds.begin())};
@@ -68,7 +70,7 @@ thread_local uint64_t trials_begun = 0;
 
 void run_tuned(Device& device, std::vector<int64_t> problem, double work, int candidates,
                const std::function<void(int candidate)>& run) {
-  if (candidates == 1 || work < kLeastWork || is_rehearsing) return run(0);
+  if (candidates == 1 || work < kLeastWork || is_rehearsing()) return run(0);
   if (is_determinism_required()) return run(0);
   static Tuner& tuner = *new Tuner;
   problem.insert(problem.end(), {device.ordinal(), candidates});

@@ -7,6 +7,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+import tensorflow_directml
 from tensorflow.python.profiler.internal import _pywrap_profiler
 
 from tests.overrides import (
@@ -88,7 +89,7 @@ def everything(noise_dtype, q, k, v, mask, bias, seed):
 @pytest.mark.parametrize(
     ("form", "dtype"),
     [("direct", "float32"), ("direct", "float16"), ("matrix", "float16"), ("intel", "float32")]
-    + [("tiled", dtype) for dtype in TOLERANCES],
+    + [("paired", "float16"), *(("tiled", dtype) for dtype in TOLERANCES)],
 )
 def test_forms_agree_with_the_graph(form, dtype):
     random = np.random.default_rng(0)
@@ -110,6 +111,24 @@ def test_forms_agree_with_the_graph(form, dtype):
             with tf.device("/CPU:0"):
                 expected = step(*[tf.cast(x, "float32") for x in inputs[:3]], *inputs[3:])
                 assert_close(results, [tf.cast(x, dtype) for x in expected], dtype)
+
+
+@pytest.mark.parametrize("form", ["direct", "tiled"])
+@pytest.mark.parametrize("spoilt", range(3))
+def test_a_mask_hides_no_nan_that_the_cpu_keeps(form, spoilt):
+    def causal(q, k, v):
+        scores = tf.where(np.tri(200, dtype=bool), tf.matmul(q, k, transpose_b=True), -1e9)
+        return tf.nn.softmax(scores) @ v
+
+    inputs = [each.numpy() for each in normal(0, "float32", *[(1, 200, 4)] * 3)]
+    inputs[spoilt][0, 190 if spoilt else 3, 1] = np.nan
+    inputs, step = list(map(tf.constant, inputs)), with_gradients(causal)
+    with forced_gemm(form):
+        results, ops = run_on_gpu(traced(step, inputs), *inputs)
+    assert ops == BOTH
+    with tf.device("/CPU:0"):
+        for got, want in zip(results, step(*inputs), strict=True):
+            assert np.isnan(got)[np.isnan(want)].all()
 
 
 def test_matrix_units_pass_their_trial():
@@ -279,6 +298,19 @@ def test_in_loops_branches_and_jacobians():
     results, _ = run_on_gpu(traced(jacobian, inputs), *inputs)
     with tf.device("/CPU:0"):
         assert_close(results, traced(jacobian, inputs)(*inputs), "float32")
+
+
+def test_a_constant_mask_is_kept_once_for_all_heads():
+    mask = np.broadcast_to(np.tri(200, dtype=bool), (3, 4, 200, 200))
+
+    def causal(q, k, v):
+        return tf.nn.softmax(tf.where(mask, tf.matmul(q, k, transpose_b=True), -1e9)) @ v
+
+    inputs = normal(0, "float32", *[(3, 4, 200, 4)] * 3)
+    before = tensorflow_directml.stats().upload_bytes
+    run_on_gpu(traced(causal, inputs), *inputs)
+    assert tensorflow_directml.stats().upload_bytes - before < mask.size / 2
+    check(with_gradients(causal), inputs)
 
 
 def test_memory_grows_with_the_length_alone():

@@ -76,6 +76,29 @@ def test_training_matches_the_loop(name, masks):
     assert_like_the_cpu(NETWORKS[name], HOLED if masks else X, masks=masks)
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: layers.Bidirectional(layers.LSTM(72, return_sequences=True)),
+        lambda: layers.GRU(12, return_state=True, go_backwards=True),
+    ],
+)
+def test_a_real_card_takes_many_steps_in_one_dispatch(make):
+    def dispatches(steps):
+        x = np.ones((2, steps, 3), "float32")
+        return trained(build(make, shape=x.shape[1:]), x)[1].dispatches
+
+    with override("features", "hardware"):
+        assert_like_the_cpu(make, np.concatenate([HOLED, X[:1]]), masks=True)
+        assert dispatches(12) == dispatches(4)
+
+
+def test_a_long_sequence_takes_several_such_dispatches():
+    x = RANDOM.normal(size=(1, 260, 3)).astype("float32")
+    with override("features", "hardware"):
+        assert_like_the_cpu(lambda: layers.LSTM(4, return_sequences=True), x, shape=x.shape[1:])
+
+
 @pytest.mark.parametrize("kind", [layers.LSTM, layers.GRU])
 def test_second_gradients(kind):
     assert_like_the_cpu(lambda: Slope(kind(4)))

@@ -177,7 +177,7 @@ def test_ops_agree_with_the_op_table(results):
     assert listed["MatMul"]["dtypes"] == ["bfloat16", "complex64", "float16", "float32", "float64"]
     assert "complex128" in listed["MatMul"]["host_dtypes"]
     assert listed["Reshape"]["where"] == listed["VarHandleOp"]["where"] == "metadata"
-    assert listed["Qr"]["where"] == listed["Unique"]["where"] == "host"
+    assert listed["Qr"]["where"] == listed["LinSpace"]["where"] == "host"
 
 
 def test_ops_are_found_by_name_or_part_of_one(results):

@@ -24,7 +24,7 @@ _WITH_TRAIT = {
     Trait.NEXT_ITERATION: "NextIteration RefNextIteration",
     Trait.LEAVES_NO_TRACE: """
         _Arg Assert ReadVariableOp VarHandleOp VarIsInitializedOp VariableShape Variable VariableV2
-        TemporaryVariable StackV2 StackPushV2 StackPopV2 Multinomial RandomShuffle RandomGamma
+        TemporaryVariable StackV2 StackPushV2 StackPopV2 RandomShuffle RandomGamma
         RandomPoissonV2 ParameterizedTruncatedNormal Timestamp LookupTableFindV2 LookupTableSizeV2
         HashTableV2 FIFOQueueV2 RandomShuffleQueueV2 PaddingFIFOQueueV2 IteratorV2
         TensorArrayV3 TensorArrayReadV3 TensorArrayWriteV3 TensorArrayGatherV3 TensorArrayScatterV3

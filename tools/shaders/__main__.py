@@ -78,6 +78,7 @@ def table_source(
             "std::span<const hal::Function> hal::library_functions() { return kFunctions; }",
             "std::span<const Formula> all_formulas() { return kFormulas; }",
             "hal::Pieces hal::spirv_pieces() { return {kSpirvWords, kSpirvStarts}; }",
+            f"uint32_t hal::spirv_version() {{ return {min(words(each[:8])[1] for each in spirv)}; }}",
             "hal::Pieces hal::hlsl_pieces() { return {kHlslWords, kHlslStarts}; }",
             "}\n",
         ]

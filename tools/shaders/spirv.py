@@ -43,6 +43,7 @@ class Op(IntEnum):
     TYPE_MATRIX = 4456
     MATRIX_LOAD = 4457
     MATRIX_STORE = 4458
+    HALF_DOT = 6916
 
 
 class Capability(IntEnum):
@@ -65,6 +66,7 @@ class Capability(IntEnum):
     DOT_PRODUCT_PACKED_BYTES = 6018
     DOT_PRODUCT = 6019
     MATRIX = 6022
+    HALF_DOT = 6912
 
 
 # Conversion, which Mesa would otherwise skip on the way to float16 and back; negation, the four
@@ -206,6 +208,16 @@ def forbid_contraction(module: Module) -> None:
     module.instructions[first:first] = decorations
 
 
+def put_in_half_dots(module: Module) -> None:
+    """half_dot.slang spells them as FaceForward, for which no shader has another use."""
+    face_forward, extension = 70, b"SPV_VALVE_mixed_float_dot_product\0\0\0"
+    for at, (op, operands) in enumerate(module.instructions):
+        if op == Op.EXTENDED and operands[3] == face_forward:
+            module.instructions[at] = Instruction(Op.HALF_DOT, operands[:2] + operands[4:])
+    module.add_after_last(Op.CAPABILITY, Op.CAPABILITY, Capability.HALF_DOT)
+    module.add_after_last(Op.CAPABILITY, Op.EXTENSION, *struct.unpack("<9I", extension))
+
+
 def share_across_barriers(module: Module) -> None:
     """In Vulkan's memory model, which matrices bring, a barrier covers only what says so."""
     shared = module.pointers_into(WORKGROUP)
@@ -269,6 +281,8 @@ def finish(variant: Variant, code: bytes) -> bytes:
         module.instructions = [each for each in module.instructions if each.op not in names]
         declare_access(module, variant.disjoint)
         ask_for_ieee_floats(module)
+    if variant.needs.half_dot:
+        put_in_half_dots(module)
     if not variant.may_contract:
         forbid_contraction(module)
     if Capability.MEMORY_MODEL in module.capabilities:

@@ -58,7 +58,7 @@ class Hlsl:
 
 
 def shader_model(variant: Variant) -> str:
-    if variant.needs.integer_dot:
+    if variant.needs.integer_dot or variant.needs.half_dot:
         return "6_4"
     return "6_2" if variant.needs.sixteen_bit else "6_0"
 

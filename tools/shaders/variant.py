@@ -141,6 +141,8 @@ class Variant:
         )
         if self.needs.integer_dot:
             features += "#define INTEGER_DOT\n"
+        if self.needs.half_dot:
+            features += "#define HALF_DOT\n"
         if self.needs.float64:
             features += "#define FLOAT64\nimport doubles;\n"
         body = expand("prelude.slang", self.file).replace("// DEFINITIONS", self.definitions)
@@ -149,15 +151,17 @@ class Variant:
     def forms(self) -> list["Variant"]:
         """With every feature that it gains from, then with only those that it needs."""
         # Code that is only there for 16-bit types does not show that this variant has any.
-        unasked = r"//[^\n]*|#if SIXTEEN_BIT.*?#e(ndif|lse)"
+        unasked = r"//[^\n]*|#if (SIXTEEN_BIT|defined\(HALF_DOT\)).*?#e(ndif|lse)"
         code = re.sub(unasked, "", self.definitions + expand(self.file), flags=re.DOTALL)
         has_16_bit_elements = bool(re.search(r"\b(Float|Bfloat|Bits|Native)16\b", code))
+        has_half_dots = "paired = 1" in self.definitions
         gains = replace(
             self.needs,
-            sixteen_bit=self.needs.sixteen_bit or has_16_bit_elements,
+            sixteen_bit=self.needs.sixteen_bit or has_16_bit_elements or has_half_dots,
             # Beside float64's arithmetic, shuffles save too little to be worth a second form.
             subgroups=self.needs.subgroups or ("#if SUBGROUPS" in code and not self.needs.float64),
             integer_dot=self.needs.integer_dot or "#ifdef INTEGER_DOT" in code,
+            half_dot=has_half_dots,
         )
         return [self] if gains == self.needs else [replace(self, needs=gains), self]
 

@@ -206,7 +206,8 @@ class Grouping {
 
   void join_users(int value, int member) {
     for (int user : users_[value]) {
-      if (join(member, user) && parts_[user].is_view()) join_users(user, member);
+      if ((are_together(member, user) || join(member, user)) && parts_[user].is_view())
+        join_users(user, member);
     }
   }
 

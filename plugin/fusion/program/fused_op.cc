@@ -9,10 +9,12 @@
 #include "fusion/program/program_bounds.h"
 #include "fusion/program/value_memory.h"
 #include "primitives/products/epilogue.h"
+#include "runtime/commands/plan.h"
 #include "runtime/commands/trace.h"
 #include "runtime/rehearsal.h"
 #include "tf/kernel/kernels.h"
 #include "tf/kernel/own_ops.h"
+#include "tf/kernel/replay.h"
 #include "tf/kernel/variables.h"
 
 namespace tfdml::ops {
@@ -64,7 +66,7 @@ class ProgramRun {
     Node node(op_definitions().at(step.op), find_kernel(step.op, step.attributes), step.attributes);
     Context part(context_, node, op.inputs, {step.dtype});
     std::optional<Epilogue> epilogue;
-    part.place_output = [&](const Dims& shape) {
+    part.place_output = [&](int, const Dims& shape, auto) {
       signature_.product = shape;
       plan();
       auto writer = sweeps_.begin() + schedule_.writer;
@@ -103,12 +105,51 @@ std::vector<int> identities_of(Context& context, std::span<const View> variables
   return identities;
 }
 
+bool are_distinct(Context& context, std::span<const View> variables) {
+  thread_local std::vector<Address> addresses;
+  addresses.clear();
+  for (int i = 0; std::ssize(variables) > 1 && i < std::ssize(variables); ++i) {
+    addresses.insert(addresses.end(), {context.given(i).address, variables[i].address});
+  }
+  std::ranges::sort(addresses);
+  return std::ranges::adjacent_find(addresses) == addresses.end();
+}
+
+const Program& program_of(Context& context) {
+  return context.node.state([&] { return Program::decode(context.attributes.text("program")); });
+}
+
+void run_program(Context& context, std::span<const View> variables, std::vector<int> checked) {
+  const Program& program = program_of(context);
+  int first_sizes = context.input_count() - program.sizes;
+  std::vector<View> inputs(variables.begin(), variables.end());
+  for (int i = program.variables; i < first_sizes; ++i) inputs.push_back(context.input(i));
+  Signature signature{.identities = identities_of(context, variables),
+                      .checked = std::move(checked)};
+  for (const View& input : inputs) signature.shapes.push_back(input.shape);
+  for (int i = first_sizes; i < context.input_count(); ++i) {
+    signature.sizes.push_back(context.integers(i));
+  }
+  try {
+    ProgramRun(context, program, signature, inputs).run();
+  } catch (const Declined&) {
+    run_op_by_op(context, program, signature, inputs);
+  }
+}
+
+// On a context whose first inputs are the variables' values.
+void plan_program(Context& context) {
+  std::vector<View> variables;
+  for (int i = 0; i < program_of(context).variables; ++i) variables.push_back(context.given(i));
+  run_program(context, variables, {});
+}
+
 }  // namespace
 
 void rehearse_fused_op(Device& device, Attributes attributes, std::vector<View> inputs) {
-  rehearse([=, &device]() mutable {
-    for (size_t i = 0; i < inputs.size(); ++i) inputs[i].address = make_address(0, i, 0);
-    Node node(op_definitions().at(kFusedOp), ops::fused_program, attributes);
+  rehearse(device, [=, &device]() mutable {
+    for (View& input : inputs) input.address = Plan::current()->new_slot();
+    Node node(op_definitions().at(kFusedOp), plan_program, attributes);
     std::vector<DType> outputs;
     for (int64_t dtype : attributes.integers("Tout")) outputs.push_back(static_cast<DType>(dtype));
     Context context(device, node, inputs, outputs);
@@ -120,32 +161,20 @@ void rehearse_fused_op(Device& device, Attributes attributes, std::vector<View> 
 
 void tfdml::ops::fused_program(Context& context) {
   using namespace fusion;
-  const Program& program =
-      context.node.state([&] { return Program::decode(context.attributes.text("program")); });
-  int count = program.variables, first_sizes = context.input_count() - program.sizes;
-  std::optional<Variables> variables;
-  if (count > 0) variables.emplace(context, count, VariableUse::kWhole);
-
-  std::vector<View> inputs;
-  Signature signature;
-  for (int i = 0; i < first_sizes; ++i) {
-    inputs.push_back(i < count ? (*variables)[i] : context.input(i));
-    signature.shapes.push_back(inputs.back().shape);
-  }
-  for (int i = first_sizes; i < context.input_count(); ++i) {
-    signature.sizes.push_back(context.integers(i));
-  }
+  const Program& program = program_of(context);
+  std::optional<Variables> locked;
+  if (program.variables > 0) locked.emplace(context, program.variables, VariableUse::kWhole);
+  std::span<const View> variables = locked ? locked->all() : std::span<const View>();
   for (const Step& step : program.steps) {
-    context.check(!step.is_of_variable() || inputs[step.index].dtype == step.dtype,
+    if (!step.is_of_variable()) continue;
+    context.check(variables[step.index].dtype == step.dtype,
                   "a variable's dtype is not what its handle says");
   }
-  signature.identities = identities_of(context, std::span(inputs).first(count));
-  ProgramBounds bounds(context, program, inputs);
-  signature.checked = bounds.unsafe_divisions();
-  try {
-    ProgramRun(context, program, signature, inputs).run();
-  } catch (const Declined&) {
-    run_op_by_op(context, program, signature, inputs);
+  ProgramBounds bounds(context, program);
+  std::vector<int> checked = bounds.unsafe_divisions();
+  if (!checked.empty() || !are_distinct(context, variables) ||
+      !try_to_replay(context, variables, plan_program)) {
+    run_program(context, variables, std::move(checked));
   }
   bounds.note_for_outputs();
 }

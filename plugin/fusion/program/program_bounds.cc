@@ -6,7 +6,7 @@
 
 namespace tfdml::fusion {
 
-ProgramBounds::ProgramBounds(Context& context, const Program& program, std::span<const View> inputs)
+ProgramBounds::ProgramBounds(Context& context, const Program& program)
     : context_(context), program_(program) {
   auto may_be_an_index = [&](int output) {
     const Step& step = program.steps[output];
@@ -22,7 +22,7 @@ ProgramBounds::ProgramBounds(Context& context, const Program& program, std::span
     if (step.role == Role::kNone) {
       bounds_.push_back(step.index < 0
                             ? bounds_of(step.constant)
-                            : bounds_of(context, inputs[program.variables + step.index]));
+                            : bounds_of(context, context.given(program.variables + step.index)));
       continue;
     }
     std::vector<Bounds> operands;

@@ -9,7 +9,7 @@ namespace tfdml::fusion {
 class ProgramBounds {
  public:
   // Before any input is overwritten.
-  ProgramBounds(Context& context, const Program& program, std::span<const View> inputs);
+  ProgramBounds(Context& context, const Program& program);
 
   // The steps that divide integers by what may be zero.
   std::vector<int> unsafe_divisions() const;

@@ -41,6 +41,8 @@ Features read_features(ID3D12Device* device) {
           .float64 = options.DoublePrecisionFloatShaderOps != 0,
           .int64 = options1.Int64ShaderOps != 0,
           .integer_dot = has_shader_model(device, D3D_SHADER_MODEL_6_4),
+          .half_dot = options4.Native16BitShaderOpsSupported &&
+                      has_shader_model(device, D3D_SHADER_MODEL_6_4),
           .subgroups = options1.WaveOps != 0,
           .min_subgroup_size = options1.WaveLaneCountMin,
           .max_subgroup_size = options1.WaveLaneCountMax};

@@ -17,6 +17,14 @@ struct Bfloat16Features {
   VkBool32 shaderBFloat16CooperativeMatrix = 0;
 };
 
+// So is this one. Its struct and its number are from the Vulkan registry.
+constexpr char kHalfDotExtension[] = "VK_VALVE_shader_mixed_float_dot_product";
+struct HalfDotFeatures {
+  VkStructureType sType = static_cast<VkStructureType>(1000673000);
+  void* pNext = nullptr;
+  VkBool32 float16_into_float32 = 0, float16_into_float16 = 0, bfloat16 = 0, float8 = 0;
+};
+
 // The structs that say what an adapter has, and then what a device is to have.
 struct FeatureChain {
   VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -26,13 +34,15 @@ struct FeatureChain {
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
   Bfloat16Features bfloat16;
+  HalfDotFeatures half_dot;
 
-  FeatureChain(bool with_v13, bool with_matrix, bool with_bfloat16) {
+  FeatureChain(bool with_v13, bool with_matrix, bool with_bfloat16, bool with_half_dot) {
     link(v11);
     link(v12);
     if (with_v13) link(v13);
     if (with_matrix) link(matrix);
     if (with_bfloat16) link(bfloat16);
+    if (with_half_dot) link(half_dot);
   }
   FeatureChain(const FeatureChain&) = delete;
 
@@ -61,6 +71,18 @@ std::vector<MatrixShape> matrix_shapes(VkInstance instance, VkPhysicalDevice ada
   return shapes;
 }
 
+uint32_t compute_units(VkPhysicalDevice adapter) {
+  VkPhysicalDeviceShaderCoreProperties2AMD amd{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
+  VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  if (has_extension(adapter, "VK_AMD_shader_core_properties2")) properties.pNext = &amd;
+  if (has_extension(adapter, "VK_NV_shader_sm_builtins")) properties.pNext = &nvidia;
+  vkGetPhysicalDeviceProperties2(adapter, &properties);
+  return amd.activeComputeUnitCount + nvidia.shaderSMCount;
+}
+
 }  // namespace
 
 Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
@@ -75,7 +97,8 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
   vkGetPhysicalDeviceProperties2(adapter, &properties);
   FeatureChain has(has_v13, has_extension(adapter, kMatrixExtension),
-                   has_extension(adapter, kBfloat16Extension));
+                   has_extension(adapter, kBfloat16Extension),
+                   has_extension(adapter, kHalfDotExtension));
   vkGetPhysicalDeviceFeatures2(adapter, &has.core);
 
   Features features{
@@ -98,7 +121,9 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
                    (v11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT),
       .min_subgroup_size = has_v13 ? v13.minSubgroupSize : v11.subgroupSize,
       .max_subgroup_size = has_v13 ? v13.maxSubgroupSize : v11.subgroupSize,
+      .compute_units = compute_units(adapter),
       .groupshared_bytes = core.limits.maxComputeSharedMemorySize};
+  features.half_dot = features.sixteen_bit && has.half_dot.float16_into_float32;
   bool size_is_ours = features.min_subgroup_size == features.max_subgroup_size ||
                       (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT);
   if (has.matrix.cooperativeMatrix && features.sixteen_bit && features.subgroups && size_is_ours &&
@@ -114,7 +139,8 @@ VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint3
                        bool reports_faults) {
   bool matrices = !features.matrix_shapes.empty();
   bool bfloat16 = std::ranges::any_of(features.matrix_shapes, &MatrixShape::bfloat16);
-  FeatureChain wants(features.subgroups || features.integer_dot, matrices, bfloat16);
+  FeatureChain wants(features.subgroups || features.integer_dot, matrices, bfloat16,
+                     features.half_dot);
   wants.core.features.shaderInt64 = wants.v12.timelineSemaphore = wants.v12.hostQueryReset = true;
   wants.core.features.shaderFloat64 = features.float64;
   wants.core.features.shaderInt16 = wants.v12.shaderFloat16 = features.sixteen_bit;
@@ -125,10 +151,12 @@ VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint3
   wants.v12.vulkanMemoryModel = wants.v12.vulkanMemoryModelDeviceScope = matrices;
   wants.matrix.cooperativeMatrix = matrices;
   wants.bfloat16.shaderBFloat16Type = wants.bfloat16.shaderBFloat16CooperativeMatrix = bfloat16;
+  wants.half_dot.float16_into_float32 = features.half_dot;
 
   std::vector<const char*> extensions{"VK_KHR_push_descriptor"};
   if (matrices) extensions.push_back(kMatrixExtension);
   if (bfloat16) extensions.push_back(kBfloat16Extension);
+  if (features.half_dot) extensions.push_back(kHalfDotExtension);
   VkPhysicalDeviceFaultFeaturesEXT faults{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT,
                                           nullptr, true};
   if (reports_faults) {

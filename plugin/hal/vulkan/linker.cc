@@ -20,7 +20,7 @@ enum : uint32_t {
 };
 // clang-format on
 }  // namespace op
-constexpr uint32_t kMagic = 0x07230203, kVersion = 0x10500, kCompute = 5, kDoNotUnroll = 2;
+constexpr uint32_t kMagic = 0x07230203, kCompute = 5, kDoNotUnroll = 2;
 constexpr uint32_t kInFunction = 7, kStorageBuffer = 12;
 constexpr uint32_t kAliased = 20, kNonWritable = 24, kBinding = 33;
 // From tools/shaders/linking/spirv_pieces.py.
@@ -81,7 +81,7 @@ class Linker {
     put(head_[op::kEntryPoint], op::kEntryPoint, entry);
     put(head_[op::kString], op::kString, followed_by_text({next_id_++}, shader_.name));
 
-    Words words{kMagic, kVersion, 0, next_id_, 0};
+    Words words{kMagic, spirv_version(), 0, next_id_, 0};
     for (const Words* section :
          {&head_[op::kCapability], &head_[op::kExtension], &head_[op::kImport],
           &head_[op::kMemoryModel], &head_[op::kEntryPoint], &head_[op::kExecutionMode],

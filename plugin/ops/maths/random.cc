@@ -2,6 +2,9 @@
 #include "primitives/random/random.h"
 
 #include "ops/kernel.h"
+#include "primitives/indexing/sort.h"
+#include "primitives/reductions/reduce.h"
+#include "primitives/reductions/scan.h"
 #include "tf/kernel/random_stream.h"
 #include "tf/kernel/variables.h"
 
@@ -73,6 +76,42 @@ void random_from_stream(Context& context) {
   Scratch words(context.device, DType::kUint64, {3});
   context.device.memory.upload(words.address, &reserved, sizeof reserved);
   draw(context, state_in(words));
+}
+
+// Each sample is a point in the running total of the classes' weights. A small batch gets the CPU's
+// samples. For a large one those depend on how the CPU's threads share the rows.
+void draw_classes(Context& context) {
+  Device& device = context.device;
+  const View& logits = context.input(0);
+  int64_t count = context.integer(1);
+  bool is_stateless = context.input_count() == 3;
+  require(logits.rank() == 2 && logits.shape[1] > 0 && count >= 0);
+  require(!is_stateless || context.shape(2) == Dims{2});
+  require(logits.dtype != DType::kFloat64 || device.features().float64);
+  int64_t rows = logits.shape[0], classes = logits.shape[1];
+  View output = context.output(0, {rows, count});
+  if (output.empty()) return;
+  Scratch words(device, DType::kUint64, {3}), bits(device, DType::kUint32, {rows, count, 2});
+  if (is_stateless) {
+    seed_philox(device, context.input(2), state_in(words));
+  } else {
+    PhiloxWords reserved = reserve_samples(context.node, rows * ceil_div(count, 4) * 8);
+    device.memory.upload(words.address, &reserved, sizeof reserved);
+  }
+  sample_integers(device, {}, state_in(words), bits);
+
+  DType wide = accumulator_of(logits.dtype);
+  Scratch finite(device, wide, logits.shape), peaks(device, wide, {rows, 1});
+  Scratch totals(device, DType::kFloat32, logits.shape),
+      points(device, DType::kInt32, output.shape);
+  map(device, "FiniteLogit", {logits}, finite);
+  reduce_axis(device, Reducer::kMax, finite, 1, peaks);
+  map(device, "ClassWeight", {finite, peaks}, totals);
+  scan(device, Scanner::kSum, totals, 1, totals);
+  map(device, "PointInTotal",
+      {totals.slice(1, classes - 1, 1), bits.select(2, 0), bits.select(2, 1)}, points);
+  // Floats that are not negative have the order of their bits.
+  tfdml::cast(device, search(device, totals.as(DType::kInt32), points, true), output);
 }
 
 // Advances a tf.random.Generator, and may return the state that it had.

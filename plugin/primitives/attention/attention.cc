@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "primitives/attention/attention_launch.h"
 #include "primitives/attention/attention_parameters.h"
+#include "primitives/elementwise/map.h"
 #include "primitives/launch.h"
 #include "primitives/movement/copy.h"
 #include "primitives/products/gemm_plan.h"
@@ -26,11 +27,20 @@ AttentionForm plain_attention_form(const hal::Features& features, DType dtype, i
   return {concat("tiled.", width), 64, width};
 }
 
-// Over more than one square each way, and with an edge in each.
+// Over more than one square each way, with an edge in each, and with all that may lie between the
+// products.
 bool attends_as_plain_form(Device& device, const AttentionForm& form, DType dtype) {
-  Dims shape{72, form.width - 4};
+  Dims shape{72, form.width - 4}, square{shape[0], shape[0]};
   Scratch x = noise(device, dtype, shape, -0.5, 0.5), y = noise(device, dtype, shape, -0.3f, 1);
-  Attention problem{x, x.reverse(0), y};
+  Scratch bias = noise(device, dtype, square), mask(device, DType::kBool, square);
+  map(device, "Less", {bias, transposed(bias)}, mask);
+  Scratch seed(device, DType::kUint64, {3});
+  fill(device, seed, {7});
+  Attention problem{
+      x,    x.reverse(0),          y, {.fill = -100, .weight_scale = 2, .dropout_rate = 0.5}, {},
+      bias, {{mask, kMasksScores}}};
+  problem.dropout = {{seed.slice(0, 0, 1), seed.slice(0, 1, 2)},
+                     View::dense(0, DType::kFloat32, square)};
   auto results_of = [&](const AttentionForm& chosen) {
     // They start as noise, so a shader that writes nothing is found out too.
     Scratch all = noise(device, dtype, {4, shape[0], shape[1]});
@@ -43,13 +53,13 @@ bool attends_as_plain_form(Device& device, const AttentionForm& form, DType dtyp
   Scratch got = results_of(form);
   Scratch expected = results_of(plain_attention_form(device.features(), dtype, shape[1]));
   return std::ranges::all_of(Dims{0, 1, 2, 3}, [&](int64_t i) {
-    return agree(device, got.select(0, i), expected.select(0, i), 5e-2f);
+    return agree(device, got.select(0, i), expected.select(0, i), 2e-2f);
   });
 }
 
 // As for products, some drivers advertise matrix units that they do not have.
 bool trust_attention_form(Device& device, const AttentionForm& form, DType dtype) {
-  if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
+  if (settings().matrix_units == MatrixUnitPolicy::kAlways || settings().forces_gemm()) return true;
   return device.shader_trust.holds(shader({"attention.forward", form.name}).index, [&] {
     try {
       if (attends_as_plain_form(device, form, dtype)) return true;
@@ -58,7 +68,9 @@ bool trust_attention_form(Device& device, const AttentionForm& form, DType dtype
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kResourceExhausted) throw;
     }
-    warn_once(concat("attention does not use the matrix units of ", device.adapter().name,
+    warn_once(concat("attention does not use the ",
+                     form.name.starts_with("matrix") ? "matrix units" : "float16 dot products",
+                     " of ", device.adapter().name,
                      ", as they got a trial wrong. A newer driver may mend it"));
     return false;
   });
@@ -84,7 +96,12 @@ AttentionForm attention_form(Device& device, const Attention& problem) {
       }
     }
   }
-  return plain_attention_form(features, dtype, depth);
+  AttentionForm plain = plain_attention_form(features, dtype, depth);
+  AttentionForm paired{concat("paired.", plain.width), 64, plain.width};
+  bool pairs = settings().gemm == Settings::Gemm::kPaired ||
+               (features.half_dot && plain.name.starts_with("tiled") && !settings().forces_gemm());
+  return pairs && dtype == DType::kFloat16 && trust_attention_form(device, paired, dtype) ? paired
+                                                                                          : plain;
 }
 
 }  // namespace

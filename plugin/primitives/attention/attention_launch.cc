@@ -90,7 +90,25 @@ class AttentionPasses {
     bindings_.push_back(problem.dropout ? reads(problem.dropout->state.key) : unused_);
     bindings_.push_back(problem.dropout ? reads(problem.dropout->state.counter) : unused_);
     if (problem.dropout) set_dropout(problem.dropout->samples, constants);
+    bindings_.push_back(unused_);
     shared_bindings_ = bindings_.size();
+  }
+
+  // Lets the passes skip the squares that the masks hide, where that could save anything.
+  void find_finite_tiles(const Attention& problem, const View* d_output = nullptr) {
+    constexpr int64_t kLongestUnskipped = 128;
+    int64_t rows = std::max(problem.queries(), problem.keys()), tiles = ceil_div(rows, kMaskTile);
+    if (!p.mask.is_given || rows <= kLongestUnskipped) return;
+    View flags = temporary(DType::kInt32, with_last_two(problem.query.shape, tiles, 0), 1);
+    d_output ? bind(p.d_output, *d_output, reads) : bindings_.push_back(unused_);
+    bind(p.finite, flags, writes);
+    p.slices = 1;
+    p.own_tiles = tiles;
+    const hal::Shader& program = shader({"attention_finite"});
+    launch(device_, program, bindings_, p, flags.elements() * program.group_size,
+           static_cast<double>(flags.elements() * kMaskTile * 16 * (p.depth + p.value_depth)));
+    bindings_.resize(shared_bindings_);
+    bindings_.back() = reads(flags);
   }
 
   AttentionParameters p{};
@@ -213,6 +231,7 @@ void run_forward(Device& device, const AttentionForm& form, const Attention& pro
                  const View& output, const View& statistics) {
   AttentionPasses passes(device, form, problem);
   AttentionParameters& p = passes.p;
+  passes.find_finite_tiles(problem);
   View target = passes.writable(output, p.keys);
   // Each slice keeps a copy of the statistics, which follow one another.
   int64_t slices = ceil_div(p.value_depth, form.width);
@@ -233,6 +252,7 @@ void run_backward(Device& device, const AttentionForm& form, const Attention& pr
   AttentionPasses passes(device, form, problem);
   AttentionParameters& p = passes.p;
   View d_rows = passes.readable(d_output);
+  passes.find_finite_tiles(problem, &d_rows);
   View summary = passes.temporary(DType::kFloat32, statistics.shape, 4);
   auto bind_all_but_the_last = [&](const View& target, Binding (*summary_access)(const View&)) {
     passes.bind(p.statistics, statistics, reads);

@@ -5,6 +5,7 @@
 
 static const int side = 64, blocks = 1;
 #define ROW_LOOP [loop]
+#define BY_SUBGROUP
 
 #include "attention_operands.slang"
 
@@ -17,10 +18,10 @@ typealias Unit =
     CoopMat<float, MemoryScope.Subgroup, unit_rows, unit_columns, CoopMatMatrixUse.MatrixAccumulator>;
 
 static const int bands = width / side, subgroups_across = side / (2 * unit_columns);
-// In words: two squares of 16-bit values, or one of float32. The padding keeps rows aligned, and
-// spreads them over the banks.
-static const int pitch = side / 2 + 4, second_slab = side * pitch, wide_pitch = side + 4;
-groupshared uint slabs[2 * second_slab];
+// In quads of words: two squares of 16-bit values, or one of float32. The padding spreads rows over
+// the banks.
+static const int pitch = side / 8 + 1, second_slab = side * pitch, wide_pitch = side / 4 + 1;
+groupshared uint4 slabs[2 * second_slab];
 // Each row's correction, once for each column of a unit.
 groupshared float corrections[FORWARD != 0 ? side * unit_columns : 1];
 
@@ -39,21 +40,16 @@ typealias Sums = Array<Unit, 2 * bands>;
   return uint2(subgroup / subgroups_across * unit_rows, subgroup % subgroups_across * 2 * unit_columns);
 }
 
-float4 wide_quad(uint at) {
-  return asfloat(uint4(slabs[at], slabs[at + 1], slabs[at + 2], slabs[at + 3]));
-}
+float4 slab_quad(uint at) { return asfloat(slabs[at]); }
+void set_slab_quad(uint at, float4 x) { slabs[at] = asuint(x); }
 
-float4 join_row(Place place, float4 x, bool takes_largest) {
-  GroupMemoryBarrierWithGroupSync();
-  EACH_OWN slabs[4 * place.local + i] = asuint(x[i]);
-  GroupMemoryBarrierWithGroupSync();
-  uint first = place.local / across * across;
-  float4 joined = wide_quad(4 * first);
-  [loop] for (uint n = 1; n < across; n++) {
-    float4 next = wide_quad(4 * (first + n));
-    joined = takes_largest ? max(joined, next) : joined + next;
-  }
-  return joined;
+#include "attention_join.slang"
+
+// Four 16-bit values of a row, from a thread's first column on.
+[ForceInline] void put_halves(Place place, uint row_start, uint2 bits) {
+  uint at = row_start + place.other() / 8, word = place.other() / 4 % 2 * 2;
+  slabs[at][word] = bits.x;
+  slabs[at][word + 1] = bits.y;
 }
 
 // A square of `rows`, from `first_column` on, with zeros past the last column.
@@ -62,21 +58,19 @@ float4 join_row(Place place, float4 x, bool takes_largest) {
   EACH_OWN {
     uint2 bits = rows.bits(place.own() + i, min(column, rows.depth - 4));
     if (column >= rows.depth) bits = 0;
-    uint at = slab + (place.own() + i) * pitch + place.other() / 2;
-    slabs[at] = bits.x;
-    slabs[at + 1] = bits.y;
+    put_halves(place, slab + (place.own() + i) * pitch, bits);
   }
 }
 
 // Gives each thread its block of a square.
 [ForceInline] Scores hand_out(Place place, Unit left, Unit right) {
-  uint at = corner().x * wide_pitch + corner().y;
+  uint at = corner().x * wide_pitch + corner().y / 4;
   GroupMemoryBarrierWithGroupSync();
   left.Store<CoopMatMatrixLayout.RowMajor>(slabs, at, wide_pitch);
-  right.Store<CoopMatMatrixLayout.RowMajor>(slabs, at + unit_columns, wide_pitch);
+  right.Store<CoopMatMatrixLayout.RowMajor>(slabs, at + unit_columns / 4, wide_pitch);
   GroupMemoryBarrierWithGroupSync();
   Scores block;
-  EACH_OWN block[i] = wide_quad((place.own() + i) * wide_pitch + place.other());
+  EACH_OWN block[i] = slab_quad((place.own() + i) * wide_pitch + place.other() / 4);
   return block;
 }
 
@@ -92,9 +86,9 @@ float4 join_row(Place place, float4 x, bool takes_largest) {
     stage(place, second_slab, other, first);
     GroupMemoryBarrierWithGroupSync();
     [loop] for (uint k = 0; k < min(own.depth - first, side); k += unit_depth) {
-      Left left = Left.Load<CoopMatMatrixLayout.RowMajor>(slabs, corner().x * pitch + k / 2, pitch);
+      Left left = Left.Load<CoopMatMatrixLayout.RowMajor>(slabs, corner().x * pitch + k / 8, pitch);
       EACH_UNIT {
-        uint at = second_slab + (corner().y + u * unit_columns) * pitch + k / 2;
+        uint at = second_slab + (corner().y + u * unit_columns) * pitch + k / 8;
         Right right = Right.Load<CoopMatMatrixLayout.ColumnMajor>(slabs, at, pitch);
         sums[u] = coopMatMulAdd<float, false>(left, right, sums[u]);
       }
@@ -112,9 +106,8 @@ uint packed_pair(float2 x) {
                               Rows other) {
   GroupMemoryBarrierWithGroupSync();
   EACH_OWN {
-    uint row = place.own() + i, at = row * pitch + place.other() / 2;
-    slabs[at] = packed_pair(weights[i].xy);
-    slabs[at + 1] = packed_pair(weights[i].zw);
+    uint row = place.own() + i;
+    put_halves(place, row * pitch, uint2(packed_pair(weights[i].xy), packed_pair(weights[i].zw)));
 #if FORWARD
     uint column = place.local % across;
     if (column < unit_columns) corrections[row * unit_columns + column] = correction[i];
@@ -129,9 +122,9 @@ uint packed_pair(float2 x) {
     EACH_UNIT sums[2 * band + u] = sums[2 * band + u] * by;
 #endif
     [loop] for (uint k = 0; k < side; k += unit_depth) {
-      Left left = Left.Load<CoopMatMatrixLayout.RowMajor>(slabs, corner().x * pitch + k / 2, pitch);
+      Left left = Left.Load<CoopMatMatrixLayout.RowMajor>(slabs, corner().x * pitch + k / 8, pitch);
       EACH_UNIT {
-        uint at = second_slab + k * pitch + (corner().y + u * unit_columns) / 2;
+        uint at = second_slab + k * pitch + (corner().y + u * unit_columns) / 8;
         Right right = Right.Load<CoopMatMatrixLayout.RowMajor>(slabs, at, pitch);
         sums[2 * band + u] = coopMatMulAdd<float, false>(left, right, sums[2 * band + u]);
       }

@@ -3,7 +3,7 @@
 // A group owns `side` rows, which are queries or, for the gradients of the keys and values, keys.
 // It goes through the other rows `side` at a time. Of that square of scores a thread holds `blocks`
 // blocks of 4 by 4, and `across` threads share the same own rows. ROW_LOOP marks a loop that
-// is unrolled only where registers are not scarce.
+// is unrolled only where registers are not scarce. With BY_SUBGROUP, neighbouring threads share one.
 #pragma once
 
 #include "attention_batch.slang"
@@ -18,12 +18,13 @@ TENSOR(4, Float32, factor)
 TENSOR(5, Uint32, mask)
 TENSOR(6, Bits64, noise_key)
 TENSOR(7, Bits64, noise_counter)
-TENSOR(8, Float32, statistics)
-TENSOR(9, Float32, target)
+TENSOR(8, Uint32, finite)
+TENSOR(9, Float32, statistics)
+TENSOR(10, Float32, target)
 #if !FORWARD
-TENSOR(10, Float32, d_output)
-TENSOR(11, Float32, summary)
-TENSOR(12, Float32, other)
+TENSOR(11, Float32, d_output)
+TENSOR(12, Float32, summary)
+TENSOR(13, Float32, other)
 #endif
 
 static const int across = side / (4 * blocks), threads = across * side / 4;
@@ -43,7 +44,14 @@ struct Place {
 
   __init(uint group, uint thread) {
     uint rest = launch.first_group + group;
+#if defined(BY_SUBGROUP) && defined(TARGET_SPIRV)
+    local = (spirv_asm {
+      OpCapability GroupNonUniform;
+      result:$$uint = OpLoad builtin(SubgroupId:uint)
+    }) * WaveGetLaneCount() + WaveGetLaneIndex();
+#else
     local = thread;
+#endif
     column = p.slices.take(rest) * width;
     own_start = p.own_tiles.take(rest) * side;
     batch = batch_position(p.batch, rest);

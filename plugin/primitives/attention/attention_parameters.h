@@ -34,7 +34,7 @@ struct AttentionLayout {
 
 struct AttentionParameters {
   AttentionBatch batch;
-  AttentionLayout query, key, value, bias, factor, mask, noise, statistics;
+  AttentionLayout query, key, value, bias, factor, mask, noise, finite, statistics;
   AttentionLayout target, d_output, summary, other;  // `other` is the output, or a second target.
   Divisor slices, own_tiles;
   uint queries, keys, depth, value_depth;

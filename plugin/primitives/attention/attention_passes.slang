@@ -143,7 +143,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   // That mean is the dot product of the output and its gradient.
   Rows outputs = Rows(other(), p.other, place, place.own_start, p.queries, p.value_depth);
   Rows d_outputs = D_OUTPUT_ROWS(place.own_start);
-  for (uint column = 4 * (local % across); column < p.value_depth; column += 4 * across) {
+  for (uint column = 4 * (place.local % across); column < p.value_depth; column += 4 * across) {
     EACH_OWN mean[i] += dot(outputs.quad(place.own() + i, column), d_outputs.quad(place.own() + i, column));
   }
   mean = join_row(place, mean, false);
@@ -186,7 +186,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   for (uint start = p.begin; start < p.end; start += side) {
     place.refresh(start);
     for (; start < p.end && is_hidden(place, start); start += side) {
-      float4 peak = load_records(summary(), records, start + 4 * (local % (side / 4)))[0];
+      float4 peak = load_records(summary(), records, start + 4 * (place.local % (side / 4)))[0];
       if (!all_agree(place, all(outweighs_fill(peak)))) break;
     }
     if (start >= p.end) break;

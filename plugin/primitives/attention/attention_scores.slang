@@ -30,11 +30,13 @@ int mask_tile(Place place, uint2 at) {
   return place.offset(p.mask, tile.x) + int(tile.y * kMaskTileWords);
 }
 
-// Whether the softmax sees none of the group's square. The same in every thread.
+// Whether the softmax sees none of the group's square, and no NaN or infinity would come through its
+// weights of zero. The same in every thread.
 bool is_hidden(Place place, uint other_start) {
-  if (p.mask.is_given == 0) return false;
-  uint seen = 0;
+  if (p.finite.is_given == 0) return false;
+  uint seen = 0, last = (BY_KEYS != 0 ? p.queries : p.keys) - 1;
   [ForceUnroll] for (uint i = 0; i < side; i += kMaskTile) {
+    if (finite().load(place.offset(p.finite, min(other_start + i, last) / kMaskTile)) == 0) seen = 1;
     [ForceUnroll] for (uint j = 0; j < side; j += kMaskTile) {
       int tile = mask_tile(place, query_and_key(place.own_start + i, other_start + j));
       seen |= mask().load(tile + kMaskTileWords - 1);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "primitives/directml/vendor_launch.h"
 #include "primitives/directml/vendor_trial.h"
-#include "runtime/rehearsal.h"
+#include "runtime/commands/plan.h"
 #include "runtime/settings.h"
 #include "runtime/tuner.h"
 
@@ -17,7 +17,7 @@ bool is_available(Device& device) {
   const Settings& set = settings();
   bool wanted = set.directml == Settings::DirectML::kAlways ||
                 (set.directml == Settings::DirectML::kUnlessGemmIsForced && !set.forces_gemm());
-  return wanted && !is_rehearsing && device.vendor().library();
+  return wanted && !is_rehearsing() && device.vendor().library();
 }
 
 bool offer_as(VendorForm form, Device& device, const Operands& operands,
@@ -47,6 +47,7 @@ bool offer_as(VendorForm form, Device& device, const Operands& operands,
 }
 
 bool offer(int contender, Device& device, const Operands& operands, const Contenders& contenders) {
+  refuse_to_be_planned();
   bool half_precision = contender == kVendorInHalfPrecision;
   return offer_as({half_precision, true}, device, operands, contenders) ||
          offer_as({half_precision, false}, device, operands, contenders);

@@ -20,9 +20,6 @@ class Code {
 
   explicit Code(const hal::Shader& form) : form_(form) {}
 
-  bool has_hole(std::string_view name) const {
-    return std::ranges::count(form_.functions, name, &hal::Function::name) > 0;
-  }
   // The body gives the hole's result, or kNothing.
   void fill(std::string_view hole, const std::function<Value()>& body);
   Value argument(uint32_t index);

@@ -31,6 +31,16 @@ void Epilogue::apply(Device& device) const {
   if (effects > 0) tfdml::sweep(device, {std::move(apart)}, fault);
 }
 
+void Epilogue::apply_to_totals(Device& device, Routine terms, int folded_axis) const {
+  Routine rest = sweep.body;
+  for (auto* operands : {&rest.inputs, &rest.outputs}) {
+    for (Operand& each : *operands)
+      each.view = each.view.broadcast_to(rest.shape).unsqueeze(folded_axis);
+  }
+  rest.shape.insert(rest.shape.begin() + folded_axis, 1);
+  tfdml::sweep(device, {{std::move(terms), std::move(rest), sweep.overwrites}}, fault);
+}
+
 std::optional<Bias> Epilogue::as_bias(const View& written) const {
   const Routine& body = sweep.body;
   std::string formulas = body.describe();

@@ -29,6 +29,9 @@ struct Epilogue {
 
   // In a dispatch of its own, once `result` is written.
   void apply(Device& device) const;
+  // In the sweep that sums the product. `terms` has the body's shape, and one more axis to fold:
+  // the first or the last. The body must have no totals of its own.
+  void apply_to_totals(Device& device, Routine terms, int folded_axis) const;
   // Where it does no more than add one in place, and perhaps rectify the sum, as DirectML can.
   std::optional<Bias> as_bias(const View& written) const;
 };

@@ -6,8 +6,9 @@
 #include "primitives/products/gemm_launch.h"
 #include "primitives/products/gemm_parameters.h"
 #include "primitives/products/matrix_units.h"
+#include "primitives/products/row_product.h"
 #include "primitives/signals/complex.h"
-#include "runtime/rehearsal.h"
+#include "runtime/commands/plan.h"
 #include "runtime/tuner.h"
 
 namespace tfdml {
@@ -74,12 +75,11 @@ void run_best_plan(Device& device, Gemm g, const Epilogue* epilogue) {
   run_tuned(device, problem, static_cast<double>(g.c.elements()) * static_cast<double>(g.depth()),
             static_cast<int>(plans.size()), [&](int candidate) {
               const GemmPlan& plan = plans[candidate];
-              bool usable = !plan.uses_matrix_units() || is_rehearsing ||
-                            trust_matrix_tile(device, *plan.tile, g.a.dtype);
-              run_plan(
-                  device, g,
-                  usable ? plan : *std::ranges::find(plans, false, &GemmPlan::uses_matrix_units),
-                  epilogue);
+              bool usable = !plan.needs_trial() || is_rehearsing() ||
+                            trust_tile(device, *plan.tile, g.a.dtype);
+              run_plan(device, g,
+                       usable ? plan : *std::ranges::find(plans, false, &GemmPlan::needs_trial),
+                       epilogue);
             });
 }
 
@@ -96,6 +96,7 @@ void gemm(Device& device, const Gemm& problem, const Epilogue* epilogue) {
     complex_gemm(device, g);
     return apply(device, epilogue);
   }
+  if (is_row_product(device, g)) return row_product(device, g, epilogue);
   if (g.batch_rank <= kMostAxes) return run_best_plan(device, g, epilogue);
   for (int64_t i = 0; i < g.c.shape[0]; ++i) {
     gemm(device,

@@ -11,6 +11,15 @@ TENSOR(1, In, b)
 TENSOR(2, Out, c)
 #endif
 
+#include "template.slang"
+
+#if TEMPLATE
+uint traits() { return kept; }
+#else
+uint traits() { return p.traits; }
+#endif
+bool has_trait(uint trait, bool of_b = false) { return (traits() >> (of_b ? kTraitsOfB : 0) & trait) != 0; }
+
 int offset_in(GemmSpace space, uint index, int4 strides) {
   if (space.sizes[0].value == 0) return int(index) * strides.x;
   int offset = 0;

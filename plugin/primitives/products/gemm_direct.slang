@@ -30,9 +30,9 @@ struct Slab {
       a_offsets[s] = offset_in(p.depth_space, k, p.a.inner);
       b_offsets[s] = offset_in(p.depth_space, k, p.b.inner);
     }
-    if (p.b.quads == 0) {
+    if (!has_trait(kReadsQuads, true)) {
       EACH_QUAD columns[s][q] = gather_b(b_columns[q] + b_offsets[s]);
-    } else if (p.b.along_depth == 0) {
+    } else if (!has_trait(kAlongDepth, true)) {
       EACH_QUAD columns[s][q] = load_b_quad(b_columns[q].x + b_offsets[s]);
     } else {
       // Here s counts a quad's columns, and one load has all the steps.
@@ -65,7 +65,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
       b_columns[q][j] = tile.b_column((q * threads + local) * 4 + j);
     }
     // A quad that lies past the edge moves back to the last one.
-    if (p.b.quads != 0 && p.b.along_depth == 0) b_columns[q].x -= (b_columns[q].x - tile.b) & 3;
+    if (has_trait(kReadsQuads, true) && !has_trait(kAlongDepth, true)) b_columns[q].x -= (b_columns[q].x - tile.b) & 3;
   }
 
   uint last = tile.depth_end - 1, left_over = (tile.depth_end - tile.depth_begin) % step;
@@ -78,7 +78,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   }
 
   // The usual end is written out, since going through memory costs as much as 30 steps.
-  if (only_stores() != 0 && lanes() == 4 && left_over == 0) {
+  if (has_trait(kOnlyStores) && lanes() == 4 && left_over == 0) {
     [ForceUnroll] for (int i = 0; i < height; i++) {
       int c_row = tile.c_row(i);
       [ForceUnroll] for (int q = 0; q < quads; q++) {

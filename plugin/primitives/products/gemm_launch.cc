@@ -26,11 +26,14 @@ int4 strides_of(const View& view, int first, int count) {
 
 GemmOperand operand(const View& view, int batch_rank, int outer, int outer_rank, int inner,
                     int inner_rank) {
-  int last_outer = outer + outer_rank - 1, last_inner = inner + inner_rank - 1;
-  bool along_depth = view.shape[last_inner] > 1 && view.strides[last_inner] == 1;
   return {strides_of(view, outer, outer_rank), strides_of(view, inner, inner_rank),
-          strides_of(view, 0, batch_rank), along_depth,
-          reads_as_quads(view, along_depth ? last_inner : last_outer)};
+          strides_of(view, 0, batch_rank)};
+}
+
+uint32_t reading_traits(const View& view, int last_outer, int last_inner) {
+  bool along_depth = view.shape[last_inner] > 1 && view.strides[last_inner] == 1;
+  return along_depth * kAlongDepth |
+         reads_as_quads(view, along_depth ? last_inner : last_outer) * kReadsQuads;
 }
 
 // Writes each split's sums to a copy of `g.c`, the copies lying one after another in `target`.
@@ -53,20 +56,25 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
       .columns = g.columns(),
       .split_depth = plan.split_depth,
       .split_stride = narrow(g.c.elements())};
-  parameters.c.quads = reads_as_quads(g.c, g.c.rank() - 1);
+  bool writes_quads = g.a.dtype != DType::kFloat64 && reads_as_quads(g.c, g.c.rank() - 1);
+  parameters.traits = reading_traits(g.a, depth_axis - 1, g.a.rank() - 1) |
+                      reading_traits(g.b, g.b.rank() - 1, g.b.rank() - 2) << kTraitsOfB |
+                      writes_quads * kWritesQuads | kOnlyStores;
 
-  const hal::Shader& form = shader({"gemm", plan.tile->name, name_of(g.a.dtype)});
+  hal::Features features = device.features();
+  const hal::Shader& form = *shader_of(features, *plan.tile, g.a.dtype);
+  // A generated kernel is the faster, as it knows the traits.
   const hal::Shader* built =
-      form.functions.empty()
-          ? &form
-          : shader_for(device.features(),
-                       {"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
+      features.generates
+          ? nullptr
+          : shader_for(features, {"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
+  require(built || features.generates || features.links);
   int64_t groups = g.batches() * plan.splits * row_tiles * column_tiles;
   // Writing a tile costs about as much as 32 steps of its depth.
   int64_t work = groups * plan.tile->height * plan.tile->width * (plan.split_depth + 32);
   int64_t depth = narrow(g.depth()), pass_depth = plan.splits * plan.split_depth;
-  bool takes_epilogue = epilogue && !form.functions.empty() && pass_depth >= depth &&
-                        writer_can_run(*epilogue, g, parameters.c.quads);
+  bool takes_epilogue =
+      epilogue && pass_depth >= depth && writer_can_run(*epilogue, g, writes_quads);
   for (int64_t begin = 0; begin < depth; begin += pass_depth) {
     parameters.depth_begin = begin;
     parameters.depth_end = std::min(begin + pass_depth, depth);
@@ -83,16 +91,6 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
   apply(device, epilogue);
 }
 
-// The sweep that adds up the splits runs the epilogue on each total.
-void join_splits(Device& device, const View& partial_sums, const Epilogue& epilogue) {
-  Sweep joining{{epilogue.sweep.body.shape}, epilogue.sweep.body, epilogue.sweep.overwrites};
-  Routine &body = joining.body, &rest = joining.epilogue;
-  body.shape.insert(body.shape.begin(), partial_sums.shape[0]);
-  rest.shape.insert(rest.shape.begin(), 1);
-  body.fold(Fold::kSum, body.load({partial_sums.reshape(body.shape)}));
-  sweep(device, {std::move(joining)}, epilogue.fault);
-}
-
 // Sums the splits of the depth apart, in the wider type, and then adds them up.
 void run_split(Device& device, Gemm g, const GemmPlan& plan, const Epilogue* epilogue) {
   View result = g.c;
@@ -106,7 +104,11 @@ void run_split(Device& device, Gemm g, const GemmPlan& plan, const Epilogue* epi
     reduce_axis(device, Reducer::kSum, partial_sums, 0, sums);
     copy(device, sums, result);
   } else if (epilogue && plan.splits > 1 && epilogue->sweep.body.folds().empty()) {
-    return join_splits(device, partial_sums, *epilogue);
+    Dims terms = epilogue->sweep.body.shape;
+    terms.insert(terms.begin(), plan.splits);
+    Routine body{terms};
+    body.fold(Fold::kSum, body.load({partial_sums.reshape(terms)}));
+    return epilogue->apply_to_totals(device, std::move(body), 0);
   } else {
     reduce_axis(device, Reducer::kSum, partial_sums, 0, result);
   }

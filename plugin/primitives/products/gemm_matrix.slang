@@ -12,6 +12,8 @@ static const int threads = subgroups * subgroup_size;
 // Intel's narrow subgroups spread a matrix over many registers, of which they have few.
 static const bool short_of_registers = subgroup_size < 32;
 static const int unrolled = short_of_registers ? unit_depth : step;
+// Threads that stage side by side take rows four apart, which lie in other memory banks.
+uint first_row_of(uint pair) { return pair / 4 * 8 + pair % 2 * 4 + (pair & 2); }
 
 #include "gemm_loader.slang"
 #include "gemm_writer.slang"
@@ -24,25 +26,25 @@ typealias Right =
 typealias Unit =
     CoopMat<float, MemoryScope.Subgroup, unit_rows, unit_columns, CoopMatMatrixUse.MatrixAccumulator>;
 
-// In words. Both slabs run along the depth, as every card's matrix loads like best, and the results
-// leave through the same memory. The padding keeps rows aligned, and spreads them over the banks.
-static const int pitch = step / 2 + 4, band_pitch = own_columns + 4;
-static const int slab_words = (height + width) * pitch, band_words = unit_rows * band_pitch;
-groupshared uint slabs[slab_words > subgroups * band_words ? slab_words : subgroups * band_words];
+// In quads of words. Both slabs run along the depth, as every card's matrix loads like best, and the
+// results leave through the same memory. The padding spreads rows over the banks.
+static const int pitch = step / 8 + 1, band_pitch = own_columns / 4 + 1;
+static const int slab_quads = (height + width) * pitch, band_quads = unit_rows * band_pitch;
+groupshared uint4 slabs[slab_quads > subgroups * band_quads ? slab_quads : subgroups * band_quads];
 
 [ForceInline] void stage_block(bool is_b, Block block, bool along_depth, uint4 first, uint4 second) {
-  uint row = ((is_b ? height : 0) + block.outer) * pitch;
+  uint at = ((is_b ? height : 0) + block.outer) * pitch + block.depth / 8;
   if (along_depth) {
-    uint at = row + block.depth / 4 * 2;
-    slabs[at] = first.x;
-    slabs[at + 1] = first.y;
-    slabs[at + pitch] = second.x;
-    slabs[at + pitch + 1] = second.y;
+    uint word = block.depth / 4 % 2 * 2;
+    slabs[at][word] = first.x;
+    slabs[at][word + 1] = first.y;
+    slabs[at + pitch][word] = second.x;
+    slabs[at + pitch][word + 1] = second.y;
     return;
   }
   uint2 even = first.xy & 0xffff | second.xy << 16, odd = first.xy >> 16 | second.xy & 0xffff0000;
   uint4 pairs = uint4(even.x, odd.x, even.y, odd.y);
-  [ForceUnroll] for (int i = 0; i < 4; i++) slabs[row + i * pitch + block.depth / 2] = pairs[i];
+  [ForceUnroll] for (int i = 0; i < 4; i++) slabs[at + i * pitch][block.depth / 2 % 4] = pairs[i];
 }
 
 static const int units_down = own_rows / unit_rows, units_across = own_columns / unit_columns;
@@ -70,14 +72,14 @@ struct Place {
   Place own = Place();
   [loop] for (int first = 0; first < step; first += unrolled) {
     [ForceUnroll] for (int k = 0; k < unrolled; k += unit_depth) {
-      int word = (first + k) / 2;
+      int quad = (first + k) / 8;
       Right rights[units_across];
       EACH_COLUMN {
-        uint at = (height + own.column + j * unit_columns) * pitch + word;
+        uint at = (height + own.column + j * unit_columns) * pitch + quad;
         rights[j] = Right.Load<CoopMatMatrixLayout.ColumnMajor>(slabs, at, pitch);
       }
       EACH_ROW {
-        uint at = (own.row + i * unit_rows) * pitch + word;
+        uint at = (own.row + i * unit_rows) * pitch + quad;
         Left left = Left.Load<CoopMatMatrixLayout.RowMajor>(slabs, at, pitch);
         EACH_COLUMN sums[i][j] = coopMatMulAdd<float, false>(left, rights[j], sums[i][j]);
       }
@@ -85,12 +87,8 @@ struct Place {
   }
 }
 
-void share_quad(uint at, float4 quad) {
-  [ForceUnroll] for (int i = 0; i < 4; i++) slabs[4 * at + i] = asuint(quad[i]);
-}
-float4 shared_quad(uint at) {
-  return asfloat(uint4(slabs[4 * at], slabs[4 * at + 1], slabs[4 * at + 2], slabs[4 * at + 3]));
-}
+void share_quad(uint at, float4 quad) { slabs[at] = asuint(quad); }
+float4 shared_quad(uint at) { return asfloat(slabs[at]); }
 
 #include "gemm_totals.slang"
 
@@ -99,17 +97,17 @@ float4 shared_quad(uint at) {
 [ForceInline] void write_sums(inout Sums sums, Tile tile, uint local) {
   static const uint row_quads = own_columns / 4;
   Place own = Place();
-  uint band = own.subgroup * band_words;
+  uint band = own.subgroup * band_quads;
   Terms terms = Terms(0);
   EACH_ROW {
     EACH_COLUMN {
-      sums[i][j].Store<CoopMatMatrixLayout.RowMajor>(slabs, band + j * unit_columns, band_pitch);
+      sums[i][j].Store<CoopMatMatrixLayout.RowMajor>(slabs, band + j * unit_columns / 4, band_pitch);
     }
     GroupMemoryBarrierWithGroupSync();
     [loop] for (uint quad = WaveGetLaneIndex(); quad < unit_rows * row_quads; quad += subgroup_size) {
       uint y = quad / row_quads, x = quad % row_quads * 4;
-      uint at = band + y * band_pitch + x, row = own.row + i * unit_rows + y;
-      float4 values = asfloat(uint4(slabs[at], slabs[at + 1], slabs[at + 2], slabs[at + 3]));
+      uint row = own.row + i * unit_rows + y;
+      float4 values = shared_quad(band + y * band_pitch + x / 4);
       if (tile.row + row < p.rows) {
         terms += write_quad(tile.c_row(row), tile.column + own.column + x, values);
       }

@@ -20,10 +20,12 @@ struct GemmOperand {
   int4 outer;  // Strides of the rows of A or C; x is that of the columns of B.
   int4 inner;  // Strides of the depth of A or B; x is that of the columns of C.
   int4 batch;
-  uint along_depth;  // Whether memory runs along the depth.
-  uint quads;        // Whether it can be read or written four at a time that way.
-  uint unused, also_unused;
 };
+
+// The bits of a product's traits, which a generated kernel has as constants. The first two are A's,
+// and the next two B's: whether memory runs along the depth, and can be read in quads that way.
+static const uint32_t kAlongDepth = 1, kReadsQuads = 2, kTraitsOfB = 2;
+static const uint32_t kWritesQuads = 16, kOnlyStores = 32, kOneTotal = 64;
 
 struct GemmParameters {
   GemmSpace row_space, depth_space, batch_space;
@@ -35,7 +37,7 @@ struct GemmParameters {
   uint accumulate;    // Only into float32.
   int c_origin;       // The index that the writer gives the first element of C.
   uint total_stride;  // Between the partial sums of two totals.
-  uint unused;
+  uint traits;
   uint4 words[kMostWriterWords / 4];  // A generated writer's own.
 };
 

@@ -12,15 +12,14 @@ namespace {
 using Kind = GemmTile::Kind;
 
 constexpr int64_t kLongestSplit = 4096;
-constexpr int64_t kShortestSplit = 256;
-constexpr int64_t kMostPartialSums = 4 << 20;
+constexpr int64_t kShortestSplit = 128;
+constexpr int64_t kMostPartialSums = 8 << 20;
 constexpr size_t kMostPlans = 5;
 // A plan that seems this much slower than the best is not worth a trial.
-constexpr double kSlowestRatio = 2;
+constexpr double kSlowestRatio = 1.5;
 
-const hal::Shader* shader_of(const hal::Features& features, const GemmTile& tile, DType dtype) {
-  return shader_for(features, {"gemm", tile.name, name_of(dtype)});
-}
+// Times count the float32 multiply-adds that one compute unit could do meanwhile.
+constexpr double kTimeOfADispatch = 500'000, kTimeOfAPartialSum = 150;
 
 class Planner {
  public:
@@ -33,43 +32,63 @@ class Planner {
     if (tiles.empty()) return {};
     if (int forced = settings().gemm_tile; forced >= 0) tiles = {tiles[forced % tiles.size()]};
     std::vector<GemmPlan> plans;
-    for (const GemmTile* tile : tiles) plans.push_back(plan(*tile, threads_to_fill()));
+    for (const GemmTile* tile : tiles) plans.push_back(best_plan(*tile, units()));
     std::ranges::stable_sort(plans, {}, &GemmPlan::time);
     GemmPlan best = plans[0];
     std::erase_if(plans,
                   [&](const GemmPlan& each) { return each.time > kSlowestRatio * best.time; });
-    for (int64_t threads : {threads_to_fill() / 4, threads_to_fill() * 4}) {
-      GemmPlan other = plan(*best.tile, threads);
-      if (other.splits != best.splits) plans.insert(plans.begin() + 1, other);
+    plans.resize(std::min(plans.size(), kMostPlans - 2));
+    // The card's size may be a guess, and another program may hold part of it.
+    for (int64_t other_units : {ceil_div(units(), 2), units() * 3}) {
+      GemmPlan other = best_plan(*best.tile, other_units);
+      if (other.splits != best.splits) plans.push_back(other);
     }
-    plans.resize(std::min(plans.size(), kMostPlans));
     return plans;
   }
 
  private:
-  // A guess at a middling card. The plans for a larger and a smaller one are tried too.
-  int64_t threads_to_fill() const { return features_.software ? 64 : 24 * 1024; }
+  int64_t units() const {
+    constexpr int64_t kMiddlingCard = 32, kProcessorCores = 4;
+    if (features_.software) return kProcessorCores;
+    return features_.compute_units ? features_.compute_units : kMiddlingCard;
+  }
 
-  // Splits the depth as many times as it takes to start this many threads.
-  GemmPlan plan(const GemmTile& tile, int64_t threads) const {
-    int64_t depth = problem_.depth();
-    int64_t most_splits = std::max<int64_t>(kMostPartialSums / problem_.c.elements(), 1);
-    int64_t groups = problem_.batches() * ceil_div(problem_.rows(), tile.height) *
-                     ceil_div(problem_.columns(), tile.width);
-    int64_t unsplit_threads = groups * shader_of(features_, tile, problem_.a.dtype)->group_size;
-    int64_t splits = std::min(threads / unsplit_threads, depth / kShortestSplit);
+  int64_t tiles_of(const GemmTile& tile) const {
+    return problem_.batches() * ceil_div(problem_.rows(), tile.height) *
+           ceil_div(problem_.columns(), tile.width);
+  }
+
+  // Splitting the depth fills a large card, and evens out its last round of groups.
+  GemmPlan best_plan(const GemmTile& tile, int64_t units) const {
+    int64_t depth = problem_.depth(), stretches = ceil_div(depth, kLongestSplit);
+    int64_t most = std::max<int64_t>(kMostPartialSums / problem_.c.elements(), 1);
     // A small result has a partial sum for each stretch of the depth, and so takes one pass.
-    int64_t stretches = ceil_div(depth, kLongestSplit);
-    int64_t least_splits = 4 * stretches <= most_splits ? stretches : stretches / 4;
-    splits = std::clamp<int64_t>(std::max(splits, least_splits), 1, most_splits);
-    int64_t passes = ceil_div(depth, splits * kLongestSplit);
+    int64_t least = std::clamp<int64_t>(4 * stretches <= most ? stretches : stretches / 4, 1, most);
+    most = std::clamp(depth / kShortestSplit, least, most);
+    int64_t threads = shader_of(features_, tile, problem_.a.dtype)->group_size;
+    GemmPlan best = plan(tile, threads, least, units);
+    for (int64_t rounds = 1; rounds <= 12; ++rounds) {
+      int64_t splits = std::clamp(rounds * units / tiles_of(tile), least, most);
+      GemmPlan other = plan(tile, threads, splits, units);
+      if (other.time < best.time) best = other;
+    }
+    return best;
+  }
+
+  GemmPlan plan(const GemmTile& tile, int64_t threads, int64_t splits, int64_t units) const {
+    int64_t depth = problem_.depth(), passes = ceil_div(depth, splits * kLongestSplit);
     int64_t split_depth = round_up(ceil_div(depth, splits * passes), kGemmDepthUnit);
     splits = std::min(splits, ceil_div(depth, split_depth));
-
-    double occupied = std::min(1.0, static_cast<double>(unsplit_threads * splits) /
-                                        static_cast<double>(threads_to_fill()));
-    double time = static_cast<double>(groups * tile.height * tile.width) /
-                  (tile.efficiency * occupied) * (splits > 1 ? 1.1 : 1);
+    // On the busiest compute unit, which needs some hundreds of threads to hide their waits.
+    auto groups = static_cast<double>(ceil_div(tiles_of(tile) * splits, units));
+    double waits = features_.software ? 0 : 64 / static_cast<double>(threads);
+    double time = (groups + waits) *
+                  static_cast<double>(tile.height * tile.width * passes * (split_depth + 32)) /
+                  tile.efficiency;
+    if (splits > 1) {
+      time += kTimeOfADispatch +
+              kTimeOfAPartialSum * static_cast<double>(problem_.c.elements() * splits / units);
+    }
     return {&tile, splits, split_depth, time};
   }
 
@@ -77,7 +96,22 @@ class Planner {
   const Gemm& problem_;
 };
 
+// Those on a card's special instructions for 16-bit floats.
+std::vector<GemmPlan> plans_in_16_bits(const Planner& planner, const hal::Features& features) {
+  const Settings& set = settings();
+  if (set.gemm == Settings::Gemm::kPaired) return planner.plans(Kind::kPaired);
+  if (set.matrix_units == MatrixUnitPolicy::kAlways) return planner.plans(Kind::kMatrix);
+  if (set.forces_gemm()) return {};
+  std::vector<GemmPlan> plans;
+  if (set.matrix_units == MatrixUnitPolicy::kAuto) plans = planner.plans(Kind::kMatrix);
+  return plans.empty() && features.half_dot ? planner.plans(Kind::kPaired) : plans;
+}
+
 }  // namespace
+
+const hal::Shader* shader_of(const hal::Features& features, const GemmTile& tile, DType dtype) {
+  return shader_for(features, {"gemm", tile.name, name_of(dtype)});
+}
 
 std::vector<const GemmTile*> tiles_for(const hal::Features& features, Kind kind, DType dtype) {
   std::vector<const GemmTile*> tiles;
@@ -99,23 +133,21 @@ Kind plain_tile_kind(const hal::Features& features) {
 std::vector<GemmPlan> plan_gemm(const Device& device, const Gemm& problem) {
   hal::Features features = device.features();
   Planner planner(features, problem);
-  MatrixUnitPolicy policy = settings().matrix_units;
-  bool insists = policy == MatrixUnitPolicy::kAlways;
-  std::vector<GemmPlan> on_units;
-  if (size_of(problem.a.dtype) == 2 &&
-      (insists || (policy == MatrixUnitPolicy::kAuto && !settings().forces_gemm()))) {
-    on_units = planner.plans(Kind::kMatrix);
-  }
-  if (insists && !on_units.empty()) return {on_units[0]};
+  bool insists = settings().matrix_units == MatrixUnitPolicy::kAlways ||
+                 settings().gemm == Settings::Gemm::kPaired;
+  std::vector<GemmPlan> special;
+  if (size_of(problem.a.dtype) == 2) special = plans_in_16_bits(planner, features);
+  if (insists && !special.empty()) return {special[0]};
 
   bool is_double = problem.a.dtype == DType::kFloat64;
   std::vector<GemmPlan> plans =
       planner.plans(is_double ? Kind::kDouble : plain_tile_kind(features));
   require(!plans.empty());
-  if (on_units.empty()) return plans;
-  // No estimate can tell whether this card's units gain anything, so the other kind is tried next.
-  if (on_units[0].time < plans[0].time) std::swap(plans, on_units);
-  plans.insert(plans.begin() + 1, on_units[0]);
+  if (special.empty()) return plans;
+  // No estimate can tell whether this card's instructions gain anything, so the other kind is tried
+  // next.
+  if (special[0].time < plans[0].time) std::swap(plans, special);
+  plans.insert(plans.begin() + 1, special[0]);
   return plans;
 }
 

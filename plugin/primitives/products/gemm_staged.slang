@@ -10,8 +10,7 @@
   typealias Own = Fetched<extent, is_b>;
   [ForceUnroll] for (int i = 0; i < Own.count; i++) {
     if (Own.has_block(local, i)) {
-      stage_block(is_b, Own.block(local, i), Own.operand().along_depth != 0, fetched.quads[i][0],
-                  fetched.quads[i][1]);
+      stage_block(is_b, Own.block(local, i), Own.along_depth(), fetched.quad(i, 0), fetched.quad(i, 1));
     }
   }
 }
@@ -25,10 +24,10 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   Fetched<width, true> b_next = {};
   int left = int(tile.depth_end - tile.depth_begin);
   locate_outers(tile, local);
-  locate_step(tile.depth_begin, local);
+  locate_step(tile, tile.depth_begin, local);
   GroupMemoryBarrierWithGroupSync();
-  a_next.fetch(a(), local, left);
-  b_next.fetch(b(), local, left);
+  a_next.fetch(a_words, local);
+  b_next.fetch(b_words, local);
   GroupMemoryBarrierWithGroupSync();
 
   Sums sums;
@@ -37,13 +36,17 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     // It equals `local`, but a compiler cannot tell, and so cannot keep all that follows from it in
     // registers for the whole loop.
     uint own = short_of_registers ? local + (uint(left) >> 31) : local;
+    [branch] if (left < step) {
+      a_next.cut_off(own, left);
+      b_next.cut_off(own, left);
+    }
     left -= step;
     stage(a_next, own);
     stage(b_next, own);
-    locate_step(tile.depth_end - left, local);
+    locate_step(tile, tile.depth_end - left, local);
     GroupMemoryBarrierWithGroupSync();
-    a_next.fetch(a(), own, left);
-    b_next.fetch(b(), own, left);
+    a_next.fetch(a_words, own);
+    b_next.fetch(b_words, own);
     add_slabs(sums, local);
     GroupMemoryBarrierWithGroupSync();
   }

@@ -1,53 +1,70 @@
-// The stage and the tile of a GEMM in float32 arithmetic. Each thread keeps a block of C in registers.
-// Variants: In, Out (but in a template), height and width (of a group's tile), row_quads and column_quads (a thread's),
-// and how many places of the depth are unrolled.
+// The stage and the tile of a GEMM without matrix units. Each thread keeps a block of C in registers.
+// Variants: In, Out (but in a template), height and width (of a group's tile), row_quads and
+// column_quads (a thread's), how many levels of a slab are unrolled, and `paired`: whether a word
+// of a slab holds two float16 of neighbouring depth, and not one float32.
 
-static const int step = 16, depth_run = 1;
+static const int levels = 16, step = paired != 0 ? 2 * levels : levels, depth_run = 1;
 static const int across = width / (4 * column_quads), down = height / (4 * row_quads);
 static const int threads = across * down;
-static const bool short_of_registers = false;
+static const bool short_of_registers = row_quads * column_quads > 4;
+uint first_row_of(uint pair) { return 2 * pair; }
 
 #include "gemm_loader.slang"
 #include "gemm_writer.slang"
+#include "half_dot.slang"
 
-// Two neighbouring rows of A, or columns of B. It is one long word for load_words' reason.
+// Four neighbouring rows of A, or columns of B. It is two long words for load_words' reason.
 #ifdef TARGET_SPIRV
-typealias Pair = uint64_t;
-Pair pack(float2 values) { return spirv_asm { result:$$Pair = OpBitcast $values }; }
-float2 unpack(Pair pair) { return spirv_asm { result:$$float2 = OpBitcast $pair }; }
+typealias Quad = uint64_t2;
+Quad pack(uint4 words) { return spirv_asm { result:$$Quad = OpBitcast $words }; }
+uint4 unpack(Quad quad) { return spirv_asm { result:$$uint4 = OpBitcast $quad }; }
 #else
-typealias Pair = float2;
-Pair pack(float2 values) { return values; }
-float2 unpack(Pair pair) { return pair; }
+typealias Quad = uint4;
+Quad pack(uint4 words) { return words; }
+uint4 unpack(Quad quad) { return quad; }
 #endif
 
-// Slabs are [depth, pairs]. The padding spreads writes along the depth over the memory banks.
-static const uint a_pitch = height / 2 + 2, b_pitch = width / 2 + 2;
-static const uint a_slab = 0, b_slab = step * a_pitch;
-groupshared Pair slabs[step * (a_pitch + b_pitch)];
+// Slabs are [levels, quads]. The levels that one quad of the depth fills are shifted against the
+// next's, so that threads which write them side by side meet different memory banks.
+static const uint filled = paired != 0 ? 2 : 4, shift = filled / 2, all_shifts = levels / filled * shift;
+static const uint b_slab = levels * height / 4 + all_shifts;
+groupshared Quad slabs[b_slab + levels * width / 4 + all_shifts];
 
-[ForceInline] float4 decode_quad(uint4 bits) {
+uint level_at(bool is_b, uint level) {
+  return (is_b ? b_slab + level * (width / 4) : level * (height / 4)) + level / filled * shift;
+}
+
+[ForceInline] void stage_pair(uint at, uint side, uint2 words) {
+#ifdef TARGET_SPIRV
+  slabs[at][side] = pack(words.xyxy).x;
+#else
+  slabs[at][2 * side] = words.x;
+  slabs[at][2 * side + 1] = words.y;
+#endif
+}
+
+[ForceInline] uint4 widened(uint4 bits) {
   if (In.size == 2) bits = (bits.xxyy >> uint4(0, 16, 0, 16)) & 0xffff;
-  return float4(In.decode(bits.x), In.decode(bits.y), In.decode(bits.z), In.decode(bits.w));
+  return asuint(float4(In.decode(bits.x), In.decode(bits.y), In.decode(bits.z), In.decode(bits.w)));
 }
 
 [ForceInline] void stage_block(bool is_b, Block block, bool along_depth, uint4 first, uint4 second) {
-  float4 own = decode_quad(first), beside = decode_quad(second);
-  uint pitch = is_b ? b_pitch : a_pitch, at = (is_b ? b_slab : a_slab) + block.depth * pitch;
-  if (along_depth) {
-    at += block.outer / 2;
-    [ForceUnroll] for (int i = 0; i < 4; i++) slabs[at + i * pitch] = pack(float2(own[i], beside[i]));
-    return;
+  uint at = level_at(is_b, block.depth / (step / levels)) + block.outer / 4;
+  uint pitch = (is_b ? width : height) / 4;
+  if (paired == 0) {
+    first = widened(first);
+    second = widened(second);
   }
-  at += block.outer / 4 * 2;
-  slabs[at] = pack(own.xy);
-  slabs[at + 1] = pack(own.zw);
-  slabs[at + pitch] = pack(beside.xy);
-  slabs[at + pitch + 1] = pack(beside.zw);
-}
-
-[ForceInline] float4 staged_quad(uint at) {
-  return float4(unpack(slabs[at]), unpack(slabs[at + 1]));
+  if (along_depth) {
+    [ForceUnroll] for (int i = 0; i < filled; i++) {
+      stage_pair(at + i * pitch, block.outer / 2 % 2, uint2(first[i], second[i]));
+    }
+  } else if (paired != 0) {
+    slabs[at] = pack(interleaved(first.xy, second.xy));
+  } else {
+    slabs[at] = pack(first);
+    slabs[at + pitch] = pack(second);
+  }
 }
 
 // A thread's quads lie a whole rank of threads apart, so that neighbours read neighbours.
@@ -57,30 +74,24 @@ typealias Sums = Array<Array<float4, column_quads>, 4 * row_quads>;
 
 [ForceInline] void add_slabs(inout Sums sums, uint local) {
   uint x = local % across, y = local / across;
-  [loop] for (uint first = 0; first < step; first += unrolled) {
+  [loop] for (uint first = 0; first < levels; first += unrolled) {
     [ForceUnroll] for (uint u = 0; u < unrolled; u++) {
-      uint k = first + u;
-      float4 columns[column_quads];
-      [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-        columns[j] = staged_quad(b_slab + k * b_pitch + (j * across + x) * 2);
-      }
-      float4 rows;
+      uint a_level = level_at(false, first) + y + u * (height / 4) + u / filled * shift;
+      uint b_level = level_at(true, first) + x + u * (width / 4) + u / filled * shift;
+      uint4 columns[column_quads], rows;
+      [ForceUnroll] for (int j = 0; j < column_quads; j++) columns[j] = unpack(slabs[b_level + j * across]);
       [ForceUnroll] for (int i = 0; i < 4 * row_quads; i++) {
-        if (i % 4 == 0) rows = staged_quad(a_slab + k * a_pitch + (i / 4 * down + y) * 2);
-        float4 row = rows[i % 4];
+        if (i % 4 == 0) rows = unpack(slabs[a_level + i / 4 * down]);
         [ForceUnroll] for (int j = 0; j < column_quads; j++) {
-          sums[i][j] = mad(row, columns[j], sums[i][j]);
+          sums[i][j] = add_products(rows[i % 4], columns[j], sums[i][j]);
         }
       }
     }
   }
 }
 
-void share_quad(uint at, float4 quad) {
-  slabs[2 * at] = pack(quad.xy);
-  slabs[2 * at + 1] = pack(quad.zw);
-}
-float4 shared_quad(uint at) { return staged_quad(2 * at); }
+void share_quad(uint at, float4 quad) { slabs[at] = pack(asuint(quad)); }
+float4 shared_quad(uint at) { return asfloat(unpack(slabs[at])); }
 
 #include "gemm_totals.slang"
 

@@ -1,7 +1,6 @@
 #include "primitives/products/gemm_writer.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "primitives/generated/kernel.h"
@@ -31,34 +30,38 @@ void launch_writer(Device& device, const GemmLaunch& launch, const Routine& body
   k.bind(leaving);
   GemmParameters parameters = launch.parameters;
   parameters.c_origin = narrow((g.c.address - origin) / size_of(g.c.dtype));
-  int lanes = parameters.c.quads && parameters.c_origin % 4 == 0 ? 4 : 1;
+  uint32_t traits = parameters.traits;
+  if (parameters.c_origin % 4) traits &= ~kWritesQuads;
+  if (body.program.size() > 2) traits &= ~kOnlyStores;
+  int lanes = traits & kWritesQuads ? 4 : 1;
   std::vector<const Instruction*> folds = body.folds();
   std::string formulas = body.describe();
 
-  k.fill("lanes", [&] { return k.number(lanes); });
-  k.fill("totals", [&] { return k.number(static_cast<uint32_t>(folds.size())); });
-  if (k.has_hole("only_stores")) {
-    k.fill("only_stores", [&] { return k.number(body.program.size() == 2); });
-  }
+  k.fill("traits",
+         [&] { return k.number(traits + kOneTotal * static_cast<uint32_t>(folds.size())); });
+  bool takes_quads = g.a.dtype != DType::kFloat64;
   k.fill("finish", [&] {
     Dims axes(body.shape.size());
     std::iota(axes.begin(), axes.end(), 0);
     Place place{{{axes, k.argument(0)}}, lanes};
     Value sums = k.argument(1);
-    std::vector<Lanes> values = k.compute(body, place, {.product = k.lanes_of(sums)});
+    std::vector<Lanes> values =
+        k.compute(body, place, {.product = takes_quads ? k.lanes_of(sums) : Lanes{sums}});
     k.store(body, place, values);
     Code::Values terms(kMostTotals, sums);
     for (const Instruction* fold : folds) terms[fold->index] = k.as_quad(values[fold->operands[0]]);
-    return k.call("terms", terms);
+    return takes_quads ? k.call("terms", terms) : Code::kNothing;
   });
-  k.fill("leave_total", [&] {
-    Place place{{{{0}, k.argument(0)}}, 4};
-    k.store(leaving, place, k.compute(leaving, place, {{k.lanes_of(k.argument(1))}}));
-    return Code::kNothing;
-  });
+  if (takes_quads) {
+    k.fill("leave_total", [&] {
+      Place place{{{{0}, k.argument(0)}}, 4};
+      k.store(leaving, place, k.compute(leaving, place, {{k.lanes_of(k.argument(1))}}));
+      return Code::kNothing;
+    });
+  }
 
   require(k.words().size() <= kMostWriterWords);
-  std::memcpy(parameters.words, k.words().data(), k.words().size() * sizeof(uint32_t));
+  for (size_t i = 0; i < k.words().size(); ++i) parameters.words[i / 4][i % 4] = k.words()[i];
   size_t bytes = offsetof(GemmParameters, words) + k.words().size() * sizeof(uint32_t);
   std::string name =
       concat(launch.form.name, ".", name_of(g.c.dtype), partials ? ".totals" : "", formulas);

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "gemm.slang"
-#include "template.slang"
 
 // A quad of columns for each total.
 typealias Terms = float4x4;
 
+uint lanes() { return has_trait(kWritesQuads) ? 4 : 1; }
+uint totals() { return TEMPLATE != 0 ? traits() / kOneTotal : 0; }
+
 #if TEMPLATE
 // These bodies only keep Slang from dropping the calls.
-uint lanes() { return kept; }
-uint totals() { return kept; }
-uint only_stores() { return kept; }
 // Takes lanes() sums, of the elements from `index` on.
 Terms finish(uint index, float4 sums) {
   kept += index;
@@ -19,9 +18,6 @@ Terms finish(uint index, float4 sums) {
 }
 void leave_total(uint index, float4 total) { kept = index + asuint(total.x); }
 #else
-uint lanes() { return p.c.quads != 0 ? 4 : 1; }
-uint totals() { return 0; }
-uint only_stores() { return 1; }
 Terms finish(uint index, float4 sums) {
   bool accumulates = Out.size == 4 && p.accumulate != 0;
   if (lanes() == 4) {

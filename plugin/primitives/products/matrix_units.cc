@@ -1,8 +1,12 @@
 #include "primitives/products/matrix_units.h"
 
+#include <cmath>
+
 #include "base/log.h"
 #include "primitives/launch.h"
+#include "primitives/movement/copy.h"
 #include "primitives/products/gemm_launch.h"
+#include "primitives/products/gemm_parameters.h"
 #include "primitives/trial.h"
 #include "runtime/settings.h"
 #include "runtime/tuner.h"
@@ -36,10 +40,31 @@ bool matches_plain_tile(Device& device, const GemmTile& tile, DType dtype, bool 
   return agree(device, result_of(&tile), result_of(plain), awkward ? 5e-5f : 1e-2f);
 }
 
+// Loss scaling needs infinities and NaN to come through, and small gradients are subnormal.
+bool keeps_special_values(Device& device, const GemmTile& tile, DType dtype) {
+  constexpr int64_t kSide = 8;
+  const float firsts[kSide] = {INFINITY, -INFINITY, NAN, 0x1p-20f, -0x1p-24f, 1, 0, 60000};
+  Scratch column(device, DType::kFloat32, {1, kSide, 1}), a(device, dtype, {1, kSide, kSide});
+  device.memory.upload(column.address, firsts, sizeof firsts);
+  fill(device, a);
+  cast(device, column, a.slice(2, 0, 1));
+  Scratch b = noise(device, dtype, a.shape, 1, 2), sums(device, DType::kFloat32, a.shape);
+  run_plan(device, {a, b, sums, 1}, {&tile, 1, kGemmDepthUnit});
+  std::vector<float> rows = read_floats(device, a), factors = read_floats(device, b),
+                     got = read_floats(device, sums);
+  for (size_t i = 0; i < got.size(); ++i) {
+    float exact = rows[i / kSide * kSide] * factors[i % kSide];
+    bool is_near = got[i] == exact || std::abs(got[i] - exact) < 1e-3f * std::abs(exact);
+    if (std::isnan(exact) ? !std::isnan(got[i]) : !is_near) return false;
+  }
+  return true;
+}
+
 bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
   try {
     return matches_plain_tile(device, tile, dtype, false) &&
-           matches_plain_tile(device, tile, dtype, true);
+           matches_plain_tile(device, tile, dtype, true) &&
+           keeps_special_values(device, tile, dtype);
   } catch (const DeviceLost&) {
     throw;
   } catch (const Error& error) {
@@ -50,15 +75,17 @@ bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
 
 }  // namespace
 
-bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype) {
-  if (settings().matrix_units == MatrixUnitPolicy::kAlways) return true;
+bool trust_tile(Device& device, const GemmTile& tile, DType dtype) {
+  bool is_matrix = tile.kind == GemmTile::Kind::kMatrix;
+  if (is_matrix ? settings().matrix_units == MatrixUnitPolicy::kAlways : settings().forces_gemm())
+    return true;
   size_t index = shader({"gemm", tile.name, name_of(dtype)}).index;
   return device.shader_trust.holds(index, [&] {
     discard_timing();
     if (passes_trial(device, tile, dtype)) return true;
-    device.matrix_units_rejected = true;
-    warn_once(
-        concat("the matrix units of ", device.adapter().name, " are not used, as ", kFailure));
+    (is_matrix ? device.matrix_units_rejected : device.half_dot_rejected) = true;
+    warn_once(concat("the ", is_matrix ? "matrix units" : "float16 dot products", " of ",
+                     device.adapter().name, " are not used, as ", kFailure));
     return false;
   });
 }
@@ -70,7 +97,7 @@ MatrixUnitReport report_matrix_units(Device& device) {
   MatrixUnitReport report{{}, "in use for "};
   for (const DTypeRow& row : kDTypes) {
     auto tiles = tiles_for(device.features(), GemmTile::Kind::kMatrix, row.dtype);
-    if (!tiles.empty() && trust_matrix_tile(device, *tiles[0], row.dtype)) {
+    if (!tiles.empty() && trust_tile(device, *tiles[0], row.dtype)) {
       report.state += concat(report.dtypes.empty() ? "" : " and ", row.name);
       report.dtypes.push_back(row.dtype);
     }

@@ -7,9 +7,9 @@
 
 namespace tfdml {
 
-// A tile that fails takes the units out of the device's features, with a warning. Under
-// TF_DIRECTML_MATRIX_UNITS=1 there is no trial.
-bool trust_matrix_tile(Device& device, const GemmTile& tile, DType dtype);
+// For one on the matrix units or on float16 dot products. If it fails, those are taken out of the
+// device's features, with a warning. Under TF_DIRECTML_MATRIX_UNITS=1 the units have no trial.
+bool trust_tile(Device& device, const GemmTile& tile, DType dtype);
 
 struct MatrixUnitReport {
   std::vector<DType> dtypes;  // For which they are in use.

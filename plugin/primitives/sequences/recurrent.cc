@@ -12,52 +12,99 @@
 namespace tfdml {
 namespace {
 
-// Starts the cells' shader for one step after another.
-class Cells {
+// Takes a layer through its steps, in either order.
+class Recurrence {
  public:
-  Cells(Device& device, const RecurrentLayer& layer, const char* way)
-      : device_(device), history_(layer.history) {
+  Recurrence(Device& device, const RecurrentLayer& layer, bool is_backward)
+      : device_(device),
+        history_(layer.history),
+        is_backward_(is_backward),
+        weights_(is_backward ? transposed(layer.weights.recurrent) : layer.weights.recurrent) {
     const Dims& shape = history_.outputs.shape;
     const std::optional<View>& bias = layer.weights.recurrent_bias;
     int64_t directions = shape[1], batch = shape[2], units = shape[3];
+    int64_t depth = weights_.shape[1], width = weights_.shape[2];
     bool quads = units % 4 == 0 && (!bias || reads_as_quads(*bias, 1)) &&
                  std::ranges::all_of(std::array{history_.gates, history_.outputs, history_.states},
                                      starts_on_quad);
-    int64_t columns = quads ? units / 4 : units;
-    program_ = &shader({"recurrent", way, name_of(layer.x.dtype), quads ? "4" : "1"});
-    parameters_ = {.columns = std::max<int64_t>(columns, 1),
+    // A large batch fills the tiles of a product of its own, and a software adapter's barriers are
+    // dear.
+    constexpr int64_t kMostRows = 1024;
+    multiplies_ = units > 0 && units % 4 == 0 && std::max(depth, width) <= kWidestRecurrence &&
+                  directions * batch <= kMostRows && !device.features().software;
+    program_ = &shader({"recurrent", is_backward ? "backward" : "forward", name_of(layer.x.dtype),
+                        multiplies_ ? "steps"
+                        : quads     ? "4"
+                                    : "1"});
+    int64_t splits = multiplies_ ? std::min(kWidestRecurrence / width, ceil_div(depth, 16)) : 1;
+    parameters_ = {.columns = std::max<int64_t>(quads ? units / 4 : units, 1),
                    .batch = std::max<int64_t>(batch, 1),
-                   .threads = directions * batch * columns,
+                   .batch_quads = std::max<int64_t>(ceil_div(batch, 4), 1),
+                   .product_quads = std::max<int64_t>(width / 4, 1),
+                   .rows = directions * batch,
                    .units = units,
                    .gates = gates_of(layer.cell),
                    .cell = layer.cell,
                    .is_masked = layer.mask.has_value(),
                    .has_bias = bias.has_value(),
-                   .bias_stride = bias ? bias->strides[0] : 0};
+                   .bias_stride = bias ? bias->strides[0] : 0,
+                   .product_columns = width,
+                   .product_depth = depth,
+                   .splits = splits,
+                   .split_depth = ceil_div(depth, 4 * splits) * 4};
+    if (multiplies_ && !(weights_.is_dense() && starts_on_quad(weights_))) {
+      weights_ = packed_.emplace(converted(device, weights_, weights_.dtype));
+    }
     if (!layer.mask) return;
     mask_.emplace(device, DType::kBool, Dims{shape[0] - 1, directions, batch});
     for (int64_t i = 0; i < directions; ++i) copy(device, *layer.mask, layer.in_time(*mask_, i));
   }
 
-  // `access` is how the gates and the new state are used.
-  void run(int64_t step, Binding (*access)(const View&), std::initializer_list<Binding> more) {
-    if (parameters_.threads == 0) return;
-    View old_output = history_.outputs.select(0, step);
-    std::vector<Binding> bindings{reads(mask_ ? mask_->select(0, step) : old_output),
-                                  access(history_.gates.select(0, step)), reads(old_output),
-                                  reads(history_.states.select(0, step)),
-                                  access(history_.states.select(0, step + 1))};
-    bindings.insert(bindings.end(), more);
-    launch(device_, *program_, bindings, parameters_, parameters_.threads,
-           512.0 * static_cast<double>(parameters_.threads));
+  // Each step's `factors` times the weights make the `product`: before its cells, or in the
+  // gradient after them. `own` gives the other bindings for some steps.
+  void run(const View& factors, const View& product,
+           const std::function<std::vector<Binding>(int64_t first, int64_t count)>& own) {
+    // One group's work must stay well within a submission, on the slowest card.
+    constexpr int64_t kMostMultiplyAdds = 1 << 25;
+    if (product.empty()) return;
+    int64_t steps = history_.gates.shape[0], of_a_step = 4 * weights_.shape[1] * weights_.shape[2];
+    int64_t most = multiplies_ ? std::clamp<int64_t>(kMostMultiplyAdds / of_a_step, 1, 256) : 1;
+    for (int64_t done = 0; done < steps; done += most) {
+      int64_t count = std::min(most, steps - done),
+              first = is_backward_ ? steps - done - count : done;
+      auto access = is_backward_ ? reads : writes;
+      View outputs = history_.outputs.slice(0, first, count + 1);
+      std::vector<Binding> bindings{reads(mask_ ? mask_->slice(0, first, count) : outputs),
+                                    access(history_.gates.slice(0, first, count)), access(outputs),
+                                    access(history_.states.slice(0, first, count + 1))};
+      std::ranges::copy(own(first, count), std::back_inserter(bindings));
+      parameters_.turns = count;
+      if (multiplies_) {
+        if (is_backward_) bindings.push_back(writes(product));
+        bindings.push_back(reads(weights_));
+        int64_t groups = product.shape[0] * parameters_.batch_quads.value;
+        launch(device_, *program_, bindings, parameters_, groups * kRecurrenceGroupSize,
+               static_cast<double>(groups * count * (4 * of_a_step + (1 << 18))));
+        continue;
+      }
+      bindings.push_back(reads(product));
+      if (!is_backward_) matmul(device_, factors.select(0, first), weights_, product);
+      int64_t threads = product.shape[0] * product.shape[1] * parameters_.columns.value;
+      launch(device_, *program_, bindings, parameters_, threads,
+             512.0 * static_cast<double>(threads));
+      if (is_backward_) matmul(device_, factors.select(0, first), weights_, product);
+    }
   }
 
  private:
   Device& device_;
   const RecurrentHistory& history_;
+  const bool is_backward_;
+  View weights_;
+  bool multiplies_;  // Whether the cells' shader does.
   const hal::Shader* program_;
   RecurrentParameters parameters_;
-  std::optional<Scratch> mask_;
+  std::optional<Scratch> mask_, packed_;
 };
 
 // out[steps, batch, .] = sequence × matrix.
@@ -114,14 +161,10 @@ void run_recurrent(Device& device, const RecurrentLayer& layer, const RecurrentC
     for (int64_t i = 0; i < gates.shape[1]; ++i) project(i, nullptr);
     Bias{weights.input_bias.unsqueeze(1)}.apply(device, gates);
   }
-  Cells cells(device, layer, "forward");
   Scratch recalled(device, gates.dtype, Dims(gates.shape.begin() + 1, gates.shape.end()));
-  for (int64_t step = 0; step < gates.shape[0]; ++step) {
-    matmul(device, outputs.select(0, step), weights.recurrent, recalled);
-    cells.run(step, writes,
-              {writes(outputs.select(0, step + 1)), reads(recalled),
-               reads(weights.recurrent_bias.value_or(recalled))});
-  }
+  Recurrence(device, layer, false).run(outputs, recalled, [&](int64_t, int64_t) {
+    return std::vector{reads(weights.recurrent_bias.value_or(weights.recurrent))};
+  });
 }
 
 void recurrent_gradient(Device& device, const RecurrentLayer& layer, const RecurrentGradients& d) {
@@ -137,14 +180,11 @@ void recurrent_gradient(Device& device, const RecurrentLayer& layer, const Recur
   fill(device, past);
   std::optional<Scratch> d_state;
   if (d.last.state) d_state = converted(device, *d.last.state, dtype);
-  Cells cells(device, layer, "backward");
-  for (int64_t step = steps - 1; step >= 0; --step) {
-    cells.run(step, reads,
-              {reads(d.outputs.select(0, step)), reads(through), writes(past),
-               writes(d_state ? *d_state : past), writes(d_given.select(0, step)),
-               writes(d_recalled.select(0, step))});
-    matmul(device, d_recalled.select(0, step), layer.weights.recurrent.permute({0, 2, 1}), through);
-  }
+  Recurrence(device, layer, true).run(d_recalled, through, [&](int64_t first, int64_t count) {
+    return std::vector{reads(d.outputs.slice(0, first, count)), writes(past),
+                       writes(d_state ? *d_state : past), writes(d_given.slice(0, first, count)),
+                       writes(d_recalled.slice(0, first, count))};
+  });
   map(device, "AddV2", {through, past}, d.first.output);
   if (d_state) copy(device, *d_state, *d.first.state);
 

@@ -1,5 +1,6 @@
-// A recurrent layer over whole sequences. What the input adds is one product for all steps, and a
-// step is then one product and one dispatch of cells, for all directions together.
+// A recurrent layer over whole sequences. What the input adds is one product for all steps. Where
+// the recurrent weights are small, one dispatch then runs many steps. Otherwise a step is one
+// product and one dispatch of cells, for all directions together.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// One step of a recurrent layer, in all its directions.
+// Steps of a recurrent layer, in all its directions.
 #pragma once
 
 #include "shaders/types.h"
@@ -9,12 +9,17 @@ namespace tfdml {
 // after the reset and update gates in either order, and is reset after its product.
 enum class Cell : uint32_t { kRelu, kTanh, kLstm, kGruResetFirst, kGruUpdateFirst };
 
+// Where one dispatch runs many steps: its threads, and the most that gates × units may be.
+static const uint32_t kRecurrenceGroupSize = 256;
+static const uint32_t kWidestRecurrence = 1024;
+
 struct RecurrentParameters {
   Divisor columns;  // The units, in lanes.
-  Divisor batch;
-  uint threads, units, gates;
+  Divisor batch, batch_quads, product_quads;
+  uint rows, units, gates;
   Cell cell;
   uint is_masked, has_bias, bias_stride;
+  uint product_columns, product_depth, splits, split_depth, turns;
 };
 
 }  // namespace tfdml

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/commands/plan.h"
 #include "runtime/device.h"
-#include "runtime/rehearsal.h"
 #include "runtime/shaders.h"
 #include "runtime/stats.h"
 
@@ -33,7 +33,16 @@ void Commands::dispatch(const hal::Shader& shader, const Dispatch& work) {
 
 void Commands::dispatch(const std::shared_ptr<Compiled>& shader, const Dispatch& work) {
   require(work.bindings.size() <= kMaxTensors && work.groups <= INT32_MAX);
-  if (is_rehearsing) return pipelines_.compile(shader);
+  if (Plan* plan = Plan::current()) {
+    plan->steps.push_back({Plan::Step::kDispatch,
+                           0,
+                           static_cast<uint64_t>(work.groups),
+                           {work.parameters.begin(), work.parameters.end()},
+                           shader,
+                           {work.bindings.begin(), work.bindings.end()},
+                           work.work});
+    return;
+  }
   while (!channel_.locked([&] { return record(*shader, work); })) pipelines_.compile(shader);
 }
 
@@ -86,10 +95,12 @@ bool Commands::record(Compiled& form, const Dispatch& dispatch) {
 }
 
 void Commands::submit() {
+  refuse_to_be_planned();
   channel_.locked([&] { channel_.queue.submit(); });
 }
 
 void Commands::synchronize() {
+  refuse_to_be_planned();
   channel_.wait_unlocked(channel_.locked([&] {
     channel_.queue.submit();
     return channel_.queue.newest();

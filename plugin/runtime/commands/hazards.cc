@@ -19,17 +19,16 @@ void Hazards::clear() {
 }
 
 bool Hazards::RegionSet::overlaps(Region region) const {
-  auto after = ends_.lower_bound(region.end);
-  return after != ends_.begin() && std::prev(after)->second > region.begin;
+  auto next = std::ranges::upper_bound(regions_, region.begin, {}, &Region::end);
+  return next != regions_.end() && next->begin < region.end;
 }
 
 void Hazards::RegionSet::add(Region region) {
-  while (overlaps(region)) {
-    auto other = std::prev(ends_.lower_bound(region.end));
-    region = {std::min(region.begin, other->first), std::max(region.end, other->second)};
-    ends_.erase(other);
+  auto first = std::ranges::upper_bound(regions_, region.begin, {}, &Region::end), last = first;
+  for (; last != regions_.end() && last->begin < region.end; ++last) {
+    region = {std::min(region.begin, last->begin), std::max(region.end, last->end)};
   }
-  ends_[region.begin] = region.end;
+  regions_.insert(regions_.erase(first, last), region);
 }
 
 }  // namespace tfdml

@@ -1,8 +1,8 @@
 // Decides where barriers are needed: between commands that touch the same bytes, if either writes.
 #pragma once
 
-#include <map>
 #include <span>
+#include <vector>
 
 #include "runtime/memory/address.h"
 
@@ -24,10 +24,10 @@ class Hazards {
    public:
     bool overlaps(Region region) const;
     void add(Region region);
-    void clear() { ends_.clear(); }
+    void clear() { regions_.clear(); }
 
    private:
-    std::map<Address, Address> ends_;  // Disjoint, by beginning.
+    std::vector<Region> regions_;  // Disjoint, and in order.
   };
 
   RegionSet read_;

@@ -3,19 +3,24 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/rehearsal.h"
+#include "runtime/commands/plan.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 
 namespace tfdml {
 
 Address DeviceMemory::allocate(uint64_t bytes) {
-  if (is_rehearsing) return make_address(0, kNoBuffer, 0);
+  if (Plan* plan = Plan::current()) {
+    if (bytes > INT32_MAX) refuse_to_be_planned();
+    return plan->steps.emplace_back(Plan::Step{Plan::Step::kAllocate, plan->new_slot(), bytes})
+        .address;
+  }
   return channel_.locked([&] { return channel_.allocator.allocate(bytes); });
 }
 
 void DeviceMemory::free(Address address) noexcept {
-  if (channel_.is_disowned || is_rehearsing) return;
+  if (Plan* plan = Plan::current()) return plan->steps.push_back({Plan::Step::kFree, address});
+  if (channel_.is_disowned) return;
   std::lock_guard lock(channel_.mutex);
   channel_.known.forget({address, address + channel_.allocator.free(address)});
 }
@@ -43,7 +48,12 @@ void DeviceMemory::reset_peak() {
 }
 
 void DeviceMemory::upload(Address target, const void* source, uint64_t bytes) {
-  if (is_rehearsing) return;
+  constexpr uint64_t kMostPlannedBytes = 4096;
+  if (bytes > kMostPlannedBytes) refuse_to_be_planned();
+  if (Plan* plan = Plan::current()) {
+    const auto* first = static_cast<const std::byte*>(source);
+    return plan->steps.push_back({Plan::Step::kUpload, target, bytes, {first, first + bytes}});
+  }
   if (bytes > 0) ++stats().uploads;
   stats().upload_bytes += bytes;
   for (uint64_t done = 0; done < bytes; done += kStagingBytes) {
@@ -81,7 +91,7 @@ void DeviceMemory::download_piece(void* target, Address source, uint64_t bytes) 
 }
 
 void DeviceMemory::download(void* target, Address source, uint64_t bytes) {
-  require(!is_rehearsing);
+  refuse_to_be_planned();
   // TensorFlow's While and If upload a condition that the host worked out, only to read it back.
   if (auto known = bytes == 1 ? recall({source, source + 1}) : std::nullopt;
       known && known->bytes) {
@@ -97,10 +107,12 @@ void DeviceMemory::download(void* target, Address source, uint64_t bytes) {
 }
 
 std::optional<Knowledge> DeviceMemory::recall(Region region) {
+  refuse_to_be_planned();
   return channel_.locked([&] { return channel_.known.find(region); });
 }
 
 void DeviceMemory::note(Knowledge knowledge) {
+  refuse_to_be_planned();
   channel_.locked([&] { channel_.known.note(std::move(knowledge)); });
 }
 

@@ -168,3 +168,58 @@ double erf(double x) {
   }
   return 1.1283791670955126l * x * (1 - tail);
 }
+
+// log Gamma(2 + t) for |t| up to 1/2: the terms are (zeta(k) - 1) (-t)^k / k.
+double log_gamma_near_two(double t) {
+  static const double terms[27] = {
+      0.3224670334241132l, 0.0673523010531981l, 0.020580808427784546l, 0.007385551028673986l,
+      0.0028905103307415234l, 0.001192753911703261l, 0.0005096695247430425l,
+      0.00022315475845357939l, 9.945751278180853e-05l, 4.492623673813314e-05l,
+      2.050721277567069e-05l, 9.439488275268397e-06l, 4.374866789907488e-06l,
+      2.039215753801366e-06l, 9.55141213040742e-07l, 4.492469198764566e-07l,
+      2.1207184805554665e-07l, 1.0043224823968099e-07l, 4.7698101693639804e-08l,
+      2.2711094608943164e-08l, 1.0838659214896955e-08l, 5.183475041970047e-09l,
+      2.4836745438024785e-09l, 1.1921401405860912e-09l, 5.731367241678862e-10l,
+      2.7595228851242334e-10l, 1.330476437424449e-10l};
+  double sum = 0;
+  [ForceUnroll] for (int i = 26; i >= 0; i--) sum = terms[i] - t * sum;
+  return t * (0.42278433509846713l + t * sum);
+}
+
+// The recurrence takes a small x to two. From 16 on, Stirling's series is enough.
+double log_gamma(double x) {
+  static const double terms[6] = {1.0l / 12,    -1.0l / 360, 1.0l / 1260,
+                                  -1.0l / 1680, 1.0l / 1188, -691.0l / 360360};
+  if (is_nan(x)) return x;
+  if (is_infinite(x) || (x <= 0 && round_down(x) == x)) return double_infinity();
+  double z = abs(x), factors = 1, mirrored = 0;
+  for (; z > 2.5l && z < 16; factors *= z) z -= 1;
+  if (z >= 16) {
+    double r = divide(1, z);
+    [ForceUnroll] for (int i = 5; i >= 0; i--) mirrored = mirrored * r * r + terms[i];
+    mirrored = (z - 0.5l) * (logarithm(z) - 1) + (0.4189385332046728l + mirrored * r);
+  } else {
+    double shift = z < 0.5l ? 0 : z < 1.5l ? 1 : 2;
+    double rest = logarithm(shift == 2 ? factors : shift == 1 ? z : z * (1 + z));
+    mirrored = log_gamma_near_two(z - shift) + (shift == 2 ? rest : -rest);
+  }
+  if (x > 0) return mirrored;
+  double sine_of_turn = abs(sine(double_pi * (x - round_to_even(x))));
+  return logarithm(divide(double_pi, sine_of_turn)) - logarithm(-x) - mirrored;
+}
+
+double digamma(double x) {
+  static const double terms[6] = {1.0l / 12, -1.0l / 120, 1.0l / 252, -1.0l / 240, 1.0l / 132, -691.0l / 32760};
+  if (x == 0) return -double_infinity();
+  if (is_nan(x) || (x <= 0 && round_down(x) == x)) return double_nan();
+  double sum = 0, series = 0;
+  if (x < 0) {
+    double angle = double_pi * (x - round_to_even(x));
+    sum = -double_pi * divide(cosine(angle), sine(angle));
+    x = 1 - x;
+  }
+  for (; x < 16; x += 1) sum -= divide(1, x);
+  double r = divide(1, x);
+  [ForceUnroll] for (int i = 5; i >= 0; i--) series = (series + terms[i]) * r * r;
+  return sum + (logarithm(x) - 0.5l * r - series);
+}

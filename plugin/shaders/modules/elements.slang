@@ -32,9 +32,10 @@ float nearest_half(float value) {
 [ForceInline] float from_half_bits(uint bits) {
   __target_switch {
   case spirv:
-    float value = (spirv_asm { result:$$float2 = OpExtInst glsl450 UnpackHalf2x16 $bits }).x;
-    float subnormal = float(bits & 0x3ff) * asfloat((bits & 0x8000) << 16 | 0x33800000);
-    return (bits & 0x7c00) == 0 ? subnormal : value;
+    uint size = bits & 0x7fff;
+    uint normal = (size << 13) + (size >= 0x7c00 ? 0x70000000 : 0x38000000);
+    uint subnormal = asuint(float(size) * asfloat(0x33800000));
+    return asfloat((size < 0x400 ? subnormal : normal) | (bits & 0x8000) << 16);
   default:
     return f16tof32(bits);
   }

@@ -65,7 +65,7 @@ float divide(float x, float y) {
 // Correctly rounded, in the same way.
 float square_root(float x) {
   float scale = x < 1e-30 ? 4294967296.0 : 1, raised = x * scale;
-  int exponent = biased_exponent(raised) - (scale > 1 ? 159 : 127), odd = exponent & 1;
+  int exponent = biased_exponent(raised) - biased_exponent(scale), odd = exponent & 1;
   float m = significand(raised), square = odd != 0 ? 2 * m : m, inverse = rsqrt(square);
   int root = in_ulps(square * inverse), target = in_ulps(m) << (23 + odd);
   root += int(floor(float(target - root * root) * (inverse * (0.5 / 8388608))));

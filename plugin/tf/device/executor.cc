@@ -111,13 +111,19 @@ void fill_memory(Info info, Handle, Memory* target, Pattern pattern, uint64_t by
   });
 }
 
+// TensorFlow waits for the device before each copy to the host, which then waits again. A session
+// also does so as a run ends, and programs time their steps by that. And in the versions that abort
+// on a failed copy, failing first is what averts it.
+bool must_wait() { return has_sessions || !survives_failed_copies(); }
+
 void synchronize(Info info, TF_Status* status) {
-  report_to(status, [&] { device_in(info).commands.synchronize(); });
+  if (must_wait()) report_to(status, [&] { device_in(info).commands.synchronize(); });
 }
 
-// Some versions call this before each copy to the host, and make "SyncAll failed" of any failure.
-// So leave it to the copy to raise the reason, unless failing here is what averts an abort.
+// Some versions make "SyncAll failed" of any failure here, so leave it to the copy to raise the
+// reason.
 void synchronize_device(Info info, TF_Status* status) {
+  if (!must_wait()) return;
   transfer(status, [&] {
     try {
       device_in(info).commands.synchronize();

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/log.h"
-#include "runtime/rehearsal.h"
+#include "runtime/commands/plan.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
 #include "tf/fallback/host_twins.h"
@@ -108,7 +108,7 @@ void count_fallback(Context& context) {
 }
 
 void run_on_host(Context& context) {
-  require(!is_rehearsing);
+  refuse_to_be_planned();
   if (is_xla_op(context.node.definition) && context.attributes.has_function()) {
     throw Error(
         ErrorCode::kUnimplemented, context.op(),

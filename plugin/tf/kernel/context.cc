@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/rehearsal.h"
+#include "runtime/commands/plan.h"
 #include "runtime/stats.h"
 #include "tf/kernel/bounds.h"
 #include "tf/kernel/deferred_checks.h"
@@ -126,7 +126,7 @@ const View& Context::allocate(int index, const Dims& shape, std::span<const int>
   std::optional<View>& view = outputs_.at(index).view;
   if (!view && !handle) {
     require_possible(shape);
-    view = place_output ? place_output(shape)
+    view = place_output ? place_output(index, shape, reusable)
                         : outputs_[index].staging.emplace(device, own_dtypes_[index], shape);
   } else if (!view) {
     require_possible(shape);
@@ -150,6 +150,7 @@ View Context::output(int index, const Dims& shape, std::span<const int> reusable
 
 bool Context::try_alias(int index, int source, const View& view, const Dims& shape) {
   const View& whole = given(source);
+  if (view.is_dense()) refuse_to_be_planned();
   if (!handle || view.empty() || !view.is_dense() || is_on_host(whole) ||
       view.address % kTensorAlignment || (output_dtype(index) == DType::kInt32 && node.is_eager)) {
     return false;
@@ -181,6 +182,7 @@ void Context::output_view(int index, int source, const View& view, const Dims& s
 }
 
 void Context::output_values(int index, const Dims& shape, const void* values) {
+  refuse_to_be_planned();
   const View& view = allocate(index, shape, {});
   if (handle) outputs_[index].staging.reset();
   if (view.empty()) return;
@@ -192,7 +194,7 @@ void Context::output_values(int index, const Dims& shape, const void* values) {
 }
 
 Fault Context::fault(const char* message) {
-  require(!is_rehearsing);
+  refuse_to_be_planned();
   fault_message_ = message;
   if (!check_) check_ = device.checks.begin(step());
   return check_->fault;

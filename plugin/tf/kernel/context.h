@@ -30,8 +30,7 @@ Device& device_of(TF_OpKernelContext* call);
 class Context {
  public:
   Context(Node& node, TF_OpKernelContext* call);
-  // For a call that TensorFlow does not know of. A variable is given as its value, and the outputs
-  // are temporaries.
+  // For a call that TensorFlow does not know of. The outputs are temporaries.
   Context(Device& device, Node& node, std::span<const View> inputs, std::vector<DType> outputs);
   // The same, as a part of another kernel's work.
   Context(const Context& outer, Node& node, std::span<const View> inputs,
@@ -43,9 +42,9 @@ class Context {
   Device& device;
   View variable;  // The first that it has locked.
 
-  // For a product that is a member of a fused op. The function gives its output, and may set the
+  // In place of temporaries. For a product that is a member of a fused op it may also set the
   // epilogue, which a kernel takes if it can have it run as it writes.
-  std::function<View(const Dims&)> place_output;
+  std::function<View(int index, const Dims&, std::span<const int> reusable)> place_output;
   const Epilogue* epilogue = nullptr;
   const Epilogue* take_epilogue() { return std::exchange(epilogue, nullptr); }
 

@@ -168,7 +168,7 @@ Dims shape_of_part(Context& outer, const std::string& op, const Attributes& attr
                    std::span<const View> inputs, DType output) {
   Node node(op_definitions().at(op), find_kernel(op, attributes), attributes);
   Context context(outer, node, inputs, {output});
-  context.place_output = [](const Dims& shape) -> View { throw shape; };
+  context.place_output = [](int, const Dims& shape, auto) -> View { throw shape; };
   try {
     if (!run_on_device(context)) run_on_host(context);
   } catch (const Dims& shape) {

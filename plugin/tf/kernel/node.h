@@ -2,8 +2,10 @@
 #pragma once
 
 #include <any>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "tf/abi/c_api.h"
 #include "tf/abi/registry.h"
@@ -13,6 +15,7 @@
 namespace tfdml {
 
 class Context;
+struct KernelPlan;  // tf/kernel/replay.cc
 using Kernel = void (*)(Context&);
 
 class Node {
@@ -29,6 +32,10 @@ class Node {
   bool is_eager = false;
   bool defers_check = false;  // See tf/kernel/deferred_checks.h.
   const BoundsRule bounds = traits_of(definition.name).bounds;
+  struct {
+    std::mutex mutex;
+    std::vector<std::shared_ptr<const KernelPlan>> newest_first;
+  } plans;
 
   // What a kernel keeps from one call to the next, made by the first. Calls may be concurrent.
   template <class Make>

@@ -58,11 +58,6 @@ void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noe
 
 // TF_AssignUpdateVariable would be shorter, but aborts if the variable does not exist.
 Variables::Variables(Context& context, int count, VariableUse use) {
-  if (!context.handle) {
-    for (int input = 0; input < count; ++input) views_.push_back(context.given(input));
-    context.variable = views_.at(0);
-    return;
-  }
   if (!has_variable_api()) {
     raw_.emplace(context, count);
     for (int input = 0; input < count; ++input) {

@@ -34,6 +34,7 @@ class Variables {
   Variables(Context& context, int count, VariableUse use);
 
   const View& operator[](int index) const { return views_.at(index); }
+  std::span<const View> all() const { return views_; }
 
  private:
   Owned<TF_VariableInputLockHolder, api::TF_ReleaseVariableInputLockHolder> lock_;

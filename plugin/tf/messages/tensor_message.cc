@@ -59,6 +59,18 @@ std::string encode_shape(const PartialShape& shape) {
   return axes;
 }
 
+std::string encode_tensor(DType dtype, const Dims& shape, std::string_view content) {
+  return proto::integer(TensorProto::kDtype, static_cast<int>(dtype)) +
+         proto::bytes(TensorProto::kShape, encode_shape(shape)) +
+         proto::bytes(TensorProto::kContent, content);
+}
+
+std::string_view TensorMessage::content() const {
+  std::string_view bytes = message_.bytes(TensorProto::kContent);
+  // A listed bool takes one byte too.
+  return bytes.empty() && dtype == DType::kBool ? message_.bytes(TensorProto::kBools) : bytes;
+}
+
 TensorMessage::TensorMessage(std::string_view bytes) : message_(bytes) {
   dtype = static_cast<DType>(message_.integer(TensorProto::kDtype));
   shape = decode_shape(message_.bytes(TensorProto::kShape)).value_or(Dims{});

@@ -16,6 +16,8 @@ using PartialShape = std::optional<Dims>;
 
 PartialShape decode_shape(std::string_view bytes);
 std::string encode_shape(const PartialShape& shape);
+// `content` has the bytes of all its elements.
+std::string encode_tensor(DType dtype, const Dims& shape, std::string_view content);
 
 // Refers to the bytes of a TensorProto.
 class TensorMessage {
@@ -28,6 +30,8 @@ class TensorMessage {
   // All of them if there are no more than `most`, or else the one value that they all have. Empty
   // for any other tensor, and for dtypes but real floats, int32, int64 and bool.
   std::optional<std::vector<double>> values(size_t most) const;
+  // The bytes of its elements, or of fewer if it lists its values instead.
+  std::string_view content() const;
   // A TensorProto with the bits of these int32.
   std::string as_uint32() const;
 

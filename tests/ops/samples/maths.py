@@ -35,7 +35,8 @@ def transcendental(op, dtype):
 @samples("Lgamma", "Digamma")
 def gamma(op, dtype):
     # Near their zeros these are differences, of logarithms up to about 8.
-    generated = list(map_samples(op, dtype, terms=8))
+    # In float64 the reference has as many errors of its own.
+    generated = list(map_samples(op, dtype, ulps=8 if dtype == "float64" else 4, terms=8))
     if op == "Lgamma":
         generated.append(Sample(x=array(np.linspace(0.01, 40, 999), dtype)).close(8))
     yield from in_double_precision(op, generated)

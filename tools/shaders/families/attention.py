@@ -28,11 +28,21 @@ def passes(kind: str, form: str, needs: Needs, **definitions: "str | int") -> It
 
 def variants() -> Iterator[Variant]:
     yield variant("attention_masks", "attention_masks.slang")
+    yield variant("attention_finite", "attention_finite.slang")
     # Only staging converts, so one shader serves every dtype. The last spares Intel's registers.
     for form, width, unrolled in (("tiled.64", 64, 4), ("tiled.128", 128, 2), ("sparing", 64, 1)):
         yield from passes(
-            "tiled", form, Needs(), INPUT="p.query.element", width=width, unrolled=unrolled
+            "tiled",
+            form,
+            Needs(),
+            INPUT="p.query.element",
+            width=width,
+            unrolled=unrolled,
+            paired=0,
         )
+        if form != "sparing":
+            constants = {"width": width, "unrolled": unrolled, "paired": 1}
+            yield from passes("tiled", f"paired.{width}", Needs(), INPUT="kAsFloat16", **constants)
     for dtype in FLOATS:
         element = f"kAs{dtype.capitalize()}"
         yield from passes("direct", f"direct.{dtype}", Needs(), INPUT=element, width=64)

@@ -8,13 +8,11 @@ from tools.shaders.variant import MatrixShape, Needs, Variant, variant, wide
 
 VENDORS = ("amd", "intel", "nvidia", "other")  # In the order of hal::Vendor.
 
-WRITER_HOLES = ("lanes", "totals", "finish", "leave_total")
-
 
 @dataclass(frozen=True)
 class Tile:
     kind: str
-    """Names the shader, and the GemmTile::Kind."""
+    """Its GemmTile::Kind."""
     height: int
     width: int
     constants: Mapping[str, int]
@@ -53,7 +51,15 @@ def tiled(
 ) -> Tile:
     """`own` is the rows and columns of one thread."""
     quads = {"row_quads": own[0] // 4, "column_quads": own[1] // 4, "unrolled": unrolled}
-    return Tile("tiled", *size, quads, efficiency, not_on)
+    return Tile("tiled", *size, quads | {"paired": 0}, efficiency, not_on)
+
+
+def paired(plain: Tile) -> Tile:
+    """The same on two-way dot products of float16."""
+    constants, efficiency = {**plain.constants, "paired": 1}, 1.9 * plain.efficiency
+    return replace(
+        plain, kind="paired", constants=constants, efficiency=efficiency, dtypes=("float16",)
+    )
 
 
 def direct(height: int, quads: int, efficiency: float, dtypes: tuple[str, ...] = FLOATS) -> Tile:
@@ -74,11 +80,16 @@ def matrix(
     return Tile("matrix", *size, constants, efficiency, dtypes=dtypes)
 
 
-TILES = [
+TILED = [
+    tiled((256, 128), (16, 8), 4, 1.15, ("intel", "nvidia")),
     tiled((128, 128), (8, 8), 4, 1.0, ("intel",)),
-    tiled((128, 64), (8, 4), 2, 0.8, ("intel",)),
-    tiled((64, 64), (8, 4), 2, 0.7),
+    tiled((128, 64), (8, 8), 4, 0.92, ("intel",)),
+    tiled((64, 64), (8, 4), 4, 0.7),
     tiled((32, 32), (4, 4), 4, 0.45),
+]
+TILES = [
+    *TILED,
+    *map(paired, TILED[1:]),
     # Each variant of these two takes seconds to build, and only software adapters would gain.
     direct(16, 4, 0.9, SINGLE),
     direct(32, 2, 1.0, SINGLE),
@@ -115,7 +126,7 @@ def tile_rows() -> Iterator[str]:
 def shader(tile: Tile, source: str, target: str = "") -> Variant:
     plain = variant(
         ".".join(filter(None, ["gemm", tile.name, source, target])),
-        f"gemm_{tile.kind}.slang",
+        f"gemm_{tile.kind.replace('paired', 'tiled')}.slang",
         In=source,
         Out=target or source,
         height=tile.height,
@@ -130,11 +141,11 @@ def shader(tile: Tile, source: str, target: str = "") -> Variant:
 def variants() -> Iterator[Variant]:
     for tile in TILES:
         for source in tile.dtypes:
-            if tile.kind == "double":
-                yield shader(tile, source)
-                continue
-            holes = WRITER_HOLES + ("only_stores",) * (tile.kind == "direct")
-            yield replace(shader(tile, source), holes=holes, helpers=("terms",))
+            template = replace(shader(tile, source), holes=("traits", "finish"))
+            if tile.kind != "double":
+                holes = (*template.holes, "leave_total")
+                template = replace(template, holes=holes, helpers=("terms",))
+            yield template
             # Partial sums are written in the wider type.
             for target in sorted({source, wide(source)}) if not tile.shape else ():
                 yield shader(tile, source, target)

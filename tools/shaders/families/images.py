@@ -21,6 +21,7 @@ def cropping(mode: str, dtype: str) -> Variant:
 
 
 def variants() -> Iterator[Variant]:
+    yield variant("suppression", "suppression.slang")
     for bits in BITS:
         yield resampling("nearest", bits)
         yield variant(f"diagonals.{bits}", "diagonals.slang", T=bits)

@@ -8,12 +8,12 @@ from tools.shaders.variant import Variant, variant
 
 
 def variants() -> Iterator[Variant]:
-    for way, dtype, lanes in product(("forward", "backward"), FLOATS, (1, 4)):
+    for way, dtype, form in product(("forward", "backward"), FLOATS, ("1", "4", "steps")):
         yield variant(
-            f"recurrent.{way}.{dtype}.{lanes}",
-            "recurrent.slang",
+            f"recurrent.{way}.{dtype}.{form}",
+            "recurrent_steps.slang" if form == "steps" else "recurrent.slang",
             T=dtype,
-            lanes=lanes,
-            WIDE=int(lanes == 4),
+            lanes=4 if form == "4" else 1,
+            WIDE=int(form == "4"),
             BACKWARD=int(way == "backward"),
         )

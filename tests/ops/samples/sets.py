@@ -1,0 +1,53 @@
+"""Finding, bucketing and reordering ids and sparse coordinates."""
+
+import numpy as np
+import tensorflow as tf
+
+from tests.ops.sample import LONG, Sample, array, between, rng, samples, values, with_specials
+
+
+@samples("Unique", "UniqueWithCounts")
+def unique(op, dtype):
+    for count, kinds in ((40, 9), (1, 1), (0, 1), (LONG[2], 3000)):
+        yield Sample(x=between(-kinds, kinds, (count,), dtype))
+    yield Sample(x=values((70,), dtype), out_idx=tf.int64)
+    yield Sample(x=values((2, 3), dtype)).raises()
+
+
+@samples("Bucketize")
+def bucketize(op, dtype):
+    for x in (
+        with_specials(values((5, 7), dtype)),
+        array([-1, 0, 0.5], dtype),
+        values((0,), dtype),
+    ):
+        yield Sample(input=x, boundaries=[-1.0, 0.0, 0.0, 0.5])
+    yield Sample(input=values((2,), dtype), boundaries=[1.0, 0.0]).raises()
+
+
+def coordinates(count, shape):
+    places = rng.choice(np.prod(shape), count, replace=False)
+    return array(np.stack(np.unravel_index(places, shape), 1), "int64")
+
+
+@samples("SparseReorder")
+def reorder(op, dtype):
+    for count, shape in ((30, [7, 9]), (0, [2]), (500, [3, 1 << 33, 5])):
+        given = {"input_indices": coordinates(count, shape), "input_shape": shape}
+        yield Sample(**given, input_values=values((count,), dtype))
+    outside = array([[3, 0], [0, 1]], "int64")
+    yield Sample(
+        input_indices=outside, input_values=values((2,), dtype), input_shape=[2, 2]
+    ).declined()
+
+
+@samples("SparseReshape")
+def reshape(op, dtype):
+    def sample(count, old, new):
+        return Sample(input_indices=coordinates(count, old), input_shape=old, new_shape=new)
+
+    yield sample(30, [6, 10], [4, -1, 3])
+    yield sample(99, [3, 1 << 33], [1 << 20, -1])
+    yield sample(0, [4], [2, 2])
+    yield sample(2, [4], [3, -1]).raises()
+    yield sample(2, [4], [-1, -1]).raises()
