@@ -40,12 +40,14 @@ def test(session: nox.Session) -> None:
 
 @nox.session
 def reliability(session: nox.Session) -> None:
-    """Run the long checks: fault sweeps, stress, memory growth, submission times and splitting."""
+    """Run the long checks: whole sweeps, faults, stress, memory growth and splitting."""
     # Kept apart, as its dependencies could displace TensorFlow's.
     if not Path("build/xprof").exists():
         python(session, "-m", "pip", "install", "--quiet", "--target", "build/xprof", XPROF)
     python(session, "-m", "pytest", "tests/reliability", "--thorough", "-rP", *session.posargs)
     if not session.posargs:
+        rest = ["--ignore", "tests/reliability", "--thorough", "-m", "thorough"]
+        python(session, "-m", "pytest", *rest, "-n", "2", "--dist", "worksteal")
         fused = [
             f"tests/fusion/test_{name}.py::test_random_graph"
             for name in ("random_graphs", "reductions")

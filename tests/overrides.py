@@ -4,6 +4,7 @@
 
 - `no_sixteen_bit`, `no_subgroups`, `no_matrices`, `no_integer_dot` and `no_float64` take a feature
   away, and `bare` takes them all.
+- `no_compiler` is a back end that cannot make shaders at run time, as on WSL.
 - `hardware` takes the plans for a real GPU. `amd`, `intel` and `nvidia` take that vendor's.
 """
 

@@ -96,7 +96,9 @@ def test_a_masked_recurrent_layer_never_waits_for_the_device(gpu):
         np.testing.assert_allclose(got, want, atol=1e-5)
 
 
-@pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
+@pytest.mark.parametrize(
+    "policy", ["mixed_float16", pytest.param("mixed_bfloat16", marks=pytest.mark.thorough)]
+)
 def test_mixed_precision_stays_on_the_gpu_and_near_float32(gpu, policy):
     def optimizer():
         return keras.optimizers.SGD(0.1, momentum=0.9)

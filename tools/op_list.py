@@ -19,7 +19,7 @@ TEXT = """\
 
 # Ops
 
-{total} ops run on the GPU: {shaders} in shaders, and {rest} that need none. Each of the plugin's
+{shaders} ops compute on the GPU, and {rest} more need no arithmetic there. Each of the plugin's
 kernels is tested against TensorFlow's CPU kernel or, where it has none, a reference made of
 other ops.
 
@@ -38,14 +38,16 @@ An op on the host gives the CPU's result, at the cost of a copy each way and a w
 | Other ops and dtypes on numbers, such as `Svd`, and valid input that a shader declines | In the \
 plugin's fallback, which counts it in `tensorflow_directml.stats().fallbacks`, and warns once with \
 the op, the dtype and the reason. |
+| Soft non-maximum suppression, and the combined kind where scores tie | In the fallback, as the \
+CPU's order of such boxes follows from no rule. |
 | The gradients of determinants, in TensorFlow 2.22 | Partly in the fallback, as they use `Svd`. |
 | Updates of variables in a dtype that has no shader | In the fallback, which copies the whole \
 variable each way. |
 | float64 and complex128, where `GPU:0` has no float64 | Their ops and variables are placed \
 on the CPU, and they are not counted. Variables and eager ops that the program pins to a GPU stay \
 there and fall back, as do eager convolutions and pooling, and those whose layout the CPU refuses. |
-| `Unique` of int32, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own kernels, in \
-host memory. They are not counted. |
+| `Unique` of int32, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own \
+kernels, in host memory. They are not counted. |
 | Ops on strings and datasets; int32 and string variables; `RandomShuffle`, `RandomGamma` and \
 other stateful distributions; TensorFlow 1's `TensorArray` ops | TensorFlow places them on the \
 CPU. They are not counted. |
@@ -83,28 +85,6 @@ Gradients are not covered. {staying} stay on the GPU, and these leave it:
 | Call | Ops that fall back | Waits for the GPU |
 |---|---|---|
 {leaving}
-
-## Whole models
-
-These tasks run other people's programs, and fail if a convolution, a product or a pooling op runs
-on the host. They have run on lavapipe. Name some cases after `--` to run only those.
-
-| `./pixiw run nox -s` | Runs |
-|---|---|
-| `applications` | One training step of each `keras.applications` family, on small images. The \
-loss must be within 0.1% of the CPU's, and the weights' update within 10%: rounding flips the odd \
-ReLU, and untrained batch norms magnify that. |
-| `ai-benchmark` | The 19 networks of new-ai-benchmark, inference and training, on one small \
-example, with its upload turned off. The results are not compared. |
-| `recommenders` | A tensorflow-recommenders retrieval model with string ids, with the legacy and \
-the new Adagrad. The losses and embeddings must match the CPU's. |
-
-`./pixiw run nox -s pretrained` fetches `distilbert/distilgpt2`, `google-t5/t5-small` and
-`openai/whisper-tiny` from the Hugging Face hub. Greedy generation through keras-hub and
-transformers must give the CPU's tokens, and so must transcription from the waveform. A LoRA
-fine-tune must give its losses. In int8 the logits must agree to within the noise of quantising: a
-last bit can round an activation the other way, so the tokens can differ.
-[performance.md](performance.md#generation) has the waits a token.
 
 ## The plugin's kernels
 
@@ -153,7 +133,6 @@ def render() -> str:
     names = {name for name, _ in types} | set(BUILT_IN)
     shaders = {name for name, where in types if where == "shader"}
     return TEXT.format(
-        total=len(names),
         shaders=len(shaders),
         rest=len(names - shaders),
         int32=listed({row.name for row in INT32_OPS}) + ".",

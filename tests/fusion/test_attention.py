@@ -88,8 +88,14 @@ def everything(noise_dtype, q, k, v, mask, bias, seed):
 
 @pytest.mark.parametrize(
     ("form", "dtype"),
-    [("direct", "float32"), ("direct", "float16"), ("matrix", "float16"), ("intel", "float32")]
-    + [("paired", "float16"), *(("tiled", dtype) for dtype in TOLERANCES)],
+    [
+        ("direct", "float32"),
+        ("direct", "float16"),
+        ("matrix", "float16"),
+        ("intel", "float32"),
+        ("paired", "float16"),
+        *(("tiled", dtype) for dtype in TOLERANCES),
+    ],
 )
 def test_forms_agree_with_the_graph(form, dtype):
     random = np.random.default_rng(0)

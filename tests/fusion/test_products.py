@@ -1,6 +1,7 @@
 """What follows a product runs in its writer, on every kind of tile."""
 
 import contextlib
+import itertools
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import tensorflow as tf
 
 from tests.fusion.comparing import compare, ops_after_fusion
 from tests.overrides import GEMM_VARIANTS, forced_gemm, override
+from tests.sweeps import sweep
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -58,8 +60,13 @@ def with_row_totals(y, bias, residual):
     return y - tf.reduce_max(y, -1, keepdims=True)
 
 
-@pytest.mark.parametrize("gemm", GEMM_VARIANTS)
-@pytest.mark.parametrize("after", [with_residual, with_moments, with_row_totals])
+@pytest.mark.parametrize(
+    ("gemm", "after"),
+    sweep(
+        itertools.product(GEMM_VARIANTS, [with_residual, with_moments, with_row_totals]),
+        sample=[("tiled", with_moments), ("direct", with_residual), ("matrix", with_row_totals)],
+    ),
+)
 def test_values(gemm, after):
     def function(_, *tensors):
         quads = zip(*[iter(tensors)] * 4, strict=True)

@@ -27,7 +27,7 @@ def _changed(value, change):
     return change(value) if isinstance(value, np.ndarray) else value
 
 
-def _with(sample, **arguments):
+def _with(sample, /, **arguments):
     edge = copy.copy(sample)
     edge.arguments = {**sample.arguments, **arguments}
     return edge

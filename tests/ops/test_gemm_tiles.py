@@ -74,4 +74,4 @@ def test_determinism_stops_the_tuning(run_python):
         config.disable_op_determinism()
         print(fixed, variety() > 1)
     """
-    assert run_python(code).stdout.split()[-2:] == ["1", "True"]
+    assert run_python(code, TFDML_TEST_FEATURES="amd").stdout.split()[-2:] == ["1", "True"]

@@ -18,6 +18,7 @@ def has_gradient(op):
         op in registry.list()
         and registry.lookup(op) is not None
         and not withdrawn
+        and op != "QuantizeAndDequantizeV4Grad"  # TensorFlow's gradient of it raises a TypeError.
         and bool(source_of(op))
     )
 

@@ -1,6 +1,7 @@
 """Every op of the table, in every dtype, against TensorFlow's CPU kernel."""
 
 import itertools
+import zlib
 
 import pytest
 import tensorflow as tf
@@ -33,6 +34,15 @@ def marks_of(op):
     return [needs_reference_variables] if stays_on_cpu(op) else []
 
 
+def main_dtype(row, otherwise):
+    return "float32" if "float32" in row.types else (row.types or [otherwise])[0]
+
+
+def is_sampled(name, row, dtype, features):
+    """Without --thorough, a shader runs in its row's main dtype, and in a fifth of the rest."""
+    return (dtype == main_dtype(row, dtype) and not features) or zlib.crc32(name.encode()) % 5 == 0
+
+
 def cases():
     seen = set()
     for row in OPS:
@@ -44,9 +54,10 @@ def cases():
                 name = "-".join(filter(None, [row.name, dtype, gemm, features]))
                 if name not in seen and (row.where == "shader" or not features):
                     seen.add(name)
-                    yield pytest.param(
-                        row, dtype, gemm, features, id=name, marks=marks_of(row.name)
-                    )
+                    marks = marks_of(row.name)
+                    if row.where == "shader" and not is_sampled(name, row, dtype, features):
+                        marks.append(pytest.mark.thorough)
+                    yield pytest.param(row, dtype, gemm, features, id=name, marks=marks)
 
 
 def test_every_row_has_samples():
@@ -63,12 +74,12 @@ def test_op(row, dtype, gemm, features):
     samples = list(itertools.islice(generated, FEW if only_moved else None))
     assert any(not (sample.invalid or sample.on_host) for sample in samples)
 
-    first_dtype = dtype == (row.types or [dtype])[0] and not features
+    in_a_graph_too = dtype == main_dtype(row, dtype) and not features
     failures, dispatches = [], 0
     with forced_gemm(gemm or ""), override("features", features):
         for index, sample in enumerate(samples):
             try:
-                dispatches += check(row.name, sample, graph=first_dtype and index == 0)
+                dispatches += check(row.name, sample, graph=in_a_graph_too and index == 0)
             except (AssertionError, tf.errors.OpError) as error:
                 failures.append(f"{index}: {sample}\n    {error}")
     if failures:

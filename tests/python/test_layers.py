@@ -136,7 +136,7 @@ ONCE_WRONG = [
 
 @pytest.mark.parametrize(
     ("package", "kind", "option", "way"),
-    sweep(CASES, sample=ONCE_WRONG + random.Random(0).sample(CASES, 12)),
+    sweep(CASES, sample=ONCE_WRONG + random.Random(0).sample(CASES, 5)),
 )
 def test_a_layer_gives_the_cpus_values(package, kind, option, way, tmp_path):
     def observed(device):

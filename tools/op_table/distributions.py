@@ -4,9 +4,9 @@ from tools.op_table.rows import DOUBLE, REALS, SINGLE, Formula, Map, Op, Row
 from tools.op_table.traits import Trait
 
 EPSILON = "V(width == 64 ? 1e-16 : 6e-8)"
-# The lower or the upper share of the gamma distribution is `density` times x times `ratio`, whichever
-# converges: by its series, or by its continued fraction and Lentz's method. `growth` is the slope, in
-# a, of that share's logarithm.
+# The lower or the upper share of the gamma distribution is `density` times x times `ratio`,
+# whichever converges: by its series, or by its continued fraction and Lentz's method. `growth` is
+# the slope, in a, of that share's logarithm.
 GAMMA_SHARE = f"""
     bool is_upper = x > 1 && x > a, is_regular = a > 0 && x > 0 && is_finite(x) && is_finite(a);
     V ratio = 1, growth = 0;
@@ -55,7 +55,8 @@ NORMAL_QUANTILE = """
     z = tail == 0 ? infinity() : tail == 0.5 ? 0 : z;
     y = is_nan(x) || tail < 0 ? not_a_number() : x < 0.5 ? -z : z;
 """
-# The CPU makes a double of two words. A point that rounds up to the total would lie past the last class.
+# The CPU makes a double of two words. A point that rounds up to the total would lie past the
+# last class.
 POINT_IN_TOTAL = """
     float share = (float(high & 0xfffff) + float(low) * 2.3283064e-10) * 9.5367432e-7;
     point = total > 0 ? min(asint(share * total), asint(total) - 1) : 0;

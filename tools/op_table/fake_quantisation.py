@@ -33,7 +33,8 @@ ROUND_TRIP = """
     float by_high = scalar(1) * high > 0 ? divide(scalar(1), high) : largest;
     bool low_decides = by_low < by_high;
     float step = low_decides ? divide(low, scalar(0)) : divide(high, scalar(1));
-    float first = low_decides ? low : scalar(0) * step, last = low_decides ? scalar(1) * step : high;
+    float first = low_decides ? low : scalar(0) * step;
+    float last = low_decides ? scalar(1) * step : high;
     float level = (integer(2) != 0 ? maximum(minimum(x, last), first) : x) * min(by_low, by_high);
     y = (integer(3) != 0 ? floor(level + 0.5) : round_to_even(level)) * step;
 """

@@ -51,6 +51,7 @@ def table_source(
         rest = f"{facts(variant, first, second)}, {index}, {functions}"
         return f'{{"{variant.name}", {", ".join(code)}, {rest}}},'
 
+    version = min(words(each[:8])[1] for each in spirv)
     rows = [row(index, *each) for index, each in enumerate(zip(variants, spirv, dxil))]
     definitions = [
         f"const uint32_t {name}[] = {{{','.join(map(str, words(code)))}}};"
@@ -78,7 +79,7 @@ def table_source(
             "std::span<const hal::Function> hal::library_functions() { return kFunctions; }",
             "std::span<const Formula> all_formulas() { return kFormulas; }",
             "hal::Pieces hal::spirv_pieces() { return {kSpirvWords, kSpirvStarts}; }",
-            f"uint32_t hal::spirv_version() {{ return {min(words(each[:8])[1] for each in spirv)}; }}",
+            f"uint32_t hal::spirv_version() {{ return {version}; }}",
             "hal::Pieces hal::hlsl_pieces() { return {kHlslWords, kHlslStarts}; }",
             "}\n",
         ]

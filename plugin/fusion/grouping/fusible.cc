@@ -6,6 +6,7 @@
 #include "graph/host_memory.h"
 #include "graph/proven_shapes.h"
 #include "graph/static_shapes.h"
+#include "tf/kernel/context.h"
 
 namespace tfdml::fusion {
 namespace {
@@ -91,7 +92,7 @@ bool can_play(const Graph& graph, const GraphNode& node, const Part& part) {
   }
   if ((part.formula && !find_formula(part.formula, dtype)) ||
       (part.reduces() && !formula_of(part.fold, total_dtype(dtype))) ||
-      (part.role == Role::kMean && is_integer(dtype))) {
+      (is_integer(dtype) && (part.role == Role::kMean || !names_division_by_zero(node.op)))) {
     return false;
   }
   if (part.role == Role::kPack) {

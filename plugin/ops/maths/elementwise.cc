@@ -18,7 +18,7 @@ void map_op(Context& context, const MapTraits& traits) {
     options.constants[i] = context.attributes.real(traits.scalars[i]);
   }
   if (traits.divides && is_integer(context.dtype(0)) && bounds_of(context, inputs[1]).holds(0)) {
-    options.fault = context.fault(kDivisionByZero);
+    options.fault = context.fault(names_division_by_zero(context.op()) ? kDivisionByZero : nullptr);
   }
   View output = context.output(0, shape, {0, context.input_count() - 1});
   map(context.device, context.op(), std::move(inputs), output, options);

@@ -63,11 +63,12 @@ void run_passes(Device& device, const Gemm& g, const GemmPlan& plan, const View&
 
   hal::Features features = device.features();
   const hal::Shader& form = *shader_of(features, *plan.tile, g.a.dtype);
-  // A generated kernel is the faster, as it knows the traits.
-  const hal::Shader* built =
-      features.generates
-          ? nullptr
-          : shader_for(features, {"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
+  // A generated kernel is the faster, as it knows the traits, but may wait for a compiler.
+  constexpr int64_t kWorthCompiling = 1 << 26;
+  const hal::Shader* built = nullptr;
+  if (!features.generates || g.c.elements() * g.depth() < kWorthCompiling) {
+    built = shader_for(features, {"gemm", plan.tile->name, name_of(g.a.dtype), name_of(g.c.dtype)});
+  }
   require(built || features.generates || features.links);
   int64_t groups = g.batches() * plan.splits * row_tiles * column_tiles;
   // Writing a tile costs about as much as 32 steps of its depth.

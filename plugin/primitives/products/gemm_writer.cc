@@ -6,6 +6,7 @@
 #include "primitives/generated/kernel.h"
 #include "primitives/launch.h"
 #include "primitives/scratch.h"
+#include "runtime/settings.h"
 
 namespace tfdml {
 namespace {
@@ -37,8 +38,16 @@ void launch_writer(Device& device, const GemmLaunch& launch, const Routine& body
   std::vector<const Instruction*> folds = body.folds();
   std::string formulas = body.describe();
 
-  k.fill("traits",
-         [&] { return k.number(traits + kOneTotal * static_cast<uint32_t>(folds.size())); });
+  // Small products share a kernel that looks up how their operands lie.
+  constexpr int64_t kWorthItsOwnKernel = 1 << 24;
+  bool is_special = g.c.elements() * g.depth() >= kWorthItsOwnKernel || settings().gemm_tile >= 0;
+  uint32_t looked_up = is_special ? 0 : traits % kWritesQuads;
+  k.fill("traits", [&] {
+    Value known = k.number(traits - looked_up + kOneTotal * static_cast<uint32_t>(folds.size()));
+    if (is_special) return known;
+    return k.call("either",
+                  {known, k.call("mask", {k.parameter(looked_up), k.number(kWritesQuads - 1)})});
+  });
   bool takes_quads = g.a.dtype != DType::kFloat64;
   k.fill("finish", [&] {
     Dims axes(body.shape.size());

@@ -14,9 +14,11 @@ Routine sum_of_products(const View& row, const View& matrix) {
 }  // namespace
 
 bool is_row_product(const Device& device, const Gemm& g) {
-  constexpr int64_t kShortestDepth = 2;
-  return g.a.rank() == 3 && g.rows() == 1 && g.depth() >= kShortestDepth && g.c.is_dense() &&
-         !settings().forces_gemm() && device.features().generates;
+  constexpr int64_t kWorthCompiling = 1 << 16;
+  hal::Features features = device.features();
+  return g.a.rank() == 3 && g.rows() == 1 && g.depth() > 1 && g.c.is_dense() &&
+         !settings().forces_gemm() && features.generates &&
+         (features.links || g.b.elements() >= kWorthCompiling);
 }
 
 void row_product(Device& device, const Gemm& g, const Epilogue* epilogue) {

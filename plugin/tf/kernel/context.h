@@ -23,6 +23,8 @@ namespace tfdml {
 struct Epilogue;  // primitives/products/epilogue.h
 
 inline constexpr const char* kDivisionByZero = "Integer division by zero";
+// The CPU's kernels for the others raise an internal error instead.
+inline bool names_division_by_zero(std::string_view op) { return !op.starts_with("Truncate"); }
 
 // The device of the call in hand.
 Device& device_of(TF_OpKernelContext* call);

@@ -16,7 +16,11 @@ WORD = re.compile(r"[A-Za-z_]\w*")
 def declarations(source: str) -> Iterator[str]:
     depth, lines = 0, list[str]()
     for line in source.splitlines():
-        if not line.strip() or line.startswith("#") or re.match(rf"\s+{KEEP_ALIVE}_\d+\(", line):
+        if (
+            not line.strip()
+            or line.startswith(("#", "//"))
+            or re.match(rf"\s+{KEEP_ALIVE}_\d+\(", line)
+        ):
             continue
         lines.append(line.strip())
         depth += line.count("{") - line.count("}")
@@ -59,7 +63,10 @@ class Pieces:
                 )
             return done[name]
 
-        return {name: piece(name if name == "main" else f"{name}_0") for name in names}
+        functions = {
+            re.sub(r"_\d+$", "", name): name for name, text in texts.items() if "(" in text
+        }
+        return {name: piece(functions[name]) for name in names}
 
 
 def head_of(name: str, text: str) -> tuple[str, str]:

@@ -20,6 +20,7 @@ def export(name: str, result: str, parameters: str, body: str) -> Export:
 
 def indices() -> Iterator[Export]:
     operators = {"add": "+", "subtract": "-", "multiply": "*", "shift": ">>", "mask": "&"}
+    operators["either"] = "|"
     for name, operator in operators.items():
         yield export(name, "uint", "uint a, uint b", f"a {operator} b")
     yield export("least", "uint", "uint a, uint b", "min(a, b)")
