@@ -54,7 +54,8 @@ int Platform::device_count() {
 std::string Platform::problem() {
   std::lock_guard lock(mutex_);
   choose(false);
-  if (visibility_.hides_all()) return visibility_.assignment() + " hides every adapter";
+  if (visibility_.hides_all() && failure_.empty())
+    return visibility_.assignment() + " hides every adapter";
   if (!devices_.empty() || !failure_.empty()) return failure_;
   std::string reasons;
   for (const ListedAdapter& each : adapters_) {

@@ -64,7 +64,9 @@ def with_row_totals(y, bias, residual):
     ("gemm", "after"),
     sweep(
         itertools.product(GEMM_VARIANTS, [with_residual, with_moments, with_row_totals]),
-        sample=[("tiled", with_moments), ("direct", with_residual), ("matrix", with_row_totals)],
+        sample=list(
+            zip(GEMM_VARIANTS, [with_residual, with_moments, with_row_totals], strict=True)
+        ),
     ),
 )
 def test_values(gemm, after):

@@ -36,7 +36,7 @@ def comparison(name: str, operator: str, bounds: Bounds = Bounds.UNKNOWN) -> Map
 ARITHMETIC: list[Row] = [
     Map("Add", "x + y", XY, (*NUMBERS, *SMALL_SIGNED, "uint8"), bounds=Bounds.SUM),
     Map("AddV2", "x + y", XY, ALL_NUMBERS, bounds=Bounds.SUM),
-    Map("Sub", "x - y", XY, ALL_NUMBERS, bounds=Bounds.DIFFERENCE),
+    Map("Sub", "minus(x, y)", XY, ALL_NUMBERS, bounds=Bounds.DIFFERENCE),
     Map("Mul", "x * y", XY, ALL_NUMBERS, bounds=Bounds.PRODUCT),
     Map("RealDiv", "divide(x, y)", XY, REALS),
     Map("Div", "divide(x, y)", XY, REALS),
@@ -57,7 +57,7 @@ ARITHMETIC: list[Row] = [
     Map("Pow", "power(x, y)", XY, REALS),
     Map("Maximum", "maximum(x, y)", XY, ALL_NUMBERS, bounds=Bounds.MAXIMUM),
     Map("Minimum", "minimum(x, y)", XY, ALL_NUMBERS, bounds=Bounds.MINIMUM),
-    Map("SquaredDifference", "(x - y) * (x - y)", XY, NUMBERS),
+    Map("SquaredDifference", "minus(x, y) * minus(x, y)", XY, NUMBERS),
     Map("Neg", "-x", types=SIGNED),
     Map("Abs", "abs(x)", types=SIGNED),
     Map("Sign", "x > 0 ? V(1) : x < 0 ? V(-1) : x", types=SIGNED),

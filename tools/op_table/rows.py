@@ -72,8 +72,9 @@ class Formula:
 
     Its text is Slang, with the modules of plugin/shaders. `V` is the type that arithmetic is done
     in, and `exactly(0.1)` a literal of that type. `rounded(v)` is the nearest value of the dtype,
-    which has `width` bits. `position` is the element's row-major index, `scalar(i)` and
-    `integer(i)` are given with the call, and `fault()` reports invalid data.
+    which has `width` bits. `minus(x, y)` subtracts so that no compiler can cancel it. `position`
+    is the element's row-major index, `scalar(i)` and `integer(i)` are given with the call, and
+    `fault()` reports invalid data.
     """
 
     name: str

@@ -19,6 +19,9 @@ ROUNDINGS = {
     "bfloat16": "PackedBfloat16.decode(PackedBfloat16.encode(x))",
 }
 
+# vkd3d drops DXIL's request for IEEE's rules, and its driver would then take x - x for 0.
+OPAQUE_DIFFERENCE = "(a + asfloat(asuint(b) ^ 0x80000000))"
+
 
 @dataclass(frozen=True)
 class Specialised:
@@ -60,6 +63,7 @@ def specialise(formula: Formula, dtype: str) -> Specialised:
         "V": DTYPES[dtype].value_type,
         "exactly(x)": "x##l" if dtype == "float64" else "x",
         "rounded(x)": ROUNDINGS.get(dtype, "(x)"),
+        "minus(a, b)": OPAQUE_DIFFERENCE if DTYPES[dtype].value_type == "float" else "(a - b)",
         "width": str(8 * DTYPES[dtype].size),
         "fault()": "is_invalid = true",
     }

@@ -11,11 +11,11 @@ static const int side = 32, blocks = 1, width = side;
 groupshared uint all_finite;
 
 [ForceInline] bool is_all_finite(Rows rows, uint local) {
-  float4 sum = 0;
+  uint4 largest = 0;
   for (uint column = local % across * 4; column < rows.depth; column += side) {
-    EACH_OWN sum += 0 * rows.quad(local / across * 4 + i, column);
+    EACH_OWN largest = max(largest, asuint(rows.quad(local / across * 4 + i, column)) & 0x7fffffff);
   }
-  return is_finite(sum.x + sum.y + sum.z + sum.w);
+  return all(largest < 0x7f800000);
 }
 
 [shader("compute")]

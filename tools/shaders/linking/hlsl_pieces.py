@@ -40,8 +40,11 @@ class Pieces:
     def __init__(self) -> None:
         self.all: list[list[int]] = []
 
-    def add(self, source: str, names: list[str], namespace: str = "") -> dict[str, int]:
-        """Returns the piece of each function that is named. Slang puts a number after a name."""
+    def add(self, source: str, names: list[str], prefix: str = "") -> dict[str, int]:
+        """Returns the piece of each function that is named. Slang puts a number after a name.
+
+        `prefix` keeps this source's names apart from another's, which DXC's namespaces do not.
+        """
         texts = {declared_name(text): text for text in declarations(source)}
         done: dict[str, int] = {}
 
@@ -50,11 +53,8 @@ class Pieces:
                 text = texts[name]
                 words = dict.fromkeys(WORD.findall(text))
                 needs = [piece(word) for word in words if word in texts and word != name]
-                strings = [
-                    f"{namespace}::{name}" if namespace else name,
-                    f"namespace {namespace} {{\n{text}\n}}" if namespace else text,
-                    *head_of(name, text),
-                ]
+                text = WORD.sub(lambda word: prefix * (word[0] in texts) + word[0], text)
+                strings = [prefix + name, text, *head_of(prefix + name, text)]
                 packed = "".join(f"{each}\0" for each in strings).encode()
                 packed += bytes(-len(packed) % 4)
                 done[name] = len(self.all)

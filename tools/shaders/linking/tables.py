@@ -28,8 +28,8 @@ class Linkables:
             first = self.spirv.add(code, list(symbols), variant.holes)
             second = dict.fromkeys(symbols, 0)
             if variant in texts:
-                namespace = variant.name.replace(".", "_") if variant.exports else ""
-                second = self.hlsl.add(texts[variant].decode(), list(symbols), namespace)
+                prefix = variant.name.replace(".", "_") + "_" if variant.exports else ""
+                second = self.hlsl.add(texts[variant].decode(), list(symbols), prefix)
             rows = {name: f'{{"{name}", {first[s]}, {second[s]}}}' for s, name in symbols.items()}
             if variant.exports:
                 self.functions |= rows

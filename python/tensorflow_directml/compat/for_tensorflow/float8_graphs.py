@@ -16,7 +16,8 @@ from ..internals import replace, require
 
 def apply(tf: ModuleType) -> None:
     e5m2 = getattr(getattr(tf.dtypes, "experimental", None), "float8_e5m2", None)
-    rewriter = tf.compat.v1.ConfigProto().graph_options.rewrite_options
+    protos: Any = importlib.import_module("tensorflow.core.protobuf.config_pb2")
+    rewriter = protos.ConfigProto().graph_options.rewrite_options
     if e5m2 is None or not hasattr(rewriter, "disable_tfg_optimizer"):
         return
     eager: Any = importlib.import_module("tensorflow.python.eager.context")
@@ -28,7 +29,7 @@ def apply(tf: ModuleType) -> None:
     def cast(x: Any, DstT: Any, *arguments: Any, **options: Any) -> Any:
         if DstT is e5m2 and tf.inside_function():
             context = eager.context()
-            context._config = context._config or tf.compat.v1.ConfigProto()
+            context._config = context._config or protos.ConfigProto()
             context._config.graph_options.rewrite_options.disable_tfg_optimizer = True
             context.function_call_options = None
         return plain(x, DstT, *arguments, **options)
