@@ -106,4 +106,6 @@ def test_every_row_fuses(dtype):
     if "int" in dtype:
         y = tf.maximum(y, 1)
     compare(function, [x, y])
-    assert not set(names) & ops_after_fusion(function, [x, y])
+    # Only the CPU's own kernels can word these ops' error for a divisor of zero.
+    alone = {"TruncateDiv", "TruncateMod"} if "int" in dtype else set()
+    assert set(names) & ops_after_fusion(function, [x, y]) == set(names) & alone

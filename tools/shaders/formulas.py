@@ -19,8 +19,11 @@ ROUNDINGS = {
     "bfloat16": "PackedBfloat16.decode(PackedBfloat16.encode(x))",
 }
 
-# vkd3d drops DXIL's request for IEEE's rules, and its driver would then take x - x for 0.
-OPAQUE_DIFFERENCE = "(a + asfloat(asuint(b) ^ 0x80000000))"
+# vkd3d drops DXIL's request for IEEE's rules, and its driver would then take NaN - NaN for 0.
+GUARDED_DIFFERENCE = "(is_hlsl && asuint(a) == asuint(b) && !is_finite(a) ? not_a_number() : a - b)"
+IS_HLSL = (
+    "bool is_hlsl = false; __target_switch { case hlsl: is_hlsl = true; break; default: break; }"
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def specialise(formula: Formula, dtype: str) -> Specialised:
         "V": DTYPES[dtype].value_type,
         "exactly(x)": "x##l" if dtype == "float64" else "x",
         "rounded(x)": ROUNDINGS.get(dtype, "(x)"),
-        "minus(a, b)": OPAQUE_DIFFERENCE if DTYPES[dtype].value_type == "float" else "(a - b)",
+        "minus(a, b)": GUARDED_DIFFERENCE if DTYPES[dtype].value_type == "float" else "(a - b)",
         "width": str(8 * DTYPES[dtype].size),
         "fault()": "is_invalid = true",
     }
@@ -78,6 +81,7 @@ def specialise(formula: Formula, dtype: str) -> Specialised:
         lines = [
             *(f"#define {key} {text}" for key, text in macros.items()),
             *(f"{kind} {name} = {{}};" for kind, name in results),
+            *[IS_HLSL] * ("minus(a, b)" in macros),
             f"{{ {body} }}\nreturn {result};",
             *(f"#undef {stem(key)}" for key in macros),
         ]
