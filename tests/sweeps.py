@@ -8,3 +8,9 @@ def sweep(cases, sample):
     return [
         pytest.param(*case, marks=() if case in sample else pytest.mark.thorough) for case in cases
     ]
+
+
+def first_of(values, count):
+    """The same for one parameter, whose first `count` values are the sample."""
+    cases = [(value,) for value in values]
+    return sweep(cases, cases[:count])

@@ -6,6 +6,7 @@ import pytest
 import tensorflow as tf
 
 from tests.counting import counting
+from tests.sweeps import first_of
 
 CPU = "/CPU:0"
 ROWS, COLUMNS = 64, 300
@@ -146,7 +147,7 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", first_of(range(20), 8))
 def test_random_graphs(gpu, seed):
     def function(x, ids):
         random, made = np.random.default_rng(seed), [bits(x), ids, tf.cast(x * 99, tf.int32)]
@@ -192,7 +193,7 @@ def language_model(random):
     return keras.Model(ids, keras.layers.Dense(90)(x)), metrics, text[:, :-1], text[:, 1:]
 
 
-@pytest.mark.parametrize("task", [classifier, segmenter, language_model])
+@pytest.mark.parametrize("task", first_of([classifier, segmenter, language_model], 2))
 def test_a_step_with_metrics_reads_back_little(gpu, task):
     def fit(device):
         keras.utils.set_random_seed(0)

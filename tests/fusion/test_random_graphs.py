@@ -9,6 +9,7 @@ from tensorflow.python.framework import op_def_registry
 
 from tests.fusion.comparing import compare, ops_after_fusion
 from tests.ops.sample import reseed, values, with_specials
+from tests.sweeps import first_of
 from tools.op_table import MAPS
 from tools.op_table.rows import FLOATS
 
@@ -81,7 +82,7 @@ def random_function(seed, length):
     return function
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", first_of(range(48), 16))
 def test_random_graph(seed):
     reseed(seed)
     shapes = FAMILIES[seed % len(FAMILIES)]

@@ -10,6 +10,7 @@ from tensorflow_directml._native import query
 
 from tests.fusion.comparing import compare, run, without_reassociation
 from tests.ops.sample import reseed, values, with_specials
+from tests.sweeps import first_of
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -95,7 +96,7 @@ def random_function(seed, length):
     return function
 
 
-@pytest.mark.parametrize("seed", range(45))
+@pytest.mark.parametrize("seed", first_of(range(45), 18))
 def test_random_graph(seed):
     generator, shape = np.random.default_rng(seed), SHAPES[seed % len(SHAPES)]
     shapes = [(), shape[-1:], shape, shape]

@@ -13,6 +13,7 @@ from tests.ops.samples.convolutions import PLANAR, convolution_sample
 from tests.ops.samples.products import product
 from tests.ops.windows import Window
 from tests.overrides import forced_gemm, has_matrix_units, matrix_dispatches, override
+from tests.sweeps import first_of
 from tools.op_table.rows import REALS
 from tools.shaders.families.gemm import TILES
 
@@ -47,7 +48,7 @@ def test_tile(tile, dtype, place):
     assert (matrix_dispatches() > before) == on_units
 
 
-@pytest.mark.parametrize("features", ["amd", "intel", "nvidia", "bare", ""])
+@pytest.mark.parametrize("features", first_of(["amd", "", "intel", "nvidia", "bare"], 2))
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
 @pytest.mark.parametrize("sizes", [(32, 16384, 128), (512, 512, 256)])
 def test_every_call_is_right_while_a_product_is_being_tuned(gpu, sizes, dtype, features):

@@ -39,8 +39,8 @@ def main_dtype(row, otherwise):
 
 
 def is_sampled(name, row, dtype, features):
-    """Without --thorough, a shader runs in its row's main dtype, and in a fifth of the rest."""
-    return (dtype == main_dtype(row, dtype) and not features) or zlib.crc32(name.encode()) % 5 == 0
+    """Without --thorough, a shader runs in its row's main dtype, and in an eighth of the rest."""
+    return (dtype == main_dtype(row, dtype) and not features) or zlib.crc32(name.encode()) % 8 == 0
 
 
 def cases():

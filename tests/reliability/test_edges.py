@@ -19,6 +19,7 @@ from tests.ops.edges import with_empty_axes, with_numbers_out_of_range
 from tests.ops.samples import source_of
 from tests.ops.sessions import needs_session
 from tests.reliability.forks import run
+from tests.sweeps import first_of
 from tools.op_table import OPS
 from tools.op_table.lists import VARIANT
 
@@ -97,8 +98,8 @@ def differences(ops, journal):
         ops, first = ops[ops.index(op) :], index + 1
 
 
-@pytest.mark.parametrize("part", range(4))
+@pytest.mark.parametrize("part", first_of(range(8), 1))
 def test_edges_get_the_cpus_answer(part, tmp_path):
-    found = differences(NAMES[part::4], tmp_path / "journal")
+    found = differences(NAMES[part::8], tmp_path / "journal")
     if found:
         pytest.fail("\n".join(" ".join(map(str, each)) for each in found), pytrace=False)

@@ -12,6 +12,7 @@ from tests.counting import counting
 from tests.overrides import override
 from tests.reliability import layer
 from tests.reliability.forks import run
+from tests.sweeps import first_of
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -258,7 +259,7 @@ def test_a_slow_card_has_work_while_the_host_waits_for_a_check():
     assert share < 0.05
 
 
-@pytest.mark.parametrize("package", ["keras", "tf_keras"])
+@pytest.mark.parametrize("package", first_of(["keras", "tf_keras"], 1))
 def test_keras_raises_and_goes_on(run_python, package):
     run_python(
         f"""

@@ -1,4 +1,4 @@
-"""Keras 3: its generic loop costs some thirty dispatches a step, and the plugin's own op four.
+"""Keras 3: its generic loop costs some thirty dispatches a step, and the plugin's own op a few.
 
 Only the plugin knows that op, so it goes only into the steps of `fit`, `evaluate` and `predict`,
 whose graphs are never saved. It stands in for Keras's own code alone: a layer or a cell that a
