@@ -22,6 +22,21 @@ def in_threads(work):
         return list(pool.map(work, range(THREADS)))
 
 
+def test_threads_that_run_one_eager_op_keep_their_own_inputs_and_errors(gpu):
+    x = tf.ones([2, 3, 4])
+
+    def work(axis):
+        shapes = set()
+        for _ in range(2000 if axis < 3 else 50):
+            try:
+                shapes.add(tuple(tf.reduce_sum(x, tf.constant(np.int32([axis]))).shape))
+            except tf.errors.InvalidArgumentError:
+                shapes.add("error")
+        return shapes
+
+    assert in_threads(work) == [{(3, 4)}, {(2, 4)}, {(2, 3)}, {"error"}]
+
+
 def test_memory_is_not_reused_while_a_kernel_still_reads_it(gpu, batching):
     def work(seed):
         rng, pending = np.random.default_rng(seed), []

@@ -52,6 +52,12 @@ TENSORFLOW = (
         "A function's work is sent to the GPU as its call returns",
     ),
     _shim(
+        "for_tensorflow.eager_ops",
+        "pywrap_tfe:TFE_ContextOptionsSetRunEagerOpAsFunction",
+        "An eager op runs as itself, and not as a function, so that threads cannot get each "
+        "other's inputs",
+    ),
+    _shim(
         "for_tensorflow.ctc",
         "ops.ctc_ops:_ctc_loss_op_cudnn",
         "Eager `tf.nn.ctc_loss` takes the plain op, and not cuDNN's",
