@@ -56,6 +56,22 @@ def reliability(session: nox.Session) -> None:
 
 
 @nox.session
+def harsh(session: nox.Session) -> None:
+    """Run the op tests on a driver that does the worst that Vulkan allows."""
+    chosen = session.posargs or ["tests/ops", "tests/fusion", "--thorough"]
+    python(session, "-m", "pytest", "--harsh", *chosen, "-n", "2", "--dist", "worksteal")
+
+
+@nox.session
+def large(session: nox.Session) -> None:
+    """Run the op tests on tensors that span buffers, and train with tensors of over 2 GiB."""
+    python(
+        session, "-m", "pytest", "--small-buffers", "tests/ops", "-n", "2", "--dist", "worksteal"
+    )
+    python(session, "-m", "pytest", "--huge", "-m", "huge", "tests/test_large_tensors.py")
+
+
+@nox.session
 @nox.parametrize("kind", ["address,undefined", "thread"], ids=["address", "thread"])
 def sanitize(session: nox.Session, kind: str) -> None:
     """Run the native tests under a sanitizer."""
@@ -134,6 +150,12 @@ def bench_native(session: nox.Session) -> None:
     session.run("cmake", "-B", folder, "-G", "Ninja", *release)
     session.run("cmake", "--build", folder, "--target", "tfdml-bench")
     session.run(f"{folder}/benchmarks/native/tfdml-bench", *session.posargs)
+
+
+@nox.session(name="field-kit")
+def field_kit(session: nox.Session) -> None:
+    """Make build/field-kit, which puts the plugin beside PyTorch where there is no TensorFlow."""
+    python(session, "-m", "benchmarks.field")
 
 
 @nox.session

@@ -9,10 +9,11 @@ import tensorflow as tf
 import tensorflow_directml
 from tensorflow_directml._native import library, query
 
-from benchmarks import generation, kernels, models, ncnn_peer, numerics, report
+from benchmarks import ncnn_peer, report
+from benchmarks.cases import CASES
 from benchmarks.measure import measure
+from benchmarks.tensorflow_peer import Peer
 
-CASES = kernels.CASES + numerics.CASES + models.CASES + generation.CASES
 HEADLINE = ["matmul/1024", "conv/3x3-56-64-64"]
 
 
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="name the cases and stop")
     parser.add_argument("--rounds", type=int, default=10, help="timed runs of each contender")
     parser.add_argument("--gemm", choices=["direct", "tiled"], help="force a matmul variant")
+    parser.add_argument("--peer", metavar="PYTHON", help="also time that Python's TensorFlow")
     parser.add_argument("--output", type=Path, default=Path("build/benchmarks"), metavar="FOLDER")
     options = parser.parse_args()
     if options.list:
@@ -49,6 +51,7 @@ def main() -> None:
         print(f"Leaving out ncnn: {reason}", file=sys.stderr)
         ncnn_device = None
 
+    peer = Peer(options.peer) if options.peer else None
     results, on_matrix_units = [], query("matrix_units")[0]["dtypes"]
     for case in CASES:
         if not any(fnmatchcase(case.name, pattern) for pattern in options.patterns):
@@ -57,11 +60,13 @@ def main() -> None:
             print(f"Leaving out {case.name}: no matrix units take {case.dtype}", file=sys.stderr)
         else:
             print(f"Measuring {case.name}", file=sys.stderr)
-            results.append(measure(case, options.rounds, ncnn_device))
+            results.append(measure(case, options.rounds, ncnn_device, peer))
     # Last, as it takes more memory than some cases do.
     peaks = query("peaks")
     report.write(options.output, results, adapter, peaks)
     print(f"\n{adapter}\n\n{report.table(results, peaks)}")
+    if peer:
+        print(f"The peer is {peer.description}.")
     print(f"The table, JSON and a chart are in {options.output}")
 
 

@@ -1,19 +1,20 @@
 """Checks each contender's result against the CPU's, then times them in turns."""
 
-import time
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 import tensorflow_directml
 from tensorflow_directml._native import library, query
 
 from benchmarks import ncnn_peer
 from benchmarks.case import PER_UNIT, Case, Workload
+from benchmarks.runs import tensorflow_runs, timed
+from benchmarks.tensorflow_peer import Peer
 
-OURS, OURS_WITH_COPIES, CPU = "plugin", "plugin with copies", "CPU"
+OURS, OURS_WITH_COPIES, CPU, PEER = "plugin", "plugin with copies", "CPU", "peer"
 
 
 @dataclass(frozen=True)
@@ -31,48 +32,17 @@ class Result:
     readbacks: int
     bound_bytes: int
     """The sum of the tensor ranges that each of the plugin's shaders is given."""
+    host_seconds: float
+    """The plugin's best time with no shader run: what no card can go below."""
 
     @property
     def speedups(self) -> dict[str, float]:
         """Our speed over each other's. ncnn's times include copies, so ours do against it."""
         return {
-            name: seconds / self.seconds[OURS if name == CPU else OURS_WITH_COPIES]
+            name: seconds / self.seconds[OURS if name in (CPU, PEER) else OURS_WITH_COPIES]
             for name, seconds in self.seconds.items()
             if name not in (OURS, OURS_WITH_COPIES)
         }
-
-
-def _tensorflow_runs(
-    workload: Workload, device: str, dtype: str = "float32"
-) -> tuple[Callable[[], Any], Callable[[], Any]]:
-    """One run whose tensors stay on the device, and one that starts and ends on the host."""
-
-    def tensor(array: Any) -> Any:
-        with tf.device("/CPU:0"):
-            return (
-                tf.cast(tf.constant(array), dtype)
-                if array.dtype == np.float32
-                else tf.constant(array)
-            )
-
-    on_host = list(map(tensor, workload.inputs))
-    with tf.device(device):
-        function = workload.prepare(*(tf.identity(tensor(each)) for each in workload.constants))
-        on_device = list(map(tf.identity, on_host))
-        marker = tf.identity(1.0)
-
-    def resident() -> Any:
-        with tf.device(device):
-            output = function(*on_device)
-            # The queue is in order, so this one value arrives after all the work is done.
-            tf.raw_ops.Identity(input=marker).numpy()
-        return output
-
-    def with_copies() -> Any:
-        with tf.device(device):
-            return memoryview(function(*on_host))
-
-    return resident, with_copies
 
 
 def _check(case: Case, contender: str, got: Any, want: Any) -> None:
@@ -83,15 +53,9 @@ def _check(case: Case, contender: str, got: Any, want: Any) -> None:
         raise RuntimeError(f"{case.name}: {contender} is off the CPU's result by {error:.1e}")
 
 
-def _timed(run: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
 def _unfused_dispatches(workload: Workload) -> int:
     library().tfdml_override(b"fusion", b"0")
-    run = _tensorflow_runs(workload, "/GPU:0")[0]
+    run = tensorflow_runs(workload, "/GPU:0")[0]
     run()
     library().tfdml_override(b"fusion", b"")
     before = tensorflow_directml.stats().dispatches
@@ -99,11 +63,19 @@ def _unfused_dispatches(workload: Workload) -> int:
     return int(tensorflow_directml.stats().dispatches - before)
 
 
-def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
+def _host_seconds(run: Callable[[], Any], rounds: int) -> float:
+    """It leaves the run's variables with any values."""
+    library().tfdml_override(b"skip_dispatches", b"1")
+    seconds = min(timed(run) for _ in range(rounds + 2))
+    library().tfdml_override(b"skip_dispatches", b"")
+    return seconds
+
+
+def measure(case: Case, rounds: int, ncnn_device: int | None, peer: Peer | None) -> Result:
     library().tfdml_override(b"matrix_units", case.matrix_units.encode())
     workload = case.build()
-    runs = {CPU: _tensorflow_runs(workload, "/CPU:0")[0]}
-    runs[OURS], with_copies = _tensorflow_runs(workload, "/GPU:0", case.dtype)
+    runs = {CPU: tensorflow_runs(workload, "/CPU:0")[0]}
+    runs[OURS], with_copies = tensorflow_runs(workload, "/GPU:0", case.dtype)
     want = runs[CPU]()
     _check(case, OURS, runs[OURS](), want)
     if ncnn_device is not None and case.dtype == "float32":
@@ -112,8 +84,11 @@ def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
             _check(case, name, layer.restore(np.array(runs[name]())), want)
 
     # In turns, so that whatever else the machine is doing slows them all alike.
-    times = [{name: _timed(run) for name, run in runs.items()} for _ in range(rounds)]
-    best = {name: min(row[name] for row in times) for name in runs}
+    timers = {name: functools.partial(timed, run) for name, run in runs.items()}
+    if peer:
+        timers[PEER] = functools.partial(peer.seconds, case.name)
+    times = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
+    best = {name: min(row[name] for row in times) for name in timers}
     before, bound_before = tensorflow_directml.stats(), query("bound_bytes")
     runs[OURS]()
     after, bound_bytes = tensorflow_directml.stats(), query("bound_bytes") - bound_before
@@ -129,4 +104,5 @@ def measure(case: Case, rounds: int, ncnn_device: int | None) -> Result:
         peak_bytes,
         after.readbacks - before.readbacks - 1,  # Less the one that ends the timing.
         bound_bytes,
+        _host_seconds(runs[OURS], rounds),
     )

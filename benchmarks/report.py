@@ -6,9 +6,9 @@ import math
 from html import escape
 from pathlib import Path
 
-from benchmarks.measure import CPU, OURS, OURS_WITH_COPIES, Result
+from benchmarks.measure import CPU, OURS, OURS_WITH_COPIES, PEER, Result
 
-PEERS = {"ncnn": "#0072b2", "ncnn Winograd": "#56b4e9", CPU: "#e69f00"}
+PEERS = {"ncnn": "#0072b2", "ncnn Winograd": "#56b4e9", CPU: "#e69f00", PEER: "#009e73"}
 TIMED = (OURS, OURS_WITH_COPIES, *PEERS)
 
 
@@ -21,6 +21,7 @@ def table(results: list[Result], peaks: dict[str, float]) -> str:
             f"{result.rate / peaks[result.unit]:.0%}" if result.unit in peaks else "",
             *(f"{1e3 * seconds[name]:.1f}" if name in seconds else "" for name in TIMED),
             *(f"{speedups[name]:.2f}×" if name in speedups else "" for name in PEERS),
+            f"{1e3 * result.host_seconds:.2f}",
             str(result.dispatches),
             str(result.unfused_dispatches or ""),
             f"{result.bound_bytes / 1e9:.3f}",
@@ -36,7 +37,7 @@ def table(results: list[Result], peaks: dict[str, float]) -> str:
         *(f"vs {n}" for n in PEERS),
     ]
     rows = [
-        [*heading, "dispatches", "unfused", "GB bound", "readbacks", "most MiB so far"],
+        [*heading, "host, ms", "dispatches", "unfused", "GB bound", "readbacks", "most MiB so far"],
         *map(cells, results),
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -57,12 +57,16 @@ endif()
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS
   tf/*.cc ops/*.cc graph/*.cc fusion/*.cc rewrites/*.cc python/*.cc)
-add_library(tfdml MODULE ${plugin_sources} "${generated}/kernel_table.cc"
+# All the rest. The player of recordings links to it too.
+add_library(tfdml_kernels OBJECT ${plugin_sources} "${generated}/kernel_table.cc"
   "${generated}/include/op_traits_table.h")
-target_link_libraries(tfdml PRIVATE tfdml_core)
+target_link_libraries(tfdml_kernels PUBLIC tfdml_core)
+add_library(tfdml MODULE)
+target_link_libraries(tfdml PRIVATE tfdml_kernels)
 
 # Most of a file's time goes on the standard headers, so several are compiled as one.
-set_target_properties(tfdml tfdml_core PROPERTIES UNITY_BUILD ${TFDML_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(tfdml_kernels tfdml_core PROPERTIES
+  UNITY_BUILD ${TFDML_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 14)
 set_source_files_properties("${generated}/shader_table.cc" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(WIN32)

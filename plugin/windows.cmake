@@ -6,6 +6,6 @@ set_target_properties(tfdml PROPERTIES PREFIX "")
 target_precompile_headers(tfdml_core PRIVATE
   <algorithm> <any> <array> <atomic> <charconv> <cmath> <deque> <filesystem> <functional> <map>
   <memory> <mutex> <numeric> <optional> <set> <span> <sstream> <string> <unordered_map> <vector>)
-set_target_properties(tfdml_core tfdml PROPERTIES CXX_COMPILER_LAUNCHER "")
+set_target_properties(tfdml_core tfdml_kernels PROPERTIES CXX_COMPILER_LAUNCHER "")
 get_target_property(headers tfdml_core PRECOMPILE_HEADERS)
-target_precompile_headers(tfdml PRIVATE ${headers})
+target_precompile_headers(tfdml_kernels PRIVATE ${headers})

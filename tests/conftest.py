@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -18,23 +20,53 @@ os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="also run the long checks")
+    parser.addoption("--huge", action="store_true", help="also run what takes 20 GB of memory")
     parser.addoption("--tiny-budget", action="store_true", help="make every op split")
+    parser.addoption("--small-buffers", action="store_true", help="make tensors span buffers")
+    parser.addoption("--harsh", action="store_true", help="see tests/native/harsh_driver.cc")
     parser.addoption("--features", help="pass the device off as another; see tests/overrides.py")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "thorough: runs only with --thorough")
+    config.addinivalue_line("markers", "huge: runs only with --huge")
     if config.getoption("--tiny-budget"):
         os.environ["TF_DIRECTML_SUBMIT_BUDGET_MS"] = "0.00001"
     if features := config.getoption("--features"):
         os.environ["TFDML_TEST_FEATURES"] = features
+    if config.getoption("--harsh"):
+        from tests.reliability import layer
+
+        folder = Path(tempfile.mkdtemp(dir=validation.LOG.parent))
+        del os.environ["VK_LOADER_LAYERS_ENABLE"]
+        os.environ.update(item for item in layer.variables(folder, True).items() if item[1])
+        layer.controls().is_harsh = True
+
+
+@pytest.fixture(autouse=True)
+def as_the_options_ask(request):
+    if request.config.getoption("--small-buffers"):
+        from tests.overrides import small_buffers
+
+        with small_buffers():
+            yield
+    elif request.config.getoption("--harsh"):
+        from tests.reliability import layer
+
+        layer.controls().has_strayed = False
+        yield
+        assert not layer.controls().has_strayed, "a shader has gone past the end of a tensor"
+    else:
+        yield
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--thorough"):
-        long = [item for item in items if item.get_closest_marker("thorough")]
-        config.hook.pytest_deselected(items=long)
-        items[:] = [item for item in items if item not in long]
+    for kind in ("thorough", "huge"):
+        if not config.getoption(kind):
+            config.hook.pytest_deselected(
+                items=[each for each in items if each.get_closest_marker(kind)]
+            )
+            items[:] = [each for each in items if not each.get_closest_marker(kind)]
 
 
 def defects():

@@ -57,3 +57,12 @@ def matrix_dispatches():
 def no_fallback():
     """Makes an error of every use of the host fallback but int32 arithmetic, which is on shapes."""
     return override("fallback", "error")
+
+
+def small_buffers():
+    """A tensor of more than 8 KiB then spans buffers, as one of 2 GiB otherwise does."""
+    return override("largest_buffer", 8192)
+
+
+def has_small_buffers():
+    return "largest_buffer" in _in_force

@@ -30,6 +30,13 @@ std::optional<std::string> read_variable(const char* name) {
   return value;
 }
 
+// A statically linked C runtime keeps the handle that it started with, whatever os.dup2 does.
+void write_to_standard_error(const std::string& text) {
+  DWORD written = 0;
+  WriteFile(GetStdHandle(STD_ERROR_HANDLE), text.data(), static_cast<DWORD>(text.size()), &written,
+            nullptr);
+}
+
 int process_id() { return static_cast<int>(GetCurrentProcessId()); }
 void after_fork_in_child(void (*)()) {}
 void skip_earlier_destructors() {}
@@ -39,6 +46,11 @@ void skip_earlier_destructors() {}
 std::optional<std::string> read_variable(const char* name) {
   const char* value = std::getenv(name);
   return value ? std::optional<std::string>(value) : std::nullopt;
+}
+
+void write_to_standard_error(const std::string& text) {
+  std::fputs(text.c_str(), stderr);
+  std::fflush(stderr);
 }
 
 int process_id() { return getpid(); }

@@ -1,9 +1,10 @@
 #include "base/log.h"
 
 #include <atomic>
-#include <cstdio>
 #include <mutex>
 #include <set>
+
+#include "base/environment.h"
 
 namespace tfdml {
 namespace {
@@ -19,8 +20,7 @@ void warn_once(const std::string& message) {
   static auto& seen = *new std::set<std::string>;
   std::lock_guard lock(mutex);
   if (seen.size() >= kMostMessages || !seen.insert(message).second) return;
-  std::fprintf(stderr, "tensorflow-directml: %s\n", message.c_str());
-  std::fflush(stderr);
+  write_to_standard_error("tensorflow-directml: " + message + "\n");
 }
 
 void report_defect(const std::string& message) {

@@ -32,9 +32,13 @@ std::unique_ptr<Backend> d3d12_with_a_gpu(bool debug) {
   std::string reason = "Direct3D 12 lists no usable one";
   try {
     std::unique_ptr<Backend> backend = load_d3d12(debug);
-    for (const Adapter& each : backend->enumerate()) {
-      if (each.kind != AdapterKind::kSoftware && each.unusable.empty()) return backend;
-    }
+    std::vector<Adapter> gpus = backend->enumerate();
+    std::erase_if(gpus, [](const Adapter& each) {
+      return each.kind == AdapterKind::kSoftware || !each.unusable.empty();
+    });
+    // Of several, the user may have left any out.
+    if (gpus.size() == 1) backend->examine(gpus[0], false);
+    if (!gpus.empty() && gpus[0].unusable.empty()) return backend;
   } catch (const Error& error) {
     reason = error.what();
   }

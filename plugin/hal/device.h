@@ -39,7 +39,8 @@ struct Adapter {
   uint64_t memory_bytes = 0;
   Features features;
   std::string unusable;  // Why the plugin cannot or should not use it; empty if it can.
-  uint64_t handle = 0;   // The back end's own way to find it again.
+  bool is_examined = false;
+  uint64_t handle = 0;  // The back end's own way to find it again.
 };
 
 enum class MemoryKind { kDevice, kUpload, kReadback };
@@ -112,7 +113,8 @@ class Device {
   virtual void dispatch(const Pipeline& pipeline, std::span<const Range> bindings,
                         std::span<const std::byte> parameters, const Launch& launch,
                         uint32_t groups) = 0;
-  // From upload to device memory, or from device to readback memory, at any byte.
+  // From upload to device memory, or from that to another buffer of it or to readback memory, at
+  // any byte.
   virtual void copy(const Range& from, const Range& to) = 0;
   virtual void barrier() = 0;
   // Notes the time at which all commands so far have finished.
@@ -142,8 +144,14 @@ class Device {
 class Backend {
  public:
   virtual ~Backend() = default;
-  // Every adapter, fastest first, the unusable ones among them.
+  // Every adapter, fastest first, the unusable ones among them. It opens none, and asks for no
+  // features, as a driver may crash on that.
   virtual std::vector<Adapter> enumerate() = 0;
+  // Finds an adapter's features, and perhaps that it is unusable after all.
+  virtual void examine(Adapter& adapter, bool asks_for_matrices) = 0;
+  // Lets go of what a forked child must not inherit, unless a device is open.
+  virtual void rest() {}
+  // One that has been examined.
   virtual std::unique_ptr<Device> open(const Adapter& adapter) = 0;
   // Once all its devices are closed.
   virtual void close() {}

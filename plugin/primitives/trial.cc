@@ -4,14 +4,15 @@
 #include <cmath>
 #include <random>
 
+#include "primitives/elementwise/map.h"
 #include "primitives/movement/copy.h"
+#include "primitives/reductions/reduce.h"
 
 namespace tfdml {
 namespace {
 
 // Noise repeats after this many values. A prime falls in step with no tensor's rows.
 constexpr int64_t kNoisePeriod = 65521;
-constexpr int64_t kComparedAtOnce = 1 << 21;
 
 }  // namespace
 
@@ -40,19 +41,14 @@ std::vector<float> read_floats(Device& device, const View& view) {
 }
 
 bool agree(Device& device, const View& got, const View& expected, float tolerance) {
-  float largest = 0, worst = 0;
-  for (int64_t first = 0; first < got.elements(); first += kComparedAtOnce) {
-    int64_t count = std::min(kComparedAtOnce, got.elements() - first);
-    std::vector<float> theirs = read_floats(device, got.flat().slice(0, first, count));
-    std::vector<float> ours = read_floats(device, expected.flat().slice(0, first, count));
-    for (int64_t i = 0; i < count; ++i) {
-      if (std::isnan(theirs[i]) != std::isnan(ours[i])) return false;
-      if (std::isnan(ours[i])) continue;
-      largest = std::max(largest, std::abs(ours[i]));
-      worst = std::max(worst, std::abs(theirs[i] - ours[i]));
-    }
-  }
-  return worst <= largest * tolerance;
+  Scratch measures(device, DType::kFloat32, {2, got.elements()}),
+      peaks(device, measures.dtype, {2});
+  map(device, "Disagreement", got.dtype, {got.flat(), expected.flat()},
+      {measures.select(0, 0), measures.select(0, 1)});
+  reduce_axis(device, Reducer::kMax, measures, 1, peaks);
+  float worst_and_largest[2];
+  device.memory.download(worst_and_largest, peaks.address, peaks.bytes());
+  return worst_and_largest[0] <= worst_and_largest[1] * tolerance;
 }
 
 }  // namespace tfdml

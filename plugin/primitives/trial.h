@@ -12,7 +12,8 @@ Scratch noise(Device& device, DType dtype, const Dims& shape, float lowest = -1,
 
 std::vector<float> read_floats(Device& device, const View& view);
 
-// Both are dense. `tolerance` is a share of the largest expected value, and NaN agrees with NaN.
+// Both are dense, and are compared on the device. `tolerance` is a share of the largest expected
+// value, and NaN agrees with NaN.
 bool agree(Device& device, const View& got, const View& expected, float tolerance);
 
 }  // namespace tfdml

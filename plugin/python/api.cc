@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "primitives/peaks/peaks.h"
 #include "primitives/products/matrix_units.h"
+#include "primitives/sixteen_bit_trial.h"
 #include "runtime/platform.h"
 #include "runtime/settings.h"
 #include "runtime/stats.h"
@@ -17,6 +18,7 @@
 #include "tf/kernel/op_list.h"
 #include "tf/layouts/layout.h"
 #include "tf/layouts/raw_variables.h"
+#include "tf/recording/recorder.h"
 
 namespace tfdml {
 namespace {
@@ -169,6 +171,10 @@ Json answer(std::string_view topic) {
     return has_variable_api() || layouts::finds_variables_by_name();
   }
   if (topic == "generated_kernels") return Platform::get().device(0).pipelines.generated_count();
+  if (topic == "passes_sixteen_bit_trial") {
+    try_sixteen_bit_types(Platform::get().device(0));
+    return Platform::get().device(0).features().sixteen_bit;
+  }
   if (topic == "defects") return defect_count();
   if (topic == "peaks") return peaks();
   if (topic == "settings") return settings_in_force();
@@ -227,6 +233,20 @@ TFDML_EXPORT void tfdml_limit_memory(int ordinal, double bytes) {
 
 TFDML_EXPORT void tfdml_reset_peak(int ordinal) {
   warn_on_failure([&] { Platform::get().device(ordinal).memory.reset_peak(); });
+}
+
+// For benchmarks/field.
+TFDML_EXPORT void tfdml_start_recording(bool keeps_values) { recording::start(keeps_values); }
+
+// Null, with a warning, if the work could not be recorded. Valid until the thread's next reply.
+TFDML_EXPORT const char* tfdml_finish_recording(size_t* bytes) {
+  const char* file = nullptr;
+  warn_on_failure([&] {
+    std::string recorded = recording::finish();
+    *bytes = recorded.size();
+    file = reply(std::move(recorded));
+  });
+  return file;
 }
 
 // For tests and benchmarks. An empty value restores the setting.

@@ -13,6 +13,10 @@ bool keep_xla_off_the_gpu(Graph& graph);
 // NCCL's ops become arithmetic on one of their devices, and TensorFlow's own copies.
 bool replace_nccl(Graph& graph);
 
+// TensorFlow puts an op that has no GPU kernel on the CPU. Where that lies between ops of the GPU,
+// it is counted as a fallback.
+bool count_host_trips(Graph& graph);
+
 // Where the GPU has no float64, the ops on it move to the CPU, unless they work on a variable of
 // the GPU's. A function's arguments and results stay where its caller expects them.
 void keep_float64_on_cpu(Graph& graph);

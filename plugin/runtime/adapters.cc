@@ -59,7 +59,8 @@ std::vector<ListedAdapter> list_adapters(const std::vector<hal::Adapter>& adapte
 
   std::vector<ListedAdapter*> candidates;
   for (ListedAdapter& adapter : listed) {
-    if (!adapter.unusable.empty()) {
+    // Numbers must not depend on what only opening an adapter shows.
+    if (!adapter.unusable.empty() && !adapter.is_examined) {
       adapter.hidden = adapter.unusable;
     } else if (is_software(adapter) && !allow_software) {
       adapter.hidden =
@@ -72,8 +73,8 @@ std::vector<ListedAdapter> list_adapters(const std::vector<hal::Adapter>& adapte
   }
   int device = 0;
   for (int index : parse_visible(visible, static_cast<int>(candidates.size()))) {
-    candidates[index]->device = device++;
-    candidates[index]->hidden.clear();
+    ListedAdapter& chosen = *candidates[index];
+    if ((chosen.hidden = chosen.unusable).empty()) chosen.device = device++;
   }
   return listed;
 }

@@ -23,7 +23,8 @@ Device::~Device() { close(); }
 
 hal::Features Device::features() const {
   FeatureOverride change = settings().features;
-  change.no_matrices |= matrix_units_rejected;
+  change.no_sixteen_bit |= sixteen_bit_rejected;
+  change.no_matrices |= matrix_units_rejected || matrix_units_are_slow;
   hal::Features features = change.applied_to(adapter_.features);
   features.half_dot &= !half_dot_rejected;
   return features;

@@ -31,6 +31,9 @@ class Device {
   // Indexed as all_shaders() is. primitives/products/matrix_units.h holds the trials.
   Trust shader_trust;
   std::atomic<bool> matrix_units_rejected = false, half_dot_rejected = false;
+  std::atomic<bool> sixteen_bit_rejected = false;
+  Trust matrix_speed{1};
+  std::atomic<bool> matrix_units_are_slow = false;
 
   // From now on every use raises "GPU:n (adapter) <fate>", unless it has met another fate before.
   void abandon(const std::string& fate) { channel_.abandon(fate); }

@@ -18,19 +18,32 @@ Platform& Platform::get() {
 // mutex_ is held.
 void Platform::choose(bool lists_hidden) {
   if (!is_settled_) visibility_ = Visibility::read();
-  if (!found_ && (lists_hidden || !visibility_.hides_all())) {
-    found_.emplace();
-    try {
+  bool is_wanted = found_ || lists_hidden || !visibility_.hides_all();
+  if (!is_wanted || (is_settled_ && !adapters_.empty())) return;
+  try {
+    if (!found_) {
+      found_.emplace();
       backend_ = hal::load_backend(settings().backend, settings().debug);
       found_ = backend_->enumerate();
-    } catch (const std::exception& error) {
-      failure_ = error.what();
     }
+    examine_chosen();
+  } catch (const std::exception& error) {
+    failure_ = error.what();
+    found_->clear();
   }
-  if (!found_ || (is_settled_ && !adapters_.empty())) return;
+  if (backend_) backend_->rest();
   adapters_ = list_adapters(*found_, visibility_, settings().allow_software);
   devices_.resize(
       std::ranges::count_if(adapters_, [](const ListedAdapter& each) { return each.device >= 0; }));
+}
+
+void Platform::examine_chosen() {
+  for (const ListedAdapter& each : list_adapters(*found_, visibility_, settings().allow_software)) {
+    if (each.device < 0 || each.is_examined) continue;
+    hal::Adapter& adapter = *std::ranges::find(*found_, each.handle, &hal::Adapter::handle);
+    backend_->examine(adapter, settings().matrix_units != MatrixUnitPolicy::kNever);
+    adapter.is_examined = true;
+  }
 }
 
 void Platform::settle() {
@@ -75,7 +88,9 @@ ListedAdapter Platform::adapter(int ordinal) {
 }
 
 bool Platform::has_usable_adapter() {
-  return std::ranges::any_of(adapters(), [](const ListedAdapter& each) { return each.index >= 0; });
+  return std::ranges::any_of(adapters(), [](const ListedAdapter& each) {
+    return each.index >= 0 && each.unusable.empty();
+  });
 }
 
 Device& Platform::device(int ordinal) {

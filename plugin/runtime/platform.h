@@ -40,6 +40,7 @@ class Platform {
  private:
   Platform() = default;
   void choose(bool lists_hidden);
+  void examine_chosen();
   static void disown();
 
   std::unique_ptr<hal::Backend> backend_;

@@ -116,6 +116,10 @@ void override_setting(const std::string& name, const std::string& value) {
   } else if (name == "most_generated_kernels") {
     instance().most_generated_kernels =
         value.empty() ? Settings::kMostGeneratedKernels : std::stoul(value);
+  } else if (name == "largest_buffer") {
+    instance().largest_buffer = value.empty() ? 0 : std::stoull(value);
+  } else if (name == "skip_dispatches") {
+    instance().skips_dispatches = value == "1";
   } else if (name == "learn_costs") {
     instance().learns_costs = value != "0";
   } else if (name == "fusion") {

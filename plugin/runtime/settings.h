@@ -24,6 +24,9 @@ struct Settings {
   std::atomic<double> patience_seconds = 0;  // With a wait for the device. Zero for the usual.
   static constexpr size_t kMostGeneratedKernels = 1024;
   std::atomic<size_t> most_generated_kernels = kMostGeneratedKernels;  // On each device.
+  std::atomic<uint64_t> largest_buffer = 0;  // In bytes. Zero for the driver's.
+  // No shader runs, and a lone bool reads as true. It leaves the host's part of a step.
+  std::atomic<bool> skips_dispatches = false;
   std::atomic<bool> learns_costs = true;
   std::atomic<bool> fusion = true, breaks_fusion = false;
   std::atomic<MatrixUnitPolicy> matrix_units = MatrixUnitPolicy::kAuto;

@@ -16,6 +16,7 @@ class Stats {
   std::atomic<uint64_t> matrix_dispatches = 0;    // Likewise: those on the matrix units.
   std::atomic<uint64_t> bound_bytes = 0;  // Of the ranges that each shader is given, each once.
   std::atomic<uint64_t> pipelines = 0;    // That a driver has compiled.
+  std::atomic<uint64_t> tuning_trials = 0;
   std::atomic<uint64_t> barriers = 0;
   std::atomic<uint64_t> submissions = 0;
   std::atomic<uint64_t> readbacks = 0, readback_bytes = 0;

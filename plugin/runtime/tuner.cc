@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "runtime/commands/plan.h"
+#include "runtime/stats.h"
 
 namespace tfdml {
 namespace {
@@ -50,8 +51,8 @@ class Tuner {
 
   void report(const Choice& choice, double seconds, bool counts) {
     std::lock_guard lock(mutex_);
-    if (!counts) return;
     spent_ += seconds;
+    if (!counts) return;
     ++choice.trial->trials;
     double& best = choice.trial->seconds[choice.candidate];
     best = std::min(best, seconds * (choice.candidate == 0 ? kFirstCandidateFavour : 1));
@@ -71,12 +72,13 @@ thread_local uint64_t trials_begun = 0;
 void run_tuned(Device& device, std::vector<int64_t> problem, double work, int candidates,
                const std::function<void(int candidate)>& run) {
   if (candidates == 1 || work < kLeastWork || is_rehearsing()) return run(0);
-  if (is_determinism_required()) return run(0);
+  if (is_determinism_required() || settings().skips_dispatches) return run(0);
   static Tuner& tuner = *new Tuner;
   problem.insert(problem.end(), {device.ordinal(), candidates});
   Choice choice = tuner.next(std::move(problem), candidates);
   if (!choice.trial) return run(choice.candidate);
 
+  ++stats().tuning_trials;
   uint64_t number = ++trials_begun;
   device.commands.synchronize();
   double busy_before = device.commands.busy_seconds();

@@ -8,7 +8,7 @@ namespace {
 // Only asked for its sizes, since the device above it is abandoned from the start.
 class Nothing : public hal::Device {
  public:
-  uint64_t max_buffer_bytes() const override { return 0; }
+  uint64_t max_buffer_bytes() const override { return INT32_MAX; }
   uint64_t memory_budget() override { return 0; }
   std::unique_ptr<hal::Buffer> create_buffer(uint64_t, hal::MemoryKind) override { return {}; }
   std::unique_ptr<hal::Pipeline> create_pipeline(const hal::Shader&) override { return {}; }

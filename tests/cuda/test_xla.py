@@ -120,7 +120,7 @@ def test_a_saved_function_keeps_asking_for_xla_and_runs_on_the_gpu(tmp_path):
     module.function(tf.constant(ROW), tf.constant(BAD))
     tf.saved_model.save(module, str(tmp_path))
     saved = (tmp_path / "saved_model.pb").read_bytes()
-    assert b"_XlaMustCompile" in saved and b"without_xla" not in saved
+    assert b"_XlaMustCompile" in saved and b"_for_gpu" not in saved
     result = tf.saved_model.load(str(tmp_path)).function(tf.constant(ROW), tf.constant(BAD))
     assert "GPU" in result.device and result.numpy().tolist() == [1, 2, 3]
 

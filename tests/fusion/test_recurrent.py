@@ -1,4 +1,6 @@
-"""Keras's LSTM and GRU run as one op in its own steps, and give what their loop does."""
+"""Keras's LSTM and GRU run as one op, however they are called, and give what their loop does."""
+
+import importlib
 
 import keras
 import numpy as np
@@ -8,7 +10,7 @@ from keras import layers
 
 from tests.counting import counting
 from tests.overrides import override
-from tests.sweeps import first_of
+from tests.sweeps import first_of, sweep
 
 pytestmark = pytest.mark.usefixtures("gpu")
 RANDOM = np.random.default_rng(0)
@@ -116,20 +118,129 @@ def test_a_step_takes_four_dispatches_in_training(name):
         assert dispatches(5) - dispatches(4) > 20
 
 
-def test_a_batch_of_unknown_size_takes_the_loop_only_if_it_is_large(monkeypatch):
-    from tensorflow_directml.compat.for_keras import keras3_fused_rnn
+def slopes(model, x):
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = model(x, training=True)
+        loss = tf.reduce_sum(y**2)
+    return [y, *tape.gradient(loss, [x, *model.trainable_weights])]
 
-    def fitted():
-        model = build(NETWORKS["sequences both ways"], masks=True)
-        with counting() as work:
-            model.fit(HOLED, np.ones(4), batch_size=3, shuffle=False, verbose=0)
-        return np.concatenate([each.ravel() for each in model.get_weights()]), work.dispatches
 
-    by_op, few = fitted()
-    monkeypatch.setitem(keras3_fused_rnn._MOST_GATE_BYTES, True, 1)
-    by_loop, many = fitted()
-    np.testing.assert_allclose(by_op, by_loop, atol=2e-6)
-    assert 2 * few < many
+def second_slopes(model, x):
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        loss = tf.reduce_sum(slopes(model, x)[1] ** 2)
+    return tape.gradient(loss, [x, *model.trainable_weights])
+
+
+def forward_slope(model, x):
+    with tf.autodiff.ForwardAccumulator(x, tf.ones_like(x)) as accumulator:
+        y = model(x)
+    return accumulator.jvp(y)
+
+
+def traced(function):
+    def call(model, x):
+        spec = tf.TensorSpec([None, None, 3])
+        return tf.function(lambda x: function(model, x), [spec], autograph=False)(x)
+
+    return call
+
+
+def by_graph_gradients(model, x):
+    return tf.gradients(model(x, training=True) ** 2, [x])
+
+
+# Each with whether the op takes the loop's place.
+CALLS = {
+    "function": (traced(slopes), True),
+    "eager": (slopes, True),
+    "inference": (traced(lambda model, x: model(x)), True),
+    "tf.gradients": (traced(by_graph_gradients), True),
+    "eager, second order": (second_slopes, False),
+    "eager, forward mode": (forward_slope, False),
+    "tape outside": (lambda model, x: slopes(Traced(model), x), False),
+}
+
+
+class Traced:
+    def __init__(self, model):
+        self.call, self.trainable_weights = tf.function(model), model.trainable_weights
+
+    def __call__(self, x, training):
+        return self.call(x, training=training)
+
+
+def stack_of_layers(package):
+    library = importlib.import_module(package)
+    library.utils.set_random_seed(0)
+    kinds = library.layers
+    both = kinds.Bidirectional(kinds.GRU(2, return_sequences=True))
+    last = kinds.LSTM(4, go_backwards=True)
+    return library.Sequential([library.Input((None, 3)), kinds.Masking(), both, last])
+
+
+WAYS = [(package, call) for call in CALLS for package in ("keras", "tf_keras")]
+
+
+@pytest.mark.parametrize(("package", "call"), sweep(WAYS, sample=WAYS[:3]))
+def test_any_way_of_calling_gets_the_op(package, call):
+    function, is_fused = CALLS[call]
+    x = tf.constant(HOLED, tf.float32)
+    with tf.device("CPU"):
+        expected = function(stack_of_layers(package), x)
+    model = stack_of_layers(package)
+    with counting() as short:
+        results = function(model, x)
+    for got, want in zip(*map(tf.nest.flatten, (results, expected)), strict=True):
+        np.testing.assert_allclose(got, want, atol=2e-6, rtol=1e-5)
+    if is_fused:
+        with counting() as long:
+            function(model, tf.concat([x, x], 1))
+        # Three layers of six more steps, and a few sums that are now long enough to be split.
+        assert (long.dispatches - short.dispatches) // (3 * 6) <= 4
+
+
+def test_a_traced_function_keeps_the_loop_and_is_traced_once():
+    model = stack_of_layers("keras")
+    function = tf.function(lambda x: slopes(model, x), autograph=False)
+    function(tf.constant(X))
+    graph = function.get_concrete_function(tf.constant(X)).graph.as_graph_def()
+    assert b"_Dml" not in graph.SerializeToString()
+    assert function.experimental_get_tracing_count() == 1
+
+
+def test_a_variable_is_read_between_its_updates():
+    def observed(device):
+        with tf.device(device):
+            keras.utils.set_random_seed(0)
+            layer = layers.LSTM(2)
+            layer.build(X.shape)
+
+            @tf.function(autograph=False)
+            def twice(x):
+                layer.cell.bias.assign_add(tf.ones(8))
+                first = layer(x)
+                layer.cell.bias.assign(tf.zeros(8))
+                return first, layer(x)
+
+            return twice(X)
+
+    np.testing.assert_allclose(observed(None), observed("CPU"), atol=1e-6)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("sequences", [False, True])
+def test_inference_on_a_large_batch_holds_few_steps_at_a_time(sequences):
+    x = RANDOM.normal(size=(4096, 70, 3)).astype("float32")
+
+    def predicted(device):
+        with tf.device(device):
+            keras.utils.set_random_seed(0)
+            layer = layers.Bidirectional(layers.LSTM(16, return_sequences=sequences))
+            return tf.function(layer)(x, mask=x[..., 0] > -1)
+
+    np.testing.assert_allclose(predicted(None), predicted("CPU"), atol=2e-6)
 
 
 def test_mixed_precision():

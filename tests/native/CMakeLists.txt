@@ -9,7 +9,8 @@ target_link_libraries(native_tests PRIVATE tfdml_core doctest::doctest)
 target_compile_options(native_tests PRIVATE -O0)
 
 find_path(VULKAN_HEADERS vulkan/vk_layer.h REQUIRED)
-add_library(fault_layer MODULE EXCLUDE_FROM_ALL fault_layer.cc played_card.cc slow_card.cc)
+add_library(fault_layer MODULE EXCLUDE_FROM_ALL
+  fault_layer.cc harsh_driver.cc played_card.cc slow_card.cc)
 target_include_directories(fault_layer SYSTEM PRIVATE "${VULKAN_HEADERS}")
 set_target_properties(fault_layer PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_options(fault_layer PRIVATE -pthread)

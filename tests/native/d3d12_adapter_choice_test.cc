@@ -23,9 +23,8 @@ ListedAdapter with(ListedAdapter adapter, Field ListedAdapter::* field, Value va
 }
 
 const ListedAdapter kGtx1060 = card("NVIDIA GeForce GTX 1060 6GB", 1, 0x10DE, 0x1C03, 6052);
-const ListedAdapter kUhd630 =
-    with(card("Intel(R) UHD Graphics 630", 2, 0x8086, 0x3E92, 128), &ListedAdapter::features,
-         Features{.unified_memory = true, .int64 = true});
+const ListedAdapter kUhd630 = with(card("Intel(R) UHD Graphics 630", 2, 0x8086, 0x3E92, 128),
+                                   &ListedAdapter::integrated, true);
 const ListedAdapter kRx7900 = card("AMD Radeon RX 7900 XTX", 3, 0x1002, 0x744C, 24533);
 const ListedAdapter kCitrix = with(card("Citrix Indirect Display Adapter", 4, 0x10DE, 0x1C03, 6052),
                                    &ListedAdapter::indirect_display, true);
@@ -77,17 +76,28 @@ TEST_CASE("only an integrated GPU counts shared memory") {
   CHECK(adapters.at(1).memory_bytes == (128 + 8192) * kMiB);
 }
 
-TEST_CASE("an unusable adapter is last, and has its reason") {
-  const std::pair<ListedAdapter, const char*> cases[] = {
-      {kMirror, "mirrors another GPU"},
-      {with(kRx7900, &ListedAdapter::failure, "unsupported"), "no working Direct3D 12 driver"},
-      {with(kRx7900, &ListedAdapter::shader_model_6, false), "shader model 6.0"},
-      {with(kRx7900, &ListedAdapter::features, Features{}), "64-bit integers"}};
-  for (const auto& [listed, reason] : cases) {
-    const std::vector<Adapter> adapters = choose_adapters({listed, kUhd630});
-    CHECK(adapters.at(0).handle == kUhd630.luid);
-    CHECK(adapters.at(1).unusable.find(reason) != std::string::npos);
+TEST_CASE("a mirror is last, and has its reason") {
+  const std::vector<Adapter> adapters = choose_adapters({kMirror, kUhd630});
+  CHECK(adapters.at(0).handle == kUhd630.luid);
+  CHECK(adapters.at(1).unusable.find("mirrors another GPU") != std::string::npos);
+}
+
+TEST_CASE("an adapter that proves unusable has its reason") {
+  const std::pair<Examination, const char*> cases[] = {
+      {{.failure = "unsupported"}, "no working Direct3D 12 driver"},
+      {{.shader_model_6 = false}, "shader model 6.0"},
+      {{.features = {}}, "64-bit integers"}};
+  for (const auto& [found, reason] : cases) {
+    CHECK(examined_adapter(kRx7900, found).unusable.find(reason) != std::string::npos);
   }
+}
+
+TEST_CASE("a lone integrated GPU is known by its device") {
+  const ListedAdapter lone = with(kUhd630, &ListedAdapter::integrated, false);
+  const Adapter adapter =
+      examined_adapter(lone, {.features = {.unified_memory = true, .int64 = true}});
+  CHECK(adapter.kind == AdapterKind::kIntegrated);
+  CHECK(adapter.memory_bytes == (128 + 8192) * kMiB);
 }
 
 }  // namespace

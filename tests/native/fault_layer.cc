@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -61,6 +62,12 @@ VkResult create_device(VkPhysicalDevice adapter, const VkDeviceCreateInfo* info,
           ->u.pLayerInfo;
   PFN_vkGetDeviceProcAddr find = link->pfnNextGetDeviceProcAddr;
   link = link->pNext;
+  for (auto* each = static_cast<const VkBaseInStructure*>(info->pNext); each; each = each->pNext) {
+    if (controls.is_harsh && each->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES) {
+      reinterpret_cast<VkPhysicalDeviceVulkan12Features*>(const_cast<VkBaseInStructure*>(each))
+          ->bufferDeviceAddress = true;
+    }
+  }
   VkResult result = NEXT_OF_INSTANCE(vkCreateDevice)(adapter, info, allocator, created);
   if (result == VK_SUCCESS) {
     device_of(*created).handle = *created;
@@ -177,11 +184,15 @@ VkResult fault_info(VkDevice, VkDeviceFaultCountsEXT* counts, VkDeviceFaultInfoE
   return VK_SUCCESS;
 }
 
-// Plays a driver that advertises matrix units falsely, or has no float controls.
+auto& kept_mutex = *new std::mutex;
+auto& kept_modules = *new std::deque<std::vector<uint32_t>>;
+
+// Plays a driver that advertises matrix units or 16-bit types falsely, or has no float controls.
 VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* info,
                               const VkAllocationCallbacks* allocator, VkShaderModule* created) {
   constexpr uint32_t kHeaderWords = 5, kMatrixMultiplyAdd = 4459, kCopyObject = 83;
-  constexpr uint32_t kCapability = 17, kKeepsDenormals = 4464, kKeepsSpecialValues = 4466;
+  constexpr uint32_t kCapability = 17, kFloat16 = 9, kKeepsDenormals = 4464,
+                     kKeepsSpecialValues = 4466;
   Device& device = device_of(handle);
   if (VkResult failure = as_an_object(device)) return failure;
   const uint32_t* word = info->pCode + kHeaderWords;
@@ -189,6 +200,9 @@ VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* i
   for (; word < info->pCode + info->codeSize / 4; word += *word >> 16) {
     if (controls.lacks_float_controls && (*word & 0xffff) == kCapability &&
         (word[1] == kKeepsDenormals || word[1] == kKeepsSpecialValues)) {
+      return VK_ERROR_UNKNOWN;
+    }
+    if (controls.spoils_halves && (*word & 0xffff) == kCapability && word[1] == kFloat16) {
       return VK_ERROR_UNKNOWN;
     }
     if ((*word & 0xffff) != kMatrixMultiplyAdd || controls.matrix_fault == kSound) {
@@ -199,14 +213,26 @@ VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* i
       return VK_ERROR_UNKNOWN;
     }
   }
+  if (controls.keeps_modules) {
+    std::lock_guard lock(kept_mutex);
+    kept_modules.push_back(code);
+  }
+  if (controls.is_harsh) code = harshened(code);
   VkShaderModuleCreateInfo changed = *info;
   changed.pCode = code.data();
-  size_t count = code.size();
-  if (auto hook = reinterpret_cast<ShaderHook>(controls.shader_hook.load())) {
-    changed.pCode = hook(code.data(), &count);
-  }
-  changed.codeSize = 4 * count;
+  changed.codeSize = 4 * code.size();
   return NEXT(device, vkCreateShaderModule)(handle, &changed, allocator, created);
+}
+
+void push_descriptors(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
+                      uint32_t set, uint32_t count, const VkWriteDescriptorSet* writes) {
+  for (uint32_t i = 0; controls.missing_bytes && i < count; ++i) {
+    if (writes[i].descriptorType != VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) continue;
+    for (uint32_t j = 0; j < writes[i].descriptorCount; ++j) {
+      const_cast<VkDescriptorBufferInfo&>(writes[i].pBufferInfo[j]).range -= controls.missing_bytes;
+    }
+  }
+  NEXT(device_of(commands), vkCmdPushDescriptorSetKHR)(commands, point, layout, set, count, writes);
 }
 
 #define INTERCEPT(function, verdict) \
@@ -219,6 +245,7 @@ PFN_vkVoidFunction own_function(std::string_view name) {
   if (name == "vkGetDeviceProcAddr") return untyped(find_of_device);
   if (name == "vkQueueSubmit") return untyped(queue_submit);
   if (name == "vkCreateShaderModule") return untyped(create_shader_module);
+  if (name == "vkCmdPushDescriptorSetKHR") return untyped(push_descriptors);
   if (name == "vkWaitSemaphores") return untyped(wait_for_semaphore);
   if (name == "vkGetSemaphoreCounterValue") return untyped(read_semaphore);
   if (name == "vkAllocateMemory") return untyped(allocate_memory);
@@ -253,6 +280,14 @@ PFN_vkVoidFunction find_of_instance(VkInstance handle, const char* text) {
 }
 
 }  // namespace
+
+// Null past the last.
+EXPORT const uint32_t* kept_module(size_t index, size_t* words) {
+  std::lock_guard lock(kept_mutex);
+  if (index >= kept_modules.size()) return nullptr;
+  *words = kept_modules[index].size();
+  return kept_modules[index].data();
+}
 
 EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
   interface->loaderLayerInterfaceVersion = 2;

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <string_view>
+#include <vector>
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -14,9 +15,6 @@ using Number = std::atomic<int64_t>;
 enum Manner { kAtSubmit, kAtWait, kSilently, kByHanging };
 enum MatrixFault { kSound, kAddsNothing, kDoesNotCompile };
 enum Card { kItself, kApu, kSmallBar, kIncoherentCache };
-
-// Is shown the words of each shader module, and gives those to use in their place.
-using ShaderHook = const uint32_t* (*)(const uint32_t* words, size_t* count);
 
 // A countdown strikes at the call that brings it to zero.
 struct Controls {
@@ -29,7 +27,9 @@ struct Controls {
   Number card, largest_allocation, lacks_float_controls, reports_faults, tells_of_closing;
   Number first_driver, later_driver;  // As VkDriverId. Zero leaves it.
   Number heap_bytes[3], invalidations;
-  Number shader_hook;  // A ShaderHook, or zero.
+  Number keeps_modules, spoils_halves;
+  // The first is set before a device is made. The last takes bytes off the end of each tensor.
+  Number is_harsh, has_strayed, missing_bytes;
 };
 EXPORT Controls controls;
 
@@ -64,3 +64,6 @@ PFN_vkVoidFunction slow_card_function(std::string_view name);
 void pace_submission(uint64_t value);
 void await_pace(uint64_t value);
 uint64_t paced(uint64_t value);
+
+// In harsh_driver.cc.
+std::vector<uint32_t> harshened(const std::vector<uint32_t>& code);

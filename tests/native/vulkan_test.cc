@@ -47,6 +47,7 @@ class WithoutBarriers : public hal::Device {
 void run_dependent_shaders(bool with_barriers) {
   static hal::Backend& backend = *hal::load_backend("vulkan").release();
   hal::Adapter adapter = backend.enumerate().at(0);
+  backend.examine(adapter, true);
   std::unique_ptr<hal::Device> opened = backend.open(adapter);
   if (!with_barriers) opened = std::make_unique<WithoutBarriers>(std::move(opened));
   Device device(0, adapter, std::move(opened));

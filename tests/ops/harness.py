@@ -14,7 +14,7 @@ from tests.ops.comparison import HALVES, assert_matches
 from tests.ops.sample import Variable
 from tests.ops.sessions import in_session, needs_session
 from tests.ops.windows_cpu import make_comparable, stand_in_for
-from tests.overrides import has_float64
+from tests.overrides import has_float64, has_small_buffers
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
@@ -214,7 +214,7 @@ def check(op, sample, *, graph=False):
             dispatches = tensorflow_directml.stats().dispatches - before
         on_host = [name for name, count in _fallbacks().items() if count != fallbacks.get(name)]
         if on_host != ([op] if sample.on_host else []) and not (
-            on_host == [op] and _lacks_float64(sample, expected)
+            on_host == [op] and (_lacks_float64(sample, expected) or has_small_buffers())
         ):
             raise AssertionError(f"({way}) the host fallback ran {on_host or 'nothing'}")
         for index, (got, want) in enumerate(zip(results, expected, strict=True)):

@@ -56,7 +56,7 @@ CHECK_MODELS = """
 
     module = tf.Module()
     module.weight = tf.Variable(tf.eye(3))
-    factor = tf.function(lambda x: tf.linalg.qr(x @ module.weight).r)
+    factor = tf.function(lambda x: tf.linalg.svd(x @ module.weight, compute_uv=False))
     module.f = tf.function(lambda x: factor(x), input_signature=[tf.TensorSpec((3, 3))])
     tf.saved_model.save(module, str(folder / "saved"))
     graph = convert_variables_to_constants_v2(module.f.get_concrete_function()).graph.as_graph_def()
@@ -117,7 +117,7 @@ def test_a_recurrent_layer_is_traced_without_cudnn(results):
 
 @pytest.mark.parametrize("name", ["saved", "saved_model.pb", "frozen.pb"])
 def test_graphs_are_followed_into_functions_but_not_into_saving(results, name):
-    assert on_host(results[name]) == {("Qr", "float32")}
+    assert on_host(results[name]) == {("Svd", "float32")}
     assert results[name]["unknown_ops"] == (["SomeonesOwnOp"] if name == "frozen.pb" else [])
 
 
@@ -141,7 +141,7 @@ def test_the_command_reads_a_path_with_spaces_and_accents(folder, capsys, monkey
     monkeypatch.chdir(folder)
     (folder / "tensorflow.py").write_text("open('ran', 'w')")
     assert main(["check", str(folder / "saved")]) == 0
-    assert "Qr  float32  1" in capsys.readouterr().out
+    assert "Svd  float32  1" in capsys.readouterr().out
     assert not (folder / "ran").exists()
 
 
@@ -177,7 +177,7 @@ def test_ops_agree_with_the_op_table(results):
     assert listed["MatMul"]["dtypes"] == ["bfloat16", "complex64", "float16", "float32", "float64"]
     assert "complex128" in listed["MatMul"]["host_dtypes"]
     assert listed["Reshape"]["where"] == listed["VarHandleOp"]["where"] == "metadata"
-    assert listed["Qr"]["where"] == listed["LinSpace"]["where"] == "host"
+    assert listed["Svd"]["where"] == listed["LinSpace"]["where"] == "host"
 
 
 def test_ops_are_found_by_name_or_part_of_one(results):

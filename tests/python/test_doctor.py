@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -50,8 +51,8 @@ def test_matrix_units_are_reported(capsys, monkeypatch, break_tensorflow, policy
     monkeypatch.setenv("TF_DIRECTML_MATRIX_UNITS", policy)
     report = examine(capsys, 1)
     [units] = report["matrix_units"]
-    assert "8x8x8 float16" in report["adapters"][0]["features"]["matrix_shapes"]
-    assert (units["present"], units["in_use"]) == (True, policy == "auto")
+    shapes = report["adapters"][0]["features"]["matrix_shapes"]
+    assert {"8x8x8 float16" in shapes, units["present"], units["in_use"]} == {policy == "auto"}
     assert f"GPU:0  {units['state']}" in doctor.render(report)
 
 
@@ -65,6 +66,18 @@ def test_a_broken_import_is_named_without_the_home_folder(capsys, break_tensorfl
 def test_a_crash_does_not_take_the_doctor_with_it(capsys, break_tensorflow):
     break_tensorflow("import os; os.abort()")
     assert cure_for(examine(capsys, 1), "`import tensorflow` fails: the process")
+
+
+@linux_only
+def test_a_driver_that_crashes_is_named(capsys, monkeypatch, tmp_path, break_tensorflow):
+    source = "void abort(void); __attribute__((constructor)) static void start(void) { abort(); }"
+    command = [os.environ.get("CC", "cc"), "-shared", "-xc", "-", "-o", tmp_path / "bad.so"]
+    subprocess.run(command, input=source, text=True, check=True)
+    driver = {"library_path": "./bad.so", "api_version": "1.3.0"}
+    (tmp_path / "bad.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
+    monkeypatch.setenv("VK_ADD_DRIVER_FILES", str(tmp_path / "bad.json"), prepend=os.pathsep)
+    cure = cure_for(examine(capsys, 1), "the Vulkan driver of bad.json fails")
+    assert cure.endswith("export VK_LOADER_DRIVERS_DISABLE=bad.json")
 
 
 def test_what_an_uninstall_leaves_is_not_blamed_on_the_driver(capsys, break_tensorflow):

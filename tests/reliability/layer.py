@@ -3,7 +3,6 @@
 import ctypes
 import json
 import os
-import threading
 
 from tests.native.build import built
 
@@ -25,7 +24,7 @@ class Controls(ctypes.Structure):
             *("card", "largest_allocation", "lacks_float_controls"),
             *("reports_faults", "tells_of_closing", "first_driver", "later_driver"),
             *("own_heap_bytes", "host_heap_bytes", "bar_heap_bytes", "invalidations"),
-            "shader_hook",
+            *("keeps_modules", "spoils_halves", "is_harsh", "has_strayed", "missing_bytes"),
         )
     ]
 
@@ -53,8 +52,12 @@ def variables(folder, validate):
     }
 
 
+def _library():
+    return ctypes.CDLL(os.environ["FAULT_LAYER"])
+
+
 def controls():
-    return Controls.in_dll(ctypes.CDLL(os.environ["FAULT_LAYER"]), "controls")
+    return Controls.in_dll(_library(), "controls")
 
 
 def lose_device(submission, manner="at wait"):
@@ -62,19 +65,10 @@ def lose_device(submission, manner="at wait"):
     controls().submissions_left = submission
 
 
-_hooks = []
-
-
-def rewrite_shaders(rewrite):
-    """From now on, the driver gets `rewrite(code)` in place of each module's bytes."""
-    last = {}
-
-    @ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.POINTER(ctypes.c_size_t))
-    def hook(words, count):
-        code = rewrite(ctypes.string_at(words, 4 * count[0]))
-        count[0] = len(code) // 4
-        kept = last[threading.get_ident()] = ctypes.create_string_buffer(code)
-        return ctypes.addressof(kept)
-
-    _hooks.append(hook)
-    controls().shader_hook = ctypes.cast(hook, ctypes.c_void_p).value
+def kept_modules():
+    """The code that the driver has been given while `keeps_modules` was set."""
+    read, words, modules = _library().kept_module, ctypes.c_size_t(), []
+    read.restype = ctypes.c_void_p
+    while address := read(ctypes.c_size_t(len(modules)), ctypes.byref(words)):
+        modules.append(ctypes.string_at(address, 4 * words.value))
+    return modules

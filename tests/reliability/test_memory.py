@@ -84,10 +84,20 @@ def test_caches_are_dropped_before_giving_up():
 
 
 @forked
-def test_a_tensor_past_the_size_limit_is_refused_at_once():
-    for size in (2048, 5000, 2**20):
-        assert "past the limit of 2047.9 MB" in exhaustion(lambda size=size: megabytes(size))
+def test_a_tensor_past_the_budget_is_refused_at_once():
+    assert "no room for 1048576.0 MB" in exhaustion(lambda: megabytes(2**20))
     assert memory().peak < MB
+
+
+@forked
+def test_an_op_on_an_array_that_stays_on_the_host_runs_there():
+    limit_to(16)
+    data = tf.constant(np.ones((20, MB // 4), "float32"))
+    assert (
+        tf.reduce_sum(tf.concat([data * 2, data], 0)[19:21] @ tf.ones([MB // 4, 1])) == 3 * MB // 4
+    )
+    assert tf.shape(data)[0] == 20 and tf.gather(data, [3])[0, 0] == 1
+    assert memory().peak < 8 * MB
 
 
 def test_the_variable_sets_the_budget(run_python):

@@ -54,10 +54,10 @@ def test_results_are_read_through_a_cache_that_is_not_coherent():
 
 
 @forked
-def test_a_tensor_keeps_to_the_largest_allocation():
+def test_a_tensor_past_the_largest_allocation_spans_several():
     layer.controls().largest_allocation = 16 * MB
-    assert megabytes(16)[-1, -1] == 1
-    assert "past the limit of 16.0 MB" in exhaustion(lambda: megabytes(17))
+    assert tf.reduce_sum(megabytes(40) * 2) == 20 * MB
+    assert not tensorflow_directml.stats().fallbacks
 
 
 @forked

@@ -25,14 +25,13 @@ def generated_kernels():
         y = tf.cast(tf.exp(x @ x), tf.float32)
         return tf.reduce_sum(y * y, 0), tf.reduce_max(y, 1) // 3, tf.cast(y, tf.int8) + 1
 
-    modules = []
-    layer.rewrite_shaders(lambda code: modules.append(code) or code)
+    layer.controls().keeps_modules = True
     for op in (tf.exp, tf.math.log, tf.tanh, lambda x: x**x):
         op(tf.ones(3))
     for gemm in ("direct", "tiled", "matrix"):
         with forced_gemm(gemm):
             tf.function(program)(np.ones((8, 8), "float16"))
-    return modules
+    return layer.kept_modules()
 
 
 @pytest.fixture(scope="module")

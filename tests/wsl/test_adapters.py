@@ -36,6 +36,13 @@ def test_order_and_hiding(machine):
     assert "software adapter" in hidden["Basic Render Driver"]
 
 
+def test_an_adapter_that_is_left_out_is_not_opened(machine, monkeypatch):
+    machine.has(*CROWD)
+    monkeypatch.setenv("DML_VISIBLE_DEVICES", "1")
+    hidden = {each["name"]: each["hidden"] for each in machine.ask("adapters")[0]}
+    assert (hidden["Old"], hidden["Large"]) == ("DML_VISIBLE_DEVICES=1 leaves it out", "")
+
+
 def test_visible_devices_and_their_budgets(machine, run_python):
     machine.has(*CROWD)
     code = """
@@ -47,7 +54,7 @@ def test_visible_devices_and_their_budgets(machine, run_python):
             [name] = [each.name for each in tensorflow_directml.adapters() if each.device == index]
             print(name, tensorflow_directml.memory_info()[index].budget >> 20)
     """
-    done = run_python(code, DML_VISIBLE_DEVICES="2,0")
+    done = run_python(code, DML_VISIBLE_DEVICES="3,1")
     assert done.stdout.splitlines() == ["Small 3072", "Large 18432"]
 
 

@@ -1,8 +1,10 @@
-"""The special functions of likelihoods, and drawing from logits."""
+"""The special functions of likelihoods, and drawing from logits and by rejection."""
 
-from tools.op_table.rows import DOUBLE, REALS, SINGLE, Formula, Map, Op, Row
+from tools.op_table.rows import DOUBLE, IEEE_FLOATS, INT64, REALS, SINGLE, Formula, Map, Op, Row
 from tools.op_table.traits import Trait
 
+RATES = IEEE_FLOATS + DOUBLE
+COUNTS = {"dtype": SINGLE + DOUBLE + INT64}
 EPSILON = "V(width == 64 ? 1e-16 : 6e-8)"
 # The lower or the upper share of the gamma distribution is `density` times x times `ratio`,
 # whichever converges: by its series, or by its continued fraction and Lentz's method. `growth` is
@@ -76,6 +78,19 @@ ROWS: list[Row] = [
     Map("Ndtri", NORMAL_QUANTILE, types=SINGLE + DOUBLE, outputs=["y"]),
     Op("Multinomial", "draw_classes", REALS, host=["num_samples"], traits=Trait.LEAVES_NO_TRACE),
     Op("StatelessMultinomial", "draw_classes", REALS, host=["num_samples"]),
+    Op("RandomGamma", "draw_by_rejection", RATES, host=["shape"], traits=Trait.LEAVES_NO_TRACE),
+    Op("StatelessRandomGammaV2", "draw_by_rejection", RATES, "dtype", host=["shape"]),
+    Op("StatelessRandomGammaV3", "draw_by_rejection", RATES, "dtype", host=["shape", "alg"]),
+    Op(
+        "RandomPoissonV2",
+        "draw_by_rejection",
+        RATES,
+        "R",
+        host=["shape"],
+        also=COUNTS,
+        traits=Trait.LEAVES_NO_TRACE,
+    ),
+    Op("StatelessRandomPoisson", "draw_by_rejection", RATES, "Rtype", host=["shape"], also=COUNTS),
     Formula("FiniteLogit", "is_finite(x) ? x : -infinity()", types=REALS, result="wide"),
     Formula(
         "ClassWeight",

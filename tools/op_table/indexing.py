@@ -48,6 +48,11 @@ ROWS: list[Row] = [
     Formula(
         "WrappedRow", "x < 0 ? integer(0) - 1 - ~x % integer(0) : x % integer(0)", types=("int32",)
     ),
+    Formula(
+        "RowWithin",
+        "x >= integer(0) && x - integer(0) < integer(1) ? x - integer(0) : -1",
+        types=("int32",),
+    ),
     Op("DynamicPartition", "partition", STORAGE, host=["partitions"]),
     Op("DynamicStitch", "stitch", STORAGE, host=["indices"]),
     Op("ParallelDynamicStitch", "stitch", STORAGE, host=["indices"]),

@@ -1,4 +1,4 @@
-"""Factorisations, solves, inverses and determinants. QR, SVD and eigenvalues run on the host."""
+"""Factorisations, solves, inverses and determinants. SVD and eigenvalues run on the host."""
 
 from tools.op_table.rows import DOUBLE, SINGLE, Formula, Op, Row
 from tools.op_table.traits import Trait
@@ -37,6 +37,38 @@ ROWS: list[Row] = [
         ("x", "swapped:int32"),
         FACTORED,
         ("factor", "term"),
+    ),
+    Op("Qr", "qr_factors", FACTORED),
+    Formula("SquareBelow", "row > integer(0) ? x * x : 0", ("x", "row:int32"), FACTORED),
+    # A column that has nothing below its head is left as it is.
+    Formula(
+        "Reflection",
+        """
+        V size = square_root(head * head + tail);
+        signed_size = tail == 0 ? head : head >= 0 ? -size : size;
+        weight = tail == 0 ? 0 : divide(signed_size - head, signed_size);
+        """,
+        ("head", "tail"),
+        FACTORED,
+        ("signed_size", "weight"),
+    ),
+    Formula(
+        "ReflectionNormal",
+        "row == integer(0) ? 1 : row < integer(0) || weight == 0 ? 0 : divide(x, head - size)",
+        ("x", "row:int32", "head", "size", "weight"),
+        FACTORED,
+    ),
+    Formula(
+        "Reflected",
+        "normal == 0 || weight == 0 ? x : x - weight * normal * part",
+        ("x", "part", "normal", "weight"),
+        FACTORED,
+    ),
+    Formula(
+        "UpperTriangle",
+        "column > row ? x : column == row ? diagonal : 0",
+        ("x", "diagonal", "row:int32", "column:int32"),
+        FACTORED,
     ),
     Formula("SignedExp", "x * exponential(y)", ("x", "y"), FACTORED),
 ]

@@ -87,6 +87,7 @@ GRU: list[Row] = [
 
 LAYERS: list[Row] = [
     Op("_DmlRecurrent", "recurrent_layer", FLOATS),
+    Op("_DmlRecurrentInference", "recurrent_inference", FLOATS),
     Op("_DmlRecurrentGrad", "recurrent_layer_gradient", FLOATS),
 ]
 

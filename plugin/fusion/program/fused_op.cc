@@ -109,7 +109,8 @@ bool are_distinct(Context& context, std::span<const View> variables) {
   thread_local std::vector<Address> addresses;
   addresses.clear();
   for (int i = 0; std::ssize(variables) > 1 && i < std::ssize(variables); ++i) {
-    addresses.insert(addresses.end(), {context.given(i).address, variables[i].address});
+    addresses.push_back(variables[i].address);
+    if (!context.is_played) addresses.push_back(context.given(i).address);
   }
   std::ranges::sort(addresses);
   return std::ranges::adjacent_find(addresses) == addresses.end();

@@ -20,9 +20,7 @@ struct ListedAdapter {
   uint64_t shared_bytes = 0;
   bool software = false;
   bool indirect_display = false;
-  std::string failure = {};  // Why it gave no Direct3D 12 device, if it gave none.
-  bool shader_model_6 = true;
-  Features features = {.int64 = true};  // All but the vendor, and whether it is software.
+  bool integrated = false;
 };
 
 // WSL's kernel clears the flag of an indirect display. But the order of high performance puts one
@@ -32,5 +30,15 @@ bool ranks_as_a_mirror(const ListedAdapter& adapter, std::span<const ListedAdapt
 // Each adapter once, fastest first, with a reason on those that must not be used. Adapters that
 // seem equally fast keep the order of `listed`.
 std::vector<Adapter> choose_adapters(std::vector<ListedAdapter> listed);
+
+// What only a device that has been made on the adapter can tell.
+struct Examination {
+  std::string failure = {};  // Why it gave no Direct3D 12 device, if it gave none.
+  bool shader_model_6 = true;
+  Features features = {.int64 = true};  // All but the vendor, and whether it is software.
+};
+
+// Its place among the adapters stays, whatever was found.
+Adapter examined_adapter(ListedAdapter listed, const Examination& found);
 
 }  // namespace tfdml::hal::d3d12

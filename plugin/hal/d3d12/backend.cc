@@ -1,5 +1,6 @@
-// Asks each of the system's adapters what it can do.
+// Lists the system's adapters, and asks those that are chosen what they can do.
 #include <bit>
+#include <map>
 
 #include "hal/backends.h"
 #include "hal/d3d12/adapter_choice.h"
@@ -54,41 +55,41 @@ class Backend final : public hal::Backend {
     if (debug) enable_debugging();
   }
 
-  // Only once, as it makes a device on each.
   std::vector<Adapter> enumerate() override {
-    if (!adapters_.empty()) return adapters_;
     std::vector<ListedAdapter> listed;
-    for (const auto& adapter : list_system_adapters()) listed.push_back(inspect(*adapter));
-    return adapters_ = choose_adapters(std::move(listed));
+    for (const auto& adapter : list_system_adapters()) listed.push_back(adapter->description());
+    return choose_adapters(std::move(listed));
+  }
+
+  void examine(Adapter& adapter, bool) override {
+    auto system = find_system_adapter(std::bit_cast<LUID>(adapter.handle));
+    Examination found;
+    if (const HRESULT result = make(*system, adapter.handle); FAILED(result)) {
+      found.failure = describe(result);
+    } else {
+      ID3D12Device* device = made_[adapter.handle].Get();
+      found.shader_model_6 = has_shader_model(device, D3D_SHADER_MODEL_6_0);
+      found.features = read_features(device);
+    }
+    adapter = examined_adapter(system->description(), found);
   }
 
   std::unique_ptr<Device> open(const Adapter& adapter) override {
-    auto found = find_system_adapter(std::bit_cast<LUID>(adapter.handle));
-    ComPtr<ID3D12Device> device;
-    check(create_device_(found->object(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)),
-          "D3D12CreateDevice");
-    return make_device(adapter, std::move(found), std::move(device), debug_);
+    auto system = find_system_adapter(std::bit_cast<LUID>(adapter.handle));
+    check(make(*system, adapter.handle), "D3D12CreateDevice");
+    return make_device(adapter, std::move(system), std::move(made_[adapter.handle]), debug_);
   }
 
  private:
-  ListedAdapter inspect(const SystemAdapter& adapter) const {
-    ListedAdapter listed = adapter.description();
-    if (listed.indirect_display) return listed;
-
-    ComPtr<ID3D12Device> device;
-    const HRESULT result =
-        create_device_(adapter.object(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device));
-    if (FAILED(result)) {
-      listed.failure = describe(result);
-      return listed;
-    }
-    listed.shader_model_6 = has_shader_model(device.Get(), D3D_SHADER_MODEL_6_0);
-    listed.features = read_features(device.Get());
-    return listed;
+  // The runtime unloads a driver with its last device, and some do not survive being loaded again.
+  HRESULT make(const SystemAdapter& adapter, uint64_t handle) {
+    ComPtr<ID3D12Device>& device = made_[handle];
+    if (device) return S_OK;
+    return create_device_(adapter.object(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device));
   }
 
   bool debug_;
-  std::vector<Adapter> adapters_;
+  std::map<uint64_t, ComPtr<ID3D12Device>> made_;
   PFN_D3D12_CREATE_DEVICE create_device_ =
       system_function<PFN_D3D12_CREATE_DEVICE>("d3d12", "D3D12CreateDevice");
 };

@@ -122,6 +122,8 @@ std::span<const uint64_t> Batch::ticks() const {
 void Batch::reopen() {
   check(allocator_->Reset(), "resetting a command allocator", device_);
   check(list_->Reset(allocator_.Get(), nullptr), "resetting a command list", device_);
+  // Intel's Gen12 can fail to resolve over earlier results, which must then not pass for new ones.
+  std::fill_n(ticks_.mapped(), timestamps_ * sizeof(uint64_t), std::byte{});
   pipeline_ = nullptr;
   states_.clear();
   kept_.clear();

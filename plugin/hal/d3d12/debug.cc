@@ -29,6 +29,8 @@ void enable_debugging() {
 }
 
 void print_debug_messages(ID3D12Device* device) {
+  // Readback buffers stay mapped, which is allowed, and are read only after a fence.
+  constexpr int kWrittenWhileMapped = 927;
   ComPtr<ID3D12InfoQueue> queue;
   if (FAILED(device->QueryInterface(IID_PPV_ARGS(&queue)))) return;
   for (UINT64 i = 0; i < queue->GetNumStoredMessages(); ++i) {
@@ -37,6 +39,7 @@ void print_debug_messages(ID3D12Device* device) {
     queue->GetMessage(i, nullptr, &bytes);
     std::vector<D3D12_MESSAGE> message(bytes / sizeof(D3D12_MESSAGE) + 1);
     if (SUCCEEDED(queue->GetMessage(i, message.data(), &bytes)) &&
+        static_cast<int>(message[0].ID) != kWrittenWhileMapped &&
         message[0].Severity <= D3D12_MESSAGE_SEVERITY_WARNING) {
       warn_once(concat("Direct3D's debug layer: ", message[0].pDescription));
     }

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "hal/vulkan/features.h"
 #include "hal/vulkan/heaps.h"
 
 namespace tfdml::hal::vulkan {
@@ -26,7 +25,7 @@ std::string why_unusable(VkPhysicalDevice adapter, const VkPhysicalDevicePropert
   return compute_queue_family(adapter) < 0 ? "it has no compute queue" : "";
 }
 
-Adapter describe(VkInstance instance, VkPhysicalDevice handle) {
+Adapter describe(VkPhysicalDevice handle) {
   VkPhysicalDeviceProperties properties;
   vkGetPhysicalDeviceProperties(handle, &properties);
   Adapter adapter;
@@ -45,7 +44,6 @@ Adapter describe(VkInstance instance, VkPhysicalDevice handle) {
     VkPhysicalDeviceProperties2 chain{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
     vkGetPhysicalDeviceProperties2(handle, &chain);
     adapter.driver = concat(driver.driverName, " ", driver.driverInfo);
-    adapter.features = read_features(instance, handle);
   }
   adapter.memory_bytes = Heaps(handle).size();
   return adapter;
@@ -81,12 +79,11 @@ struct Identity {
 
 }  // namespace
 
-std::vector<Adapter> describe_adapters(VkInstance instance,
-                                       std::span<const VkPhysicalDevice> handles) {
+std::vector<Adapter> describe_adapters(std::span<const VkPhysicalDevice> handles) {
   std::vector<Adapter> adapters;
   std::vector<std::pair<size_t, Identity>> usable;
   for (size_t i = 0; i < handles.size(); ++i) {
-    adapters.push_back(describe(instance, handles[i]));
+    adapters.push_back(describe(handles[i]));
     adapters[i].handle = i;
     if (adapters[i].unusable.empty()) usable.emplace_back(i, Identity(handles[i]));
   }

@@ -5,7 +5,6 @@
 namespace tfdml::hal::vulkan {
 
 // As Backend::enumerate(). An adapter's handle is its place in `handles`.
-std::vector<Adapter> describe_adapters(VkInstance instance,
-                                       std::span<const VkPhysicalDevice> handles);
+std::vector<Adapter> describe_adapters(std::span<const VkPhysicalDevice> handles);
 
 }  // namespace tfdml::hal::vulkan

@@ -5,6 +5,7 @@
 #include "hal/backends.h"
 #include "hal/vulkan/adapters.h"
 #include "hal/vulkan/debug.h"
+#include "hal/vulkan/features.h"
 
 namespace tfdml::hal {
 namespace vulkan {
@@ -46,29 +47,37 @@ class VulkanBackend : public Backend {
   }
   ~VulkanBackend() override { stop(); }
 
-  std::vector<Adapter> enumerate() override {
-    std::vector<VkPhysicalDevice> handles = physical_devices();
-    std::vector<Adapter> adapters = describe_adapters(loader_.instance, handles);
-    // Programs import TensorFlow and then fork. Workers that inherited an instance would share its
-    // driver's files, and through them one another's memory.
+  std::vector<Adapter> enumerate() override { return describe_adapters(physical_devices()); }
+
+  void examine(Adapter& adapter, bool asks_for_matrices) override {
+    VkPhysicalDevice handle = find(adapter);
+    adapter.features = read_features(loader_.instance, handle, asks_for_matrices);
+  }
+
+  // Programs import TensorFlow and then fork. Workers that inherited an instance would share its
+  // driver's files, and through them one another's memory.
+  void rest() override {
     if (!has_opened_) stop();
-    return adapters;
   }
 
   std::unique_ptr<Device> open(const Adapter& adapter) override {
-    std::vector<VkPhysicalDevice> handles = physical_devices();
-    if (adapter.handle >= handles.size() ||
-        describe_adapters(loader_.instance, {&handles[adapter.handle], 1})[0].name !=
-            adapter.name) {
-      throw Error(ErrorCode::kFailedPrecondition, "the adapters have changed since the start");
-    }
+    VkPhysicalDevice handle = find(adapter);
     has_opened_ = true;
-    return open_device(handles[adapter.handle], adapter.features, debug_);
+    return open_device(handle, adapter.features, debug_);
   }
 
   void close() override { stop(); }
 
  private:
+  VkPhysicalDevice find(const Adapter& adapter) {
+    std::vector<VkPhysicalDevice> handles = physical_devices();
+    if (adapter.handle >= handles.size() ||
+        describe_adapters({&handles[adapter.handle], 1})[0].name != adapter.name) {
+      throw Error(ErrorCode::kFailedPrecondition, "the adapters have changed since the start");
+    }
+    return handles[adapter.handle];
+  }
+
   void start() {
     if (loader_.instance) return;
     loader_.load_functions();

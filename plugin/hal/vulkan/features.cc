@@ -85,7 +85,7 @@ uint32_t compute_units(VkPhysicalDevice adapter) {
 
 }  // namespace
 
-Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
+Features read_features(VkInstance instance, VkPhysicalDevice adapter, bool asks_for_matrices) {
   VkPhysicalDeviceProperties core;
   vkGetPhysicalDeviceProperties(adapter, &core);
   bool has_v13 = core.apiVersion >= VK_API_VERSION_1_3;
@@ -96,7 +96,7 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
                                          &v12};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
   vkGetPhysicalDeviceProperties2(adapter, &properties);
-  FeatureChain has(has_v13, has_extension(adapter, kMatrixExtension),
+  FeatureChain has(has_v13, asks_for_matrices && has_extension(adapter, kMatrixExtension),
                    has_extension(adapter, kBfloat16Extension),
                    has_extension(adapter, kHalfDotExtension));
   vkGetPhysicalDeviceFeatures2(adapter, &has.core);
@@ -126,8 +126,11 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter) {
   features.half_dot = features.sixteen_bit && has.half_dot.float16_into_float32;
   bool size_is_ours = features.min_subgroup_size == features.max_subgroup_size ||
                       (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT);
+  constexpr uint32_t kLargestGroup = 256;
+  bool has_room =
+      uint64_t{v13.maxComputeWorkgroupSubgroups} * features.min_subgroup_size >= kLargestGroup;
   if (has.matrix.cooperativeMatrix && features.sixteen_bit && features.subgroups && size_is_ours &&
-      has.v12.vulkanMemoryModel && has.v12.vulkanMemoryModelDeviceScope) {
+      has_room && has.v12.vulkanMemoryModel && has.v12.vulkanMemoryModelDeviceScope) {
     features.matrix_shapes = matrix_shapes(
         instance, adapter,
         has.bfloat16.shaderBFloat16Type && has.bfloat16.shaderBFloat16CooperativeMatrix);

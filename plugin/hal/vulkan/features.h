@@ -6,7 +6,7 @@
 namespace tfdml::hal::vulkan {
 
 // The adapter has Vulkan 1.2 or later.
-Features read_features(VkInstance instance, VkPhysicalDevice adapter);
+Features read_features(VkInstance instance, VkPhysicalDevice adapter, bool asks_for_matrices);
 VkDevice create_device(VkPhysicalDevice adapter, const Features& features, uint32_t queue_family,
                        bool reports_faults);
 

@@ -28,6 +28,17 @@ Scratch places_of(Context& context, const View& coordinates, const Dims& shape) 
   return places;
 }
 
+// As the first two outputs.
+void put_in_order(Context& context, const View& coordinates, const View& values,
+                  const Dims& shape) {
+  Scratch places = places_of(context, coordinates, shape);
+  View outputs[] = {context.output(0, coordinates.shape), context.output(1, values.shape)};
+  if (values.empty()) return;
+  Sorted sorted = sort(context.device, places);
+  gather(context.device, coordinates, sorted.order.flat(), outputs[0]);
+  gather(context.device, values, sorted.order.flat(), outputs[1]);
+}
+
 }  // namespace
 
 // Equal ids keep their order in a sort, so the first of each run is where that id first appears.
@@ -78,15 +89,79 @@ void bucketize(Context& context) {
 }
 
 void sparse_reorder(Context& context) {
-  Device& device = context.device;
   const View &coordinates = context.input(0), &values = context.input(1);
   require(coordinates.rank() == 2 && values.shape == Dims{coordinates.shape[0]});
-  Scratch places = places_of(context, coordinates, context.vector(2));
-  View outputs[] = {context.output(0, coordinates.shape), context.output(1, values.shape)};
-  if (values.empty()) return;
-  Sorted sorted = sort(device, places);
-  gather(device, coordinates, sorted.order.flat(), outputs[0]);
-  gather(device, values, sorted.order.flat(), outputs[1]);
+  put_in_order(context, coordinates, values, context.vector(2));
+}
+
+void sparse_concat(Context& context) {
+  Device& device = context.device;
+  int count = context.input_count() / 3;
+  Dims shape = context.vector(2 * count), offsets;
+  int64_t rank = std::ssize(shape), total = 0;
+  int axis = normalize_axis(context.attributes.integer("concat_dim"), static_cast<int>(rank));
+  shape[axis] = 0;
+  for (int i = 0; i < count; ++i) {
+    Dims own = context.vector(2 * count + i);
+    require(std::ssize(own) == rank && product(own) >= 0 && context.rank(count + i) == 1);
+    require(context.shape(i) == Dims{context.shape(count + i)[0], rank});
+    offsets.push_back(shape[axis]);
+    own[axis] = shape[axis] += own[axis];
+    require(own == shape);
+    total += context.shape(i)[0];
+  }
+  Scratch coordinates(device, DType::kInt64, {total, rank});
+  Scratch values(device, context.dtype(count), {total});
+  for (int64_t i = 0, next = 0; i < count; next += context.shape(static_cast<int>(i++))[0]) {
+    const View& own = context.input(static_cast<int>(i));
+    View part = coordinates.slice(0, next, own.shape[0]), moved = part.select(1, axis);
+    copy(device, own, part);
+    map(device, "MovedBy", {moved}, moved, with_numbers(offsets[i]));
+    copy(device, context.input(count + static_cast<int>(i)), values.slice(0, next, own.shape[0]));
+  }
+  context.output_values(2, {rank}, shape.data());
+  put_in_order(context, coordinates, values, shape);
+}
+
+// The entries keep their order within each part. It reads back only how many each has.
+void sparse_split(Context& context) {
+  Device& device = context.device;
+  const View &coordinates = context.input(1), &values = context.input(2);
+  Dims shape = context.vector(3);
+  int64_t rank = std::ssize(shape), count = context.output_count() / 3;
+  int axis = normalize_axis(context.integer(0), static_cast<int>(rank));
+  require(values.rank() == 1 && coordinates.shape == Dims{values.shape[0], rank});
+  require(product(shape) >= 0 && count <= shape[axis]);
+  Dims starts;
+  for (int64_t i = 0; i <= count; ++i) {
+    starts.push_back(i * (shape[axis] / count) + std::min(i, shape[axis] % count));
+  }
+  Scratch limits(device, DType::kInt64, {1, count + 1});
+  device.memory.upload(limits.address, starts.data(), limits.bytes());
+  std::vector<int32_t> ends(count + 1);
+  std::optional<Sorted> sorted;
+  if (!values.empty()) {
+    Scratch along = converted(device, coordinates.select(1, axis).unsqueeze(0), DType::kInt64);
+    // Part i has the number i + 1, and what lies outside the shape 0 or one too many.
+    sorted = sort(device, search(device, limits, along, true));
+    Scratch found = search(device, sorted->keys.flat().unsqueeze(0),
+                           iota(device, count + 1).unsqueeze(0), true);
+    device.memory.download(ends.data(), found.address, found.bytes());
+    require(ends[0] == 0 && ends[count] == values.shape[0]);
+  }
+  for (int i = 0; i < count; ++i) {
+    int64_t entries = ends[i + 1] - ends[i];
+    View moved = context.output(i, {entries, rank});
+    View picked = context.output(static_cast<int>(count) + i, {entries});
+    shape[axis] = starts[i + 1] - starts[i];
+    context.output_values(2 * static_cast<int>(count) + i, {rank}, shape.data());
+    if (entries == 0) continue;
+    View own = sorted->order.flat().slice(0, ends[i], entries);
+    gather(device, coordinates, own, moved);
+    gather(device, values, own, picked);
+    map(device, "MovedBy", {moved.select(1, axis)}, moved.select(1, axis),
+        with_numbers(-starts[i]));
+  }
 }
 
 void sparse_reshape(Context& context) {

@@ -1,7 +1,8 @@
-// Factorisations, solves, inverses and determinants of batches of square matrices.
+// Factorisations, solves, inverses and determinants of batches of matrices.
 #include "ops/kernel.h"
 #include "primitives/linalg/cholesky.h"
 #include "primitives/linalg/lu.h"
+#include "primitives/linalg/qr.h"
 #include "primitives/linalg/triangular.h"
 
 namespace tfdml::ops {
@@ -81,6 +82,17 @@ void lu_factors(Context& context) {
   Lu lu(context.device, as_batch(matrices), context.fault());
   copy(context.device, lu.factors(), as_batch(factors));
   cast(context.device, lu.origins().reshape(origins.shape), origins);
+}
+
+void qr_factors(Context& context) {
+  const View& matrices = context.input(0);
+  int64_t rows = matrices.size(-2), columns = matrices.size(-1);
+  require(rows > 0 && columns > 0);
+  Dims of_q = matrices.shape, of_r = matrices.shape;
+  of_q.back() = of_r.end()[-2] =
+      context.attributes.flag("full_matrices") ? rows : std::min(rows, columns);
+  View q = context.output(0, of_q), r = context.output(1, of_r);
+  if (!matrices.empty()) factor_qr(context.device, as_batch(matrices), as_batch(q), as_batch(r));
 }
 
 void log_determinant(Context& context) {

@@ -114,6 +114,41 @@ void draw_classes(Context& context) {
   tfdml::cast(device, search(device, totals.as(DType::kInt32), points, true), output);
 }
 
+// The stateful ops are given the shape of the samples for each setting, and the others that of all.
+void draw_by_rejection(Context& context) {
+  Device& device = context.device;
+  bool is_stateless = is_named(context, "Stateless"), has_counter = context.input_count() == 5;
+  View settings = context.input(context.input_count() - 1);
+  Dims shape = context.vector(0);
+  if (!is_stateless) shape.insert(shape.end(), settings.shape.begin(), settings.shape.end());
+  require(std::ssize(shape) >= settings.rank() && !settings.empty() &&
+          std::equal(settings.shape.rbegin(), settings.shape.rend(), shape.rbegin()));
+  // A large rate's probabilities cancel to nothing in float32.
+  bool is_gamma = is_named(context, "Gamma");
+  DType wide = is_gamma && settings.dtype != DType::kFloat64 ? DType::kFloat32 : DType::kFloat64;
+  require(device.features().float64 ||
+          (wide != DType::kFloat64 && context.output_dtype(0) != DType::kFloat64));
+  Scratch words(device, DType::kUint64, {3});
+  PhiloxState state = state_in(words);
+  if (has_counter) {
+    require_philox(context, 3);
+    require(context.shape(1) == Dims{1} && context.rank(2) == 1 && context.shape(2)[0] >= 2);
+    state = {context.input(1), context.input(2)};
+  } else if (is_stateless) {
+    require(context.shape(1) == Dims{2});
+    seed_philox(device, context.input(1), state);
+  } else {
+    PhiloxWords reserved = reserve_samples(context.node, product(shape));
+    device.memory.upload(words.address, &reserved, sizeof reserved);
+  }
+  View output = context.output(0, shape);
+  std::optional<Scratch> widened, samples;
+  if (settings.dtype != wide) settings = widened.emplace(converted(device, settings, wide));
+  if (output.dtype != wide) samples.emplace(device, wide, shape);
+  sample_by_rejection(device, is_gamma, state, settings, samples ? *samples : output);
+  if (samples) tfdml::cast(device, *samples, output);
+}
+
 // Advances a tf.random.Generator, and may return the state that it had.
 void skip_random(Context& context) {
   require(context.integer(1) == kPhilox);

@@ -10,6 +10,7 @@
 #include "primitives/launch.h"
 #include "primitives/movement/copy.h"
 #include "primitives/products/gemm_plan.h"
+#include "primitives/products/matrix_units.h"
 #include "primitives/trial.h"
 #include "runtime/settings.h"
 
@@ -82,9 +83,9 @@ AttentionForm attention_form(Device& device, const Attention& problem) {
   DType dtype = problem.query.dtype;
   int64_t depth = std::max(problem.query.size(-1), problem.value.size(-1));
   MatrixUnitPolicy policy = settings().matrix_units;
-  bool tries_units =
-      policy == MatrixUnitPolicy::kAlways ||
-      (policy == MatrixUnitPolicy::kAuto && !settings().forces_gemm() && !features.software);
+  bool tries_units = policy == MatrixUnitPolicy::kAlways ||
+                     (policy == MatrixUnitPolicy::kAuto && !settings().forces_gemm() &&
+                      !features.software && trust_matrix_units(device, dtype));
   for (int64_t width : tries_units ? depth > 64 ? Dims{128, 64} : Dims{64, 128} : Dims{}) {
     for (const hal::MatrixShape& unit : features.matrix_shapes) {
       AttentionForm form{concat("matrix_", unit.rows, "x", unit.columns, "x", unit.depth, ".",
@@ -126,7 +127,7 @@ bool Attention::is_worth_fusing() const {
   }
   if (bias)
     largest = std::max(largest, static_cast<double>(bias->region().end - bias->address) / 4);
-  if (largest >= 1 << 29) return false;
+  if (largest >= 1 << 29 || is_spanning(query.address | key.address | value.address)) return false;
   // A few queries, as in decoding, would leave the squares nearly empty and the groups too few.
   if (queries() < 8 && keys() > 64) return false;
   // Each further slice works the scores out again, which pays only where they would be large.

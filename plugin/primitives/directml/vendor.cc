@@ -66,7 +66,8 @@ Dims tuning_key(const VendorProblem& problem, const Operands& operands) {
 }  // namespace
 
 void run_faster(Device& device, Operands operands, const Contenders& contenders) {
-  auto problem = is_available(device) ? contenders.for_vendor(operands) : std::nullopt;
+  bool spans = is_spanning(operands.a.address | operands.b.address | operands.out.address);
+  auto problem = is_available(device) && !spans ? contenders.for_vendor(operands) : std::nullopt;
   if (!problem) return contenders.by_shaders(operands);
   if (operands.epilogue) operands.bias = operands.epilogue->as_bias(operands.out);
   // One that cannot take the work passes it to the one before.

@@ -1,6 +1,7 @@
 #include "primitives/generated/kernel.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "primitives/launch.h"
 
@@ -226,10 +227,14 @@ std::vector<Lanes> GeneratedKernel::compute(const Routine& routine, const Place&
         value = given.inputs.contains(each.index) ? given.inputs.at(each.index)
                                                   : load(routine.inputs[each.index], place);
         break;
-      case Does::kPosition:
-        in_each_lane(
-            [&](int lane) { return index_of(routine.inputs[each.index].view, place, lane); });
+      case Does::kPosition: {
+        const View& view = routine.inputs[each.index].view;
+        // Where the routine is a part of another, the address tells how far in it starts.
+        Value first =
+            view.address ? parameter(narrow(view.address / size_of(view.dtype))) : number(0);
+        in_each_lane([&](int lane) { return add(first, index_of(view, place, lane)); });
         break;
+      }
       case Does::kLiteral:
         value.fill(constant(each.dtype, each.bits));
         break;

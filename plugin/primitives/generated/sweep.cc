@@ -7,6 +7,7 @@
 #include <set>
 
 #include "primitives/generated/sweep_kernel.h"
+#include "primitives/generated/sweep_parts.h"
 #include "primitives/reductions/teams.h"
 #include "primitives/scratch.h"
 
@@ -19,16 +20,6 @@ constexpr int64_t kMostSweepSteps = 64;
 constexpr int64_t kMostLoneElements = 1 << 14;
 // They bound the time that a driver takes to compile one kernel.
 constexpr size_t kMostSegments = 14, kMostBatchedInstructions = 192, kMostChainedSweeps = 4;
-
-template <class AnySweep>
-void for_each_operand(AnySweep& each, auto action) {
-  for (auto* routine : {&each.body, &each.epilogue}) {
-    for (auto& input : routine->inputs) action(input, false, routine == &each.epilogue);
-    for (auto& output : routine->outputs) action(output, true, routine == &each.epilogue);
-  }
-}
-
-bool reduces(const Sweep& each) { return !each.epilogue.program.empty(); }
 
 int64_t extent_of(const Dims& shape, const Dims& axes) {
   int64_t extent = 1;
@@ -317,6 +308,14 @@ Sweep finishing_sweep(const Routine& body, Routine epilogue, const std::vector<O
 }
 
 void sweep(Device& device, std::vector<Sweep> sweeps, Fault fault) {
+  if (std::ranges::any_of(sweeps, spans_buffers)) {
+    for (Sweep& each : sweeps) sweep_in_parts(device, std::move(each), fault);
+    return;
+  }
+  sweep_whole(device, std::move(sweeps), fault);
+}
+
+void sweep_whole(Device& device, std::vector<Sweep> sweeps, Fault fault) {
   SweepPlanner planner(device, fault);
   for (Sweep& each : sweeps) planner.add(std::move(each));
   planner.launch();

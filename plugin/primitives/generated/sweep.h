@@ -18,6 +18,17 @@ struct Sweep {
   std::vector<int> overwrites = {};
 };
 
+inline bool reduces(const Sweep& each) { return !each.epilogue.program.empty(); }
+
+// Calls `action` with each operand, whether it is written, and whether it is the epilogue's.
+template <class AnySweep>
+void for_each_operand(AnySweep& each, auto action) {
+  for (auto* routine : {&each.body, &each.epilogue}) {
+    for (auto& input : routine->inputs) action(input, false, routine == &each.epilogue);
+    for (auto& output : routine->outputs) action(output, true, routine == &each.epilogue);
+  }
+}
+
 // As if in order. Sweeps that are independent of each other may share a dispatch, and so may those
 // that go over the same lines. All of that follows from the operands' tensors, and never from where
 // two of those happen to lie.

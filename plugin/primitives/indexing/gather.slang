@@ -15,6 +15,8 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint table = thread;
   uint column = p.width.take(table), entry = p.count.take(table);
   uint row = uint(rows().load(int(p.outer.divide(table) * p.count.value + entry)));
+  row -= p.first_row;
+  if (row >= p.limit && p.first_row > 0) return;
   uint2 value = 0;
   if (row < p.limit) value = source().load(int((table * p.limit + row) * p.width.value + column));
   target().store(int(thread), value);

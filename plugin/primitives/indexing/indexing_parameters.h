@@ -20,6 +20,8 @@ struct LocateParameters {
 struct GatherParameters {
   Divisor width, count, outer;
   uint threads, limit;
+  uint
+      first_row;  // Of the table, where the source is a later part of it. Other rows are then left.
 };
 
 // kAssign keeps the last update and takes any plain dtype. kDivide takes floats.

@@ -1,5 +1,6 @@
 #include "primitives/indexing/scatter.h"
 
+#include "primitives/cuts.h"
 #include "primitives/indexing/gather.h"
 #include "primitives/indexing/sort.h"
 #include "primitives/launch.h"
@@ -88,11 +89,23 @@ void scatter(Device& device, Combiner combiner, const View& rows, const View& up
   if (target.dtype == DType::kComplex64 && combiner == Combiner::kAdd) {
     return scatter(device, combiner, rows, interleaved(updates), interleaved(target), options);
   }
+  bool can_go_on = !options.replaces && options.average == Average::kNone && !options.sources &&
+                   !options.weights;
+  if (auto cut = cut_for(device, updates); cut && cut->axis == 0 && can_go_on) {
+    for (int which : {0, 1}) {
+      scatter(device, combiner, cut->half(rows.flat(), which), cut->half(updates, which), target,
+              options);
+    }
+    return;
+  }
   std::optional<Sorted> sorted;
   if (!options.sorted && rows.elements() > 1) sorted = sort(device, rows);
-  Runs runs{sorted ? sorted->keys : rows, sorted ? sorted->order : rows, sorted.has_value()};
-  if (combiner == Combiner::kAssign) return assign(device, runs, updates, target);
-  accumulate(device, combiner, runs, updates, target, options);
+  auto into_part = [&](const View& own_rows, std::span<const View> part) {
+    Runs runs{own_rows, sorted ? sorted->order : rows, sorted.has_value()};
+    if (combiner == Combiner::kAssign) return assign(device, runs, updates, part[0]);
+    accumulate(device, combiner, runs, updates, part[0], options);
+  };
+  in_parts_of_tables(device, sorted ? sorted->keys : rows, {&target, 1}, into_part);
 }
 
 }  // namespace tfdml

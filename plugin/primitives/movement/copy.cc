@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "primitives/cuts.h"
 #include "primitives/elementwise/map.h"
 #include "primitives/elementwise/walk.h"
 #include "primitives/launch.h"
@@ -74,6 +75,10 @@ void copy(Device& device, const View& from, const View& to) {
   View views[] = {from.broadcast_to(to.shape), to};
   if (to.empty()) return;
   collapse(views);
+  if (std::optional<Cut> cut = cut_for(device, views)) {
+    for (int which : {0, 1}) copy(device, cut->half(views[0], which), cut->half(views[1], which));
+    return;
+  }
   if (views[1].rank() > int{kMaxWalkRank}) {
     auto axis = static_cast<int>(std::ranges::min_element(views[1].shape) - views[1].shape.begin());
     for (int64_t i = 0; i < views[1].shape[axis]; ++i) {

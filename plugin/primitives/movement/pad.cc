@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "primitives/cuts.h"
 #include "primitives/launch.h"
 #include "primitives/movement/copy.h"
 #include "primitives/movement/pad_parameters.h"
@@ -11,6 +12,7 @@ namespace {
 bool try_pad_in_one_pass(Device& device, const View& from, const View& to, const Dims& before,
                          const Element& value) {
   if (from.empty() || from.shape == to.shape || !from.is_dense() || !to.is_dense()) return false;
+  if (is_too_long(device, from) || is_too_long(device, to)) return false;
   struct Axis {
     int64_t source, target, before;
   };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "primitives/cuts.h"
+#include "primitives/elementwise/map.h"
+#include "primitives/generated/sweep_parts.h"
 #include "primitives/movement/copy.h"
 #include "primitives/products/gemm_launch.h"
 #include "primitives/products/gemm_parameters.h"
@@ -83,6 +86,48 @@ void run_best_plan(Device& device, Gemm g, const Epilogue* epilogue) {
             });
 }
 
+// False if no operand is too long.
+bool try_in_halves(Device& device, const Gemm& g) {
+  // Of each operand, the axis that a cut goes across, or -1.
+  int in_a = -1, in_b = -1, in_c = -1, depth_axis = g.batch_rank + g.row_rank;
+  std::optional<Cut> cut;
+  if ((cut = cut_for(device, g.c))) {
+    in_c = cut->axis;
+    if (in_c < depth_axis) in_a = in_c;
+  } else if ((cut = cut_for(device, g.a))) {
+    in_a = cut->axis;
+    (in_a < depth_axis ? in_c : in_b) = in_a < depth_axis ? in_a : in_a - g.row_rank;
+  } else if ((cut = cut_for(device, g.b))) {
+    in_b = cut->axis;
+    if (in_b == g.b.rank() - 1) {
+      in_c = depth_axis;
+    } else if (in_b < g.batch_rank) {
+      in_a = in_c = in_b;
+    } else {
+      in_a = in_b + g.row_rank;
+    }
+  } else {
+    return false;
+  }
+  if (in_c >= 0 && in_c < g.batch_rank) in_b = in_c;
+  if (in_c == depth_axis) in_b = g.b.rank() - 1;
+
+  std::vector<Scratch> sums;
+  for (int which : {0, 1}) {
+    auto half = [&](const View& view, int axis) {
+      return axis < 0 ? view : cut->half(view, which, axis);
+    };
+    View c = in_c < 0 ? sums.emplace_back(device, accumulator_of(g.c.dtype), g.c.shape)
+                      : half(g.c, in_c);
+    gemm(device, {half(g.a, in_a), half(g.b, in_b), c, g.batch_rank, g.row_rank});
+  }
+  if (in_c < 0) {
+    map(device, "AddV2", {sums[0], sums[1]}, sums[0]);
+    cast(device, sums[0], g.c);
+  }
+  return true;
+}
+
 }  // namespace
 
 void gemm(Device& device, const Gemm& problem, const Epilogue* epilogue) {
@@ -94,6 +139,11 @@ void gemm(Device& device, const Gemm& problem, const Epilogue* epilogue) {
   Gemm g = collapsed(problem);
   if (g.c.dtype == DType::kComplex64) {
     complex_gemm(device, g);
+    return apply(device, epilogue);
+  }
+  if (try_in_halves(device, g)) return apply(device, epilogue);
+  if (epilogue && spans_buffers(epilogue->sweep)) {
+    gemm(device, g);
     return apply(device, epilogue);
   }
   if (is_row_product(device, g)) return row_product(device, g, epilogue);

@@ -73,12 +73,38 @@ bool passes_trial(Device& device, const GemmTile& tile, DType dtype) {
   }
 }
 
-}  // namespace
+double device_seconds(Device& device, const Gemm& problem, const GemmTile& tile) {
+  double best = INFINITY;
+  for (int run = 0; run < 3; ++run) {
+    device.commands.synchronize();
+    double before = device.commands.busy_seconds();
+    run_plan(device, problem, {&tile, 1, problem.depth()});
+    device.commands.synchronize();
+    best = std::min(best, device.commands.busy_seconds() - before);
+  }
+  return best;
+}
 
-bool trust_tile(Device& device, const GemmTile& tile, DType dtype) {
+// Some drivers offer them on cards that have none. One timing decides for all work on the device,
+// as attention and small products are never timed.
+bool outrun_plain_tile(Device& device, const GemmTile& tile, DType dtype) {
+  if (device.adapter().features.software || is_determinism_required()) return true;
+  return device.matrix_speed.holds(0, [&] {
+    discard_timing();
+    Scratch a = noise(device, dtype, {1, 2048, 512}), b = noise(device, dtype, {1, 512, 2048});
+    Scratch c(device, dtype, {1, 2048, 2048});
+    hal::Features features = device.features();
+    const GemmTile* plain = tiles_for(features, plain_tile_kind(features), dtype).front();
+    const GemmTile* best = tiles_for(features, tile.kind, dtype).front();
+    // With a margin, as the tuner can still choose for large products.
+    device.matrix_units_are_slow = device_seconds(device, {a, b, c, 1}, *best) >
+                                   1.2 * device_seconds(device, {a, b, c, 1}, *plain);
+    return !device.matrix_units_are_slow;
+  });
+}
+
+bool is_right(Device& device, const GemmTile& tile, DType dtype) {
   bool is_matrix = tile.kind == GemmTile::Kind::kMatrix;
-  if (is_matrix ? settings().matrix_units == MatrixUnitPolicy::kAlways : settings().forces_gemm())
-    return true;
   size_t index = shader({"gemm", tile.name, name_of(dtype)}).index;
   return device.shader_trust.holds(index, [&] {
     discard_timing();
@@ -90,19 +116,33 @@ bool trust_tile(Device& device, const GemmTile& tile, DType dtype) {
   });
 }
 
+}  // namespace
+
+bool trust_tile(Device& device, const GemmTile& tile, DType dtype) {
+  bool is_matrix = tile.kind == GemmTile::Kind::kMatrix;
+  if (is_matrix ? settings().matrix_units == MatrixUnitPolicy::kAlways : settings().forces_gemm())
+    return true;
+  return is_right(device, tile, dtype) && (!is_matrix || outrun_plain_tile(device, tile, dtype));
+}
+
+bool trust_matrix_units(Device& device, DType dtype) {
+  auto tiles = tiles_for(device.features(), GemmTile::Kind::kMatrix, dtype);
+  return !tiles.empty() && trust_tile(device, *tiles[0], dtype);
+}
+
 MatrixUnitReport report_matrix_units(Device& device) {
-  if (device.adapter().features.matrix_shapes.empty()) return {{}, "the driver offers none"};
   MatrixUnitPolicy policy = settings().matrix_units;
   if (policy == MatrixUnitPolicy::kNever) return {{}, "not used, as TF_DIRECTML_MATRIX_UNITS=0"};
+  if (device.adapter().features.matrix_shapes.empty()) return {{}, "the driver offers none"};
   MatrixUnitReport report{{}, "in use for "};
   for (const DTypeRow& row : kDTypes) {
-    auto tiles = tiles_for(device.features(), GemmTile::Kind::kMatrix, row.dtype);
-    if (!tiles.empty() && trust_tile(device, *tiles[0], row.dtype)) {
+    if (trust_matrix_units(device, row.dtype)) {
       report.state += concat(report.dtypes.empty() ? "" : " and ", row.name);
       report.dtypes.push_back(row.dtype);
     }
   }
   if (device.matrix_units_rejected) return {{}, concat("not used, as ", kFailure)};
+  if (device.matrix_units_are_slow) return {{}, "not used, as they are slower than plain shaders"};
   if (report.dtypes.empty()) return {{}, "not used, as the plugin has no shader for their shapes"};
   report.state += policy == MatrixUnitPolicy::kAlways ? ", unchecked, as TF_DIRECTML_MATRIX_UNITS=1"
                                                       : ", where they prove faster";

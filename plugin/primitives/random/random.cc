@@ -1,5 +1,6 @@
 #include "primitives/random/random.h"
 
+#include "primitives/cuts.h"
 #include "primitives/launch.h"
 #include "primitives/random/random_parameters.h"
 
@@ -14,10 +15,25 @@ void sample(Device& device, Distribution distribution, const PhiloxState& state,
             const View& output) {
   constexpr const char* kNames[] = {"uniform", "normal", "truncated_normal"};
   if (output.empty()) return;
-  int64_t count = output.elements();
-  launch(device, shader({"random", kNames[static_cast<int>(distribution)], name_of(output.dtype)}),
-         {reads(state.key), reads(state.counter), writes(output)}, RandomParameters{count},
-         ceil_div(count, output.dtype == DType::kFloat64 ? 2 : 4), count * 64);
+  const hal::Shader& program =
+      shader({"random", kNames[static_cast<int>(distribution)], name_of(output.dtype)});
+  int64_t share = output.dtype == DType::kFloat64 ? 2 : 4;
+  View all = output.flat();
+  in_ranges_of_rows(device, {&all, 1}, share, [&](int64_t first, int64_t count) {
+    launch(device, program,
+           {reads(state.key), reads(state.counter), writes(all.slice(0, first, count))},
+           RandomParameters{count, first / share}, ceil_div(count, share), count * 64);
+  });
+}
+
+void sample_by_rejection(Device& device, bool is_gamma, const PhiloxState& state,
+                         const View& settings, const View& output) {
+  if (output.empty()) return;
+  int64_t count = narrow(output.elements());
+  launch(device, shader({"rejection", is_gamma ? "gamma" : "poisson", name_of(output.dtype)}),
+         {reads(state.key), reads(state.counter), reads(settings), writes(output)},
+         RejectionParameters{settings.elements(), count / settings.elements()}, count,
+         count * 2048);
 }
 
 void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,

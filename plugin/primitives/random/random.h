@@ -22,6 +22,10 @@ struct IntegerRange {
 void seed_philox(Device& device, const View& seeds, const PhiloxState& state);
 void sample(Device& device, Distribution distribution, const PhiloxState& state,
             const View& output);
+// Of the gamma or the Poisson distribution. `settings` are its dense shapes or rates, and the last
+// axes of the dense output, which has their dtype.
+void sample_by_rejection(Device& device, bool is_gamma, const PhiloxState& state,
+                         const View& settings, const View& output);
 // Of any 32-bit or 64-bit integer dtype.
 void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,
                      const View& output);

@@ -54,7 +54,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, 64), first = 4 * thread;
   if (first >= p.count) return;
   Philox generator = {key().load(0), uint4(counter().load(0), counter().load(1))};
-  float4 samples = draw(generator, thread);
+  float4 samples = draw(generator, p.first_thread + thread);
   if (first + 4 <= p.count && target().base % (4 * T.size) == 0) {
     target().store4(int(first), to_array(samples));
     return;

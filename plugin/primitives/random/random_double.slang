@@ -50,7 +50,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, 64), first = 2 * thread;
   if (first >= p.count) return;
   Philox generator = {key().load(0), uint4(counter().load(0), counter().load(1))};
-  double samples[2] = draw(generator, thread);
+  double samples[2] = draw(generator, p.first_thread + thread);
   target().store(int(first), samples[0]);
   if (first + 1 < p.count) target().store(int(first + 1), samples[1]);
 }

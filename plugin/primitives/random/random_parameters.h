@@ -7,6 +7,12 @@ namespace tfdml {
 
 struct RandomParameters {
   uint count;
+  uint first_thread;  // Where the target is a later part of the result.
+};
+
+struct RejectionParameters {
+  Divisor settings;
+  uint samples;  // Of each.
 };
 
 struct RandomIntegerParameters {

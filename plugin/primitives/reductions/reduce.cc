@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "primitives/cuts.h"
 #include "primitives/launch.h"
 #include "primitives/movement/copy.h"
 #include "primitives/reductions/teams.h"
@@ -75,6 +76,26 @@ void run_passes(Device& device, Reducer reducer, const View& input, const std::v
   }
 }
 
+void reduce_halves(Device& device, Reducer reducer, const View& input, const Cut& cut,
+                   const std::vector<bool>& axes, const View& output, int64_t divisor) {
+  Dims shape = input.shape;
+  for (size_t axis = 0; axis < axes.size(); ++axis) shape[axis] = axes[axis] ? 1 : shape[axis];
+  if (!axes[cut.axis]) {
+    for (int which : {0, 1}) {
+      reduce(device, reducer, cut.half(input, which), axes, cut.half(output.reshape(shape), which),
+             divisor);
+    }
+    return;
+  }
+  Scratch partials(device, accumulator_of(input.dtype), {2, output.elements()});
+  for (int which : {0, 1}) {
+    reduce(device, reducer, cut.half(input, which), axes, partials.select(0, which));
+  }
+  // Two a result, side by side, so that a further cut falls between results.
+  reduce_axis(device, reducer == Reducer::kSumOfSquares ? Reducer::kSum : reducer,
+              partials.permute({1, 0}), 1, output, divisor);
+}
+
 }  // namespace
 
 void reduce(Device& device, Reducer reducer, const View& input, const std::vector<bool>& axes,
@@ -89,6 +110,9 @@ void reduce(Device& device, Reducer reducer, const View& input, const std::vecto
     return reduce(device, reducer, as_pairs(input), with_parts, as_pairs(output),
                   input.empty() ? 1 : divisor);
   }
+  if (std::optional<Cut> cut = cut_for(device, input)) {
+    return reduce_halves(device, reducer, input, *cut, axes, output, divisor);
+  }
   run_passes(device, reducer, input, axes, output, divisor, nullptr);
 }
 
@@ -96,13 +120,23 @@ void sum_exponentials(Device& device, const View& rows, const View& peaks, const
   if (!rows.is_dense()) {
     return sum_exponentials(device, converted(device, rows, rows.dtype), peaks, sums);
   }
-  run_passes(device, Reducer::kSum, rows, {false, true}, sums, 1, &peaks);
+  in_ranges_of_rows(device, {rows}, [&](int64_t first, int64_t count) {
+    View own_peaks = peaks.slice(0, first, count);
+    run_passes(device, Reducer::kSum, rows.slice(0, first, count), {false, true},
+               sums.slice(0, first, count), 1, &own_peaks);
+  });
 }
 
 void arg_reduce(Device& device, Reducer reducer, const View& input, int axis, const View& output) {
   Dims sizes = input.fold(axis, axis + 1).shape;
   require(sizes[1] > 0 && output.is_dense() && output.elements() == sizes[0] * sizes[2]);
   if (output.empty()) return;
+  if (View lines = input.reshape(sizes); sizes[0] > 1 && is_too_long(device, lines)) {
+    View places = output.reshape({sizes[0], sizes[2]});
+    return in_ranges_of_rows(device, {lines}, [&](int64_t first, int64_t count) {
+      arg_reduce(device, reducer, lines.slice(0, first, count), 1, places.slice(0, first, count));
+    });
+  }
   std::optional<Scratch> candidates;
   int64_t length = sizes[1];
   do {

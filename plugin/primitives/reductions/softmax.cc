@@ -1,5 +1,6 @@
 #include "primitives/reductions/softmax.h"
 
+#include "primitives/cuts.h"
 #include "primitives/elementwise/map.h"
 #include "primitives/launch.h"
 #include "primitives/reductions/reduce.h"
@@ -15,7 +16,12 @@ Normalizer::Normalizer(Device& device, const View& rows)
 }
 
 void softmax(Device& device, const View& rows, bool logarithmic, const View& output) {
-  if (narrow(output.elements()) == 0) return;
+  if (output.empty()) return;
+  if (rows.shape[0] > 1 && (is_too_long(device, rows) || is_too_long(device, output))) {
+    return in_ranges_of_rows(device, {rows, output}, [&](int64_t first, int64_t count) {
+      softmax(device, rows.slice(0, first, count), logarithmic, output.slice(0, first, count));
+    });
+  }
   int64_t lanes = reads_as_quads(rows, 1) && reads_as_quads(output, 1) ? 4 : 1;
   Teams teams = plan_teams(device, rows.shape[0], rows.shape[1] / lanes, 1, {.whole_lines = true});
   if (teams.chunks.value > 1 || rows.dtype == DType::kFloat64) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "primitives/cuts.h"
 #include "primitives/elementwise/map.h"
 #include "primitives/launch.h"
 #include "primitives/movement/copy.h"
@@ -69,6 +70,10 @@ class Recurrence {
     if (product.empty()) return;
     int64_t steps = history_.gates.shape[0], of_a_step = 4 * weights_.shape[1] * weights_.shape[2];
     int64_t most = multiplies_ ? std::clamp<int64_t>(kMostMultiplyAdds / of_a_step, 1, 256) : 1;
+    if (is_too_long(device_, history_.gates)) {
+      auto fitting = static_cast<int64_t>(device_.memory.longest_part()) * steps;
+      most = std::clamp<int64_t>(fitting / history_.gates.bytes(), 1, most);
+    }
     for (int64_t done = 0; done < steps; done += most) {
       int64_t count = std::min(most, steps - done),
               first = is_backward_ ? steps - done - count : done;

@@ -4,6 +4,7 @@
 
 #include "runtime/commands/plan.h"
 #include "runtime/device.h"
+#include "runtime/memory/span_windows.h"
 #include "runtime/shaders.h"
 #include "runtime/stats.h"
 
@@ -43,11 +44,20 @@ void Commands::dispatch(const std::shared_ptr<Compiled>& shader, const Dispatch&
                            work.work});
     return;
   }
+  if (std::ranges::any_of(work.bindings, is_spanning, &Binding::first)) {
+    SpanWindows windows(device_.memory, work.bindings);
+    dispatch(shader, {windows.bindings, work.parameters, work.groups, work.work, work.fault});
+    return windows.write_back();
+  }
   while (!channel_.locked([&] { return record(*shader, work); })) pipelines_.compile(shader);
 }
 
 // False if the shader must first be compiled.
 bool Commands::record(Compiled& form, const Dispatch& dispatch) {
+  if (settings().skips_dispatches) {
+    ++stats().dispatches;
+    return true;
+  }
   if (!form.pipeline) return false;
   form.last_use = stats().dispatches;
   Queue& queue = channel_.queue;
@@ -58,7 +68,7 @@ bool Commands::record(Compiled& form, const Dispatch& dispatch) {
   auto bind = [&](const Binding& binding) {
     Region region = binding.access.region;
     if (binding.access.writes) channel_.known.forget(region);
-    region = {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
+    region = as_bound(region);
     accesses[count] = {region, binding.access.writes};
     ranges[count++] = channel_.allocator.resolve(region);
     return static_cast<uint32_t>(binding.first - region.begin);

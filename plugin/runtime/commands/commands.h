@@ -16,6 +16,11 @@ struct Binding {
   Access access;
 };
 
+// All that a shader may touch, to get at these bytes.
+inline Region as_bound(Region region) {
+  return {round_down(region.begin, hal::kBindingAlignment), round_up(region.end, 16)};
+}
+
 struct Dispatch {
   std::span<const Binding> bindings;
   std::span<const std::byte> parameters;

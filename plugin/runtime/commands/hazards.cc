@@ -18,12 +18,12 @@ void Hazards::clear() {
   written_.clear();
 }
 
-bool Hazards::RegionSet::overlaps(Region region) const {
+bool RegionSet::overlaps(Region region) const {
   auto next = std::ranges::upper_bound(regions_, region.begin, {}, &Region::end);
   return next != regions_.end() && next->begin < region.end;
 }
 
-void Hazards::RegionSet::add(Region region) {
+void RegionSet::add(Region region) {
   auto first = std::ranges::upper_bound(regions_, region.begin, {}, &Region::end), last = first;
   for (; last != regions_.end() && last->begin < region.end; ++last) {
     region = {std::min(region.begin, last->begin), std::max(region.end, last->end)};

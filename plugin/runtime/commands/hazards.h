@@ -13,6 +13,16 @@ struct Access {
   bool writes = false;
 };
 
+class RegionSet {
+ public:
+  bool overlaps(Region region) const;
+  void add(Region region);
+  void clear() { regions_.clear(); }
+
+ private:
+  std::vector<Region> regions_;  // Disjoint, and in order.
+};
+
 class Hazards {
  public:
   // Notes a command's accesses, and says whether a barrier must come before it.
@@ -20,16 +30,6 @@ class Hazards {
   void clear();
 
  private:
-  class RegionSet {
-   public:
-    bool overlaps(Region region) const;
-    void add(Region region);
-    void clear() { regions_.clear(); }
-
-   private:
-    std::vector<Region> regions_;  // Disjoint, and in order.
-  };
-
   RegionSet read_;
   RegionSet written_;
 };

@@ -42,6 +42,7 @@ void Pipelines::keep(std::shared_ptr<Compiled> generated) {
 }
 
 void Pipelines::compile(const std::shared_ptr<Compiled>& shader) {
+  if (settings().skips_dispatches) return;
   std::lock_guard alone(shader->compiling);
   std::shared_lock stays_open(open_);
   if (channel_.locked([&] { return shader->pipeline != nullptr; })) return;

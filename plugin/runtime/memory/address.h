@@ -21,6 +21,10 @@ constexpr uint32_t device_of(Address address) { return (address >> 52) % kMaxDev
 constexpr uint32_t buffer_of(Address address) { return (address >> 32) % kMaxBuffers; }
 constexpr uint32_t offset_of(Address address) { return static_cast<uint32_t>(address); }
 
+// A tensor that no one buffer holds has `tag | 1 | device | span | offset`: see spans.h.
+inline constexpr Address kSpanningBit = Address{1} << 58;
+constexpr bool is_spanning(Address address) { return address & kSpanningBit; }
+
 constexpr uint64_t round_down(uint64_t value, uint64_t unit) { return value / unit * unit; }
 constexpr uint64_t round_up(uint64_t value, uint64_t unit) {
   return round_down(value + unit - 1, unit);

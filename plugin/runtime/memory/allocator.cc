@@ -25,11 +25,6 @@ std::string megabytes(uint64_t bytes) {
 Allocator::Allocator(hal::Device& device, Queue& queue, uint32_t ordinal, uint64_t limit)
     : device_(device), queue_(queue), ordinal_(ordinal), limit_(limit) {}
 
-uint64_t Allocator::max_tensor_bytes() const {
-  // Shaders index with signed 32-bit integers.
-  return round_down(std::min<uint64_t>(device_.max_buffer_bytes(), INT32_MAX), kBufferUnit);
-}
-
 uint64_t Allocator::budget() const { return closed_ ? 0 : within_limit(device_.memory_budget()); }
 
 MemoryInfo Allocator::info() const {
@@ -38,12 +33,21 @@ MemoryInfo Allocator::info() const {
   return info;
 }
 
+void Allocator::require_room(uint64_t bytes) const {
+  uint64_t most = std::max(budget(), within_limit(device_.pageable_memory()));
+  if (bytes > most || info_.in_use > most - bytes) refuse(bytes);
+}
+
+void Allocator::refuse(uint64_t bytes) const {
+  uint64_t allowed = budget();
+  bool is_past_limit = limit_ && allowed < round_up(bytes, kBufferUnit) + kBufferUnit;
+  throw Error(ErrorCode::kResourceExhausted, "GPU:", ordinal_, " has no room for ",
+              megabytes(bytes), " more: ", megabytes(info_.in_use), " are in use and ",
+              megabytes(info_.reserved), " reserved, of a budget of ", megabytes(allowed),
+              is_past_limit ? ". Raise the memory limit" : ". Try a smaller batch");
+}
+
 Address Allocator::allocate(uint64_t bytes) {
-  if (bytes > max_tensor_bytes()) {
-    throw Error(ErrorCode::kResourceExhausted, "a tensor of ", megabytes(bytes),
-                " is past the limit of ", megabytes(max_tensor_bytes()),
-                " for one tensor on GPU:", ordinal_);
-  }
   bytes = round_up(std::max<uint64_t>(bytes, 1), hal::kBindingAlignment);
   Address address = bytes < kLargeBytes ? take_from_slabs(bytes) : take_cached_buffer(bytes);
   if (!address) address = grow(bytes);
@@ -161,11 +165,7 @@ Address Allocator::grow(uint64_t bytes) {
       return address;
     }
   }
-  throw Error(ErrorCode::kResourceExhausted, "GPU:", ordinal_, " has no room for ",
-              megabytes(bytes), " more: ", megabytes(info_.in_use), " are in use and ",
-              megabytes(info_.reserved), " reserved, of a budget of ", megabytes(allowed),
-              limit_ && allowed < least + kBufferUnit ? ". Raise the memory limit"
-                                                      : ". Try a smaller batch");
+  refuse(bytes);
 }
 
 Address Allocator::add_block(uint64_t bytes, bool is_slab) {

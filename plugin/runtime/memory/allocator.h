@@ -31,8 +31,10 @@ class Allocator {
   // A `limit` of zero leaves only the adapter's own budget.
   Allocator(hal::Device& device, Queue& queue, uint32_t ordinal, uint64_t limit);
 
-  // Aligned to hal::kBindingAlignment. Throws kResourceExhausted, with the sizes.
+  // In one buffer, and aligned to hal::kBindingAlignment. Both throw kResourceExhausted, with the
+  // sizes.
   Address allocate(uint64_t bytes);
+  void require_room(uint64_t bytes) const;
   // Returns how many bytes it had.
   uint64_t free(Address address);
   // Gives every unused buffer back to the driver.
@@ -45,7 +47,6 @@ class Allocator {
 
   // Throws if the region is not inside one buffer.
   hal::Range resolve(Region region) const;
-  uint64_t max_tensor_bytes() const;
   MemoryInfo info() const;
 
  private:
@@ -58,6 +59,7 @@ class Allocator {
   };
 
   uint64_t budget() const;
+  [[noreturn]] void refuse(uint64_t bytes) const;
   uint64_t within_limit(uint64_t bytes) const { return limit_ ? std::min(limit_, bytes) : bytes; }
   Address take_from_slabs(uint64_t bytes);
   Address take_cached_buffer(uint64_t bytes);

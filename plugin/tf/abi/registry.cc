@@ -64,13 +64,21 @@ RegisteredKernel read_kernel(const proto::Message& kernel) {
   return result;
 }
 
+std::string_view given_op_list;
+
 }  // namespace
+
+void define_ops_without_tensorflow(std::string_view op_list) {
+  given_op_list = op_list;
+  op_definitions();
+}
 
 const std::map<std::string, OpDefinition, std::less<>>& op_definitions() {
   static const auto& definitions = *[] {
-    Buffer list(api::TF_GetAllOpList());
+    Buffer list(given_op_list.empty() ? api::TF_GetAllOpList() : nullptr);
+    proto::Message ops(list ? bytes_of(*list) : given_op_list);
     auto* result = new std::map<std::string, OpDefinition, std::less<>>;
-    for (std::string_view bytes : proto::Message(bytes_of(*list)).all_bytes(schema::OpList::kOp)) {
+    for (std::string_view bytes : ops.all_bytes(schema::OpList::kOp)) {
       OpDefinition op = read_op(proto::Message(bytes));
       (*result)[op.name] = op;
     }

@@ -32,6 +32,8 @@ struct OpDefinition {
 
 // Read once. The definitions last as long as the process.
 const std::map<std::string, OpDefinition, std::less<>>& op_definitions();
+// Before their first use, from an OpList.
+void define_ops_without_tensorflow(std::string_view op_list);
 
 // A dtype for each of some type attributes.
 using TypeChoice = std::map<std::string, DType>;

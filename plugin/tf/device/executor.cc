@@ -12,6 +12,7 @@
 #include "tf/abi/handles.h"
 #include "tf/abi/versions.h"
 #include "tf/device/memory.h"
+#include "tf/recording/recorder.h"
 
 namespace tfdml {
 namespace {
@@ -64,6 +65,7 @@ void transfer(TF_Status* status, Action action) {
 void download(Info info, void* target, const Memory* source, uint64_t bytes, TF_Status* status) {
   transfer(status, [&] {
     trace::Scope scope("", "MemcpyDToH", info->ordinal);
+    if (recording::is_on) recording::record_download(device_in(info), address_in(source), bytes);
     device_in(info).memory.download(target, address_in(source), bytes);
   });
 }
@@ -71,6 +73,7 @@ void download(Info info, void* target, const Memory* source, uint64_t bytes, TF_
 void upload(Info info, Memory* target, const void* source, uint64_t bytes, TF_Status* status) {
   transfer(status, [&] {
     trace::Scope scope("", "MemcpyHToD", info->ordinal);
+    if (recording::is_on) recording::record_upload(address_in(target), source, bytes);
     try {
       device_in(info).memory.upload(address_in(target), source, bytes);
     } catch (const DeviceLost&) {
@@ -82,6 +85,11 @@ void upload(Info info, Memory* target, const void* source, uint64_t bytes, TF_St
 
 void copy_between(Device& from, Address source, Device& to, Address target, uint64_t bytes) {
   trace::Scope scope("", "MemcpyDToD", from.ordinal());
+  if (recording::is_on) {
+    Dims shape{static_cast<int64_t>(bytes)};
+    recording::record_copy(from, View::dense(source, DType::kUint8, shape),
+                           View::dense(target, DType::kUint8, shape));
+  }
   if (&from == &to) return copy_bytes(to, source, target, static_cast<int64_t>(bytes));
   std::vector<std::byte> piece(std::min(bytes, kStagingBytes));
   for (uint64_t done = 0; done < bytes; done += piece.size()) {

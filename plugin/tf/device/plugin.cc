@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/log.h"
+#include "primitives/sixteen_bit_trial.h"
 #include "runtime/platform.h"
 #include "runtime/settings.h"
 #include "runtime/unopened.h"
@@ -103,7 +104,12 @@ void stop_at_exit() {
 Device& open_or_stand_in(int ordinal) {
   hal::Adapter adapter = Platform::get().adapter(ordinal);
   try {
-    return Platform::get().device(ordinal);
+    Device& device = Platform::get().device(ordinal);
+    // Vulkan's have run on a driver, and Direct3D's have only been compiled.
+    static std::once_flag tried[kMaxDevices];
+    if (adapter.backend == "d3d12")
+      std::call_once(tried[ordinal], [&] { try_sixteen_bit_types(device); });
+    return device;
   } catch (const std::exception& error) {
     return *unopened_device(ordinal, adapter, error.what()).release();
   }

@@ -59,16 +59,15 @@ const char* reason_for_fallback(Context& context, const std::vector<DType>& dtyp
                                                          : "it has no GPU kernel";
 }
 
-// Such as "Cholesky on float32 <fate>, as it has no GPU kernel".
-std::string describe_fallback(Context& context, const char* fate) {
-  std::vector<DType> dtypes = dtypes_to_blame(context);
+// Such as "Cholesky on float32".
+std::string describe_op(Context& context, const std::vector<DType>& dtypes) {
   std::string text = context.op();
   for (size_t i = 0; i < dtypes.size(); ++i) {
     auto row = std::ranges::find(kDTypes, dtypes[i], &DTypeRow::dtype);
     text += i == 0 ? " on " : " and ";
     text += row != std::end(kDTypes) ? row->name : concat("dtype ", static_cast<int>(dtypes[i]));
   }
-  return concat(text, ' ', fate, ", as ", reason_for_fallback(context, dtypes));
+  return text;
 }
 
 int64_t largest_tensor(Context& context, std::span<const HostValue> outputs) {
@@ -82,30 +81,48 @@ int64_t largest_tensor(Context& context, std::span<const HostValue> outputs) {
   return most;
 }
 
-void list_fallback(Context& context, bool warns) {
-  if (warns && settings().fallback != FallbackPolicy::kAllow) {
-    warn_once(describe_fallback(context, "runs on the CPU") +
-              ". TF_DIRECTML_FALLBACK=allow hides this");
+void warn_of_fallback(const std::string& what, const char* reason) {
+  if (settings().fallback == FallbackPolicy::kAllow) return;
+  warn_once(
+      concat(what, " runs on the CPU, as ", reason, ". TF_DIRECTML_FALLBACK=allow hides this"));
+}
+
+void count_fallback_of(const std::string& op, const std::string& what, const char* reason) {
+  if (settings().fallback == FallbackPolicy::kError) {
+    throw Error(ErrorCode::kUnimplemented, what, " cannot run on the GPU, as ", reason,
+                ", and TF_DIRECTML_FALLBACK=error forbids running it on the CPU");
   }
-  stats().count_fallback(context.op());
+  warn_of_fallback(what, reason);
+  stats().count_fallback(op);
 }
 
 // It is never an error, as TensorFlow would have it so on any GPU.
 void count_int32_fallback(Context& context, std::span<const HostValue> outputs) {
   int64_t values = largest_tensor(context, outputs);
-  if (values > kMostShapeValues) return list_fallback(context, values > kMostHostValues);
+  if (values > kMostHostValues) {
+    std::vector<DType> dtypes = dtypes_to_blame(context);
+    warn_of_fallback(describe_op(context, dtypes), reason_for_fallback(context, dtypes));
+  }
+  if (values > kMostShapeValues) return stats().count_fallback(context.op());
   ++stats().shape_fallbacks;
 }
 
 }  // namespace
 
 void count_fallback(Context& context) {
-  if (settings().fallback == FallbackPolicy::kError) {
-    throw Error(ErrorCode::kUnimplemented, describe_fallback(context, "cannot run on the GPU"),
-                ", and TF_DIRECTML_FALLBACK=error forbids running it on the CPU");
-  }
-  list_fallback(context, true);
+  std::vector<DType> dtypes = dtypes_to_blame(context);
+  count_fallback_of(context.op(), describe_op(context, dtypes),
+                    reason_for_fallback(context, dtypes));
 }
+
+namespace ops {
+
+void count_trip(Context& context) {
+  const std::string& op = context.attributes.text("op");
+  count_fallback_of(op, op, "it has no GPU kernel");
+}
+
+}  // namespace ops
 
 void run_on_host(Context& context) {
   refuse_to_be_planned();

@@ -178,7 +178,9 @@ bool Context::try_alias(int index, int source, const View& view, const Dims& sha
 void Context::output_view(int index, int source, const View& view, const Dims& shape) {
   require(product(shape) * size_of(output_dtype(index)) == view.bytes());
   if (try_alias(index, source, view, shape)) return;
-  copy(device, view, View::dense(output(index, shape).address, view.dtype, view.shape));
+  View target = View::dense(output(index, shape).address, view.dtype, view.shape);
+  // A recorded call is given the address that its alias had.
+  if (target.address != view.address || !view.is_dense()) copy(device, view, target);
 }
 
 void Context::output_values(int index, const Dims& shape, const void* values) {
@@ -224,7 +226,7 @@ void Context::finish() {
   if (check_) {
     device.checks.end(*check_);
     if (checked_) note_bounds(device, checked_->first, checked_->second, check_);
-    defer_check(*this, std::move(check_));
+    if (!is_played) defer_check(*this, std::move(check_));
   }
   for (const auto& [view, staging] : outputs_) {
     if (staging && handle)

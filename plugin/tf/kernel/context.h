@@ -43,6 +43,9 @@ class Context {
   TF_OpKernelContext* const handle;  // Null for those two.
   Device& device;
   View variable;  // The first that it has locked.
+  // For a recorded call, whose variables are given as their values. It keeps plans, as TensorFlow's
+  // do.
+  bool is_played = false;
 
   // In place of temporaries. For a product that is a member of a fused op it may also set the
   // epilogue, which a kernel takes if it can have it run as it writes.
@@ -107,6 +110,7 @@ class Context {
   void finish();
   // Of an output that it has made.
   void note_bounds_of_result(int index, Bounds bounds);
+  const std::optional<View>& made(int index) const { return outputs_.at(index).view; }
   Scratch take_result(int index = 0) { return std::move(outputs_.at(index).staging.value()); }
 
  private:

@@ -12,6 +12,7 @@
 #include "tf/fallback/host_images.h"
 #include "tf/kernel/bounds.h"
 #include "tf/kernel/context.h"
+#include "tf/recording/recorder.h"
 
 namespace tfdml {
 namespace api {
@@ -53,20 +54,6 @@ constexpr auto kConstructors = []<size_t... kIndices>(std::index_sequence<kIndic
 
 void destroy(void* node) { delete static_cast<Node*>(node); }
 
-bool run_on_device(Context& context) {
-  if (!context.node.kernel) return false;
-  try {
-    std::optional<Bounds> bounds = bounds_of_results(context);
-    context.node.kernel(context);
-    context.finish();
-    for (int i = 0; bounds && i < context.output_count(); ++i)
-      context.note_bounds_of_result(i, *bounds);
-    return true;
-  } catch (const Declined&) {
-    return false;
-  }
-}
-
 void compute(void* node, TF_OpKernelContext* handle) {
   try {
     Context context(*static_cast<Node*>(node), handle);
@@ -74,7 +61,8 @@ void compute(void* node, TF_OpKernelContext* handle) {
     trace::Scope scope(context.node.name, context.op(), context.device.ordinal());
     RefusalWatch watch;
     try {
-      if (!run_on_device(context)) run_on_host(context);
+      auto run = [&] { return run_on_device(context); };
+      if (!(recording::is_on ? recording::record_call(context, run) : run())) run_on_host(context);
     } catch (const Error& error) {
       watch.raise(error);
     }
@@ -103,6 +91,20 @@ bool is_supported(const KernelRow& row) {
 }
 
 }  // namespace
+
+bool run_on_device(Context& context) {
+  if (!context.node.kernel) return false;
+  try {
+    std::optional<Bounds> bounds = bounds_of_results(context);
+    context.node.kernel(context);
+    context.finish();
+    for (int i = 0; bounds && i < context.output_count(); ++i)
+      context.note_bounds_of_result(i, *bounds);
+    return true;
+  } catch (const Declined&) {
+    return false;
+  }
+}
 
 void register_kernel(const OpDefinition& op, Kernel kernel, const std::vector<TypeChoice>& choices,
                      std::span<const char* const> on_host, const char* label) {

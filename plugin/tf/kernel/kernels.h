@@ -37,6 +37,8 @@ inline bool is_xla_op(const OpDefinition& op) { return op.name.starts_with("Xla"
 
 // Of the table, for these dtypes. Null if it has none.
 Kernel find_kernel(std::string_view op, const Attributes& attributes);
+// False if its kernel declines, or it has none.
+bool run_on_device(Context& context);
 // Runs an op that has one result, from within another's kernel, with the usual fallback.
 Scratch run_part(Context& outer, const std::string& op, const Attributes& attributes,
                  std::span<const View> inputs, DType output);

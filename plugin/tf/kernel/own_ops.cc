@@ -81,6 +81,7 @@ void define_own_ops() {
              {"dtype: type", "update: string", "N: int", "when: list(bool)"},
              true});
   define_op({kAwaitChecks, {}, {}, {}, true});
+  define_op({kCountTrip, {}, {}, {"op: string"}, true});
   define_op({kReceiveVariant, {"variant: variant"}, {}, {}, true});
   define_op({kBroadcastShape,
              {"inputs: Tin"},
@@ -92,6 +93,10 @@ void define_own_ops() {
                                  "kernel: T", "recurrent_kernel: T", "bias: T"};
   std::vector<const char*> cells{"T: type", "is_lstm: bool", "first_reversed: int"};
   define_op({"_DmlRecurrent", layer, {"outputs: T", "state: T", "states: T", "gates: T"}, cells});
+  define_op({"_DmlRecurrentInference",
+             layer,
+             {"outputs: T", "state: T"},
+             {"T: type", "is_lstm: bool", "first_reversed: int", "keeps_outputs: bool"}});
   layer.insert(layer.end(), {"outputs: T", "states: T", "gates: T", "d_outputs: T", "d_state: T"});
   define_op({"_DmlRecurrentGrad",
              layer,

@@ -14,6 +14,8 @@ inline constexpr const char* kSummedProduct = "_DmlSummedProduct";
 inline constexpr const char* kUpdateIf = "_DmlUpdateIf";
 // Raises the error of any check that its step has deferred: see tf/kernel/deferred_checks.h.
 inline constexpr const char* kAwaitChecks = "_DmlAwaitChecks";
+// Counts a fallback of the op that it names.
+inline constexpr const char* kCountTrip = "_DmlCountTrip";
 // The shape that `base` is broadcast to with its inputs' or, for its first pairs of inputs, with
 // those of their `products`. Each of these is the fusion::Program of one step.
 inline constexpr const char* kBroadcastShape = "_DmlBroadcastShape";

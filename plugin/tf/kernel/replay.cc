@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/commands/plan.h"
 #include "runtime/commands/trace.h"
@@ -39,7 +40,7 @@ bool describe_call(Context& context, std::span<const View> variables, Dims& key)
   for (int i = 0; i < context.input_count(); ++i) {
     const View& view = input_of(context, variables, i);
     bool on_host = is_on_host(view);
-    if (size_of(view.dtype) == 0 ||
+    if (size_of(view.dtype) == 0 || is_spanning(view.address) ||
         (on_host ? view.bytes() > kMostHostBytes : view.address % kAlignment)) {
       return false;
     }
@@ -71,7 +72,9 @@ std::shared_ptr<KernelPlan> make_plan(Context& context, std::span<const View> va
     Context planning(context, context.node, inputs, dtypes);
     planning.place_output = [&](int index, const Dims& shape, std::span<const int> reusable) {
       View view = View::dense(plan.new_slot(), dtypes[index], shape);
-      if (view.bytes() > INT32_MAX) refuse_to_be_planned();
+      if (std::cmp_greater(view.bytes(), context.device.memory.largest_buffer())) {
+        refuse_to_be_planned();
+      }
       plan.steps.push_back({Plan::Step::kOutput, view.address, made->outputs.size()});
       made->outputs.push_back({index, shape, {reusable.begin(), reusable.end()}});
       return view;
@@ -133,7 +136,7 @@ void launch_plan(Context& context, std::span<const View> variables, const Kernel
 
 bool try_to_replay(Context& context, std::span<const View> variables, Kernel kernel) {
   // A profile names the parts of a fused op, which a plan does not.
-  if (!context.handle || trace::is_on || settings().debug) return false;
+  if (!(context.handle || context.is_played) || trace::is_on || settings().debug) return false;
   thread_local Dims key;
   if (!describe_call(context, variables, key)) return false;
   auto& [mutex, plans] = context.node.plans;

@@ -6,6 +6,7 @@
 #include <shared_mutex>
 
 #include "tf/abi/versions.h"
+#include "tf/recording/recorder.h"
 
 namespace tfdml {
 namespace api {
@@ -45,6 +46,7 @@ void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noe
   Device* device = nullptr;
   try {
     device = &device_of(handle);
+    if (recording::is_on) recording::record_copy(*device, view_of(from), view_of(to));
     copy(*device, view_of(from), view_of(to));
   } catch (const std::exception& error) {
     // TensorFlow puts the target in the variable regardless.
@@ -58,6 +60,10 @@ void copy_tensor(TF_OpKernelContext* handle, TF_Tensor* from, TF_Tensor* to) noe
 
 // TF_AssignUpdateVariable would be shorter, but aborts if the variable does not exist.
 Variables::Variables(Context& context, int count, VariableUse use) {
+  if (context.is_played) {
+    for (int input = 0; input < count; ++input) views_.push_back(context.given(input));
+    return;
+  }
   if (!has_variable_api()) {
     raw_.emplace(context, count);
     for (int input = 0; input < count; ++input) {
@@ -90,6 +96,7 @@ Variables::Variables(Context& context, int count, VariableUse use) {
   lock_.reset(lock);
   for (int input : inputs) views_.push_back(value_of(input, true));
   context.variable = views_.at(0);
+  if (recording::is_on) recording::note_variables(context.device, views_);
   const auto& outputs = context.node.definition.outputs;
   if (!outputs.empty() && outputs[0].is_reference) return_reference(context, 0);
 }

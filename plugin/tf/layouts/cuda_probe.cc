@@ -37,7 +37,10 @@ bool counts_a_gpu(Library library, const char* function) {
   return count_devices && count_devices(&count) == 0 && count > 0;
 }
 
-bool try_cuda(Library driver) {
+bool try_cuda() {
+  // Here and not in the parent, as WSL's GPU serves only the process that opened it.
+  Library driver = load_system_library("libcuda.so.1");
+  if (!driver) return false;
   // Who hides CUDA's GPUs wants the CPU, and not another way to the same cards.
   unsetenv("CUDA_VISIBLE_DEVICES");
   auto start = reinterpret_cast<int (*)(unsigned)>(find_symbol(driver, "cuInit"));
@@ -66,8 +69,6 @@ bool is_built_for_cuda() {
 }
 
 bool cuda_works() {
-  Library driver = load_system_library("libcuda.so.1");
-  if (!driver) return false;
   // Without an answer, CUDA keeps the GPU, as it would if the plugin were not installed.
   char works = true;
   int ends[2];
@@ -75,7 +76,7 @@ bool cuda_works() {
   pid_t child = fork();
   if (child == 0) {
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    works = try_cuda(driver);
+    works = try_cuda();
     _exit(write(ends[1], &works, 1) != 1);
   }
   close(ends[1]);

@@ -38,6 +38,7 @@ class Job:
         self._timeout = timeout
         self._timed_out = False
         self.messages: list[str] = []  #: The plugin's warnings, once the job has ended.
+        self.log: list[str] = []  #: And all the lines of its stderr.
 
     def __iter__(self) -> Iterator[Any]:
         failure = ""
@@ -65,7 +66,7 @@ class Job:
                     timer.cancel()
                     process.kill()
             log.seek(0)
-            lines = log.read().decode(errors="replace").strip().splitlines()
+            self.log = lines = log.read().decode(errors="replace").strip().splitlines()
         self.messages = [line.removeprefix(PREFIX) for line in lines if line.startswith(PREFIX)]
         if self._timed_out:
             raise CommandError(f"there was no answer in {self._timeout:.0f} seconds")

@@ -23,7 +23,10 @@ SETTINGS = (
     "TF_DIRECTML_FUSION",
     "TF_DIRECTML_MATRIX_UNITS",
 )
-_DRIVER_CHOICES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT")
+_DRIVER_CHOICES = (
+    *("VK_DRIVER_FILES", "VK_ICD_FILENAMES"),
+    *("VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE"),
+)
 _OTHERS = (
     *_DRIVER_CHOICES,
     *("VK_ADD_DRIVER_FILES", "CUDA_VISIBLE_DEVICES", "KERAS_BACKEND", "TF_USE_LEGACY_KERAS"),
@@ -140,7 +143,11 @@ def _adapter_problems(library: Probe, environment: Mapping[str, str]) -> Iterato
         yield Problem(f"the plugin library does not load: {library['failure']}", _REINSTALL)
         return
     if library["failure"]:
-        yield Problem(f"the graphics driver fails: {library['failure']}", _INSTALL_DRIVER)
+        culprit, cure = "the graphics driver", _INSTALL_DRIVER
+        if found := library.get("way_round"):
+            culprit = found["culprit"]
+            cure = f"update it, or leave it out with: {_set(found['assignment'])}"
+        yield Problem(f"{culprit} fails: {library['failure']}", cure)
         return
     if under_wsl := wsl.problems(library, environment):
         yield from under_wsl

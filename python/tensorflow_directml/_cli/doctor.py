@@ -8,7 +8,7 @@ import platform
 from typing import Any
 
 from ..compat.version_check import TENSORFLOWS, installed_version
-from . import diagnosis, wsl
+from . import culprits, diagnosis, wsl
 from .child import Job
 from .outcome import CommandError, Outcome, columns
 from .privacy import redact
@@ -33,6 +33,8 @@ def run(options: argparse.Namespace) -> Outcome:
 
 def examine() -> dict[str, Any]:
     library, tensorflow = _probe("library"), _probe("tensorflow")
+    if library["failure"] and library.get("library"):
+        library["way_round"] = culprits.find()
     versions = _package_versions()
     problems = diagnosis.problems(versions, library, tensorflow, os.environ)
     computed = tensorflow.get("computed", False)

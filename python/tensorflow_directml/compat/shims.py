@@ -31,6 +31,8 @@ _STARTS = """pywrap_tfe:TFE_ContextOptionsSetConfig client.pywrap_tf_session:TF_
 _SESSION_GRAPHS = "client.session:BaseSession._extend_graph framework.ops:Graph._as_graph_def"
 _SAVED_FILES = "If the GPU is lost during `save` or `save_weights`, the earlier file stays whole"
 
+_FUSED_RNN = "Keras's own LSTM or GRU runs as [one op](performance.md#fusion)"
+
 TENSORFLOW = (
     _shim(
         "for_tensorflow.layout_check",
@@ -97,8 +99,10 @@ TENSORFLOW = (
     ),
     _shim(
         "for_tensorflow.large_arrays",
-        "framework.constant_op:convert_to_eager_tensor data.util.structure:normalize_element",
-        "[Large arrays](reliability.md#memory) and datasets stay on the host",
+        """framework.constant_op:convert_to_eager_tensor data.util.structure:normalize_element
+        pywrap_tfe:TFE_Py_FastPathExecute pywrap_tfe:TFE_Py_Execute""",
+        "[Large arrays](reliability.md#memory), the eager ops on them, and datasets stay on the "
+        "host",
     ),
     _shim(
         "for_tensorflow.float64",
@@ -110,7 +114,13 @@ TENSORFLOW = (
     _shim(
         "for_tensorflow.tensor_arrays",
         _SESSION_GRAPHS,
-        "In a session, a `TensorArray` does not draw the op that feeds it to the host",
+        "In a session, a `TensorArray` is on the host even if it is pinned to the GPU, and does "
+        "not draw the op that feeds it there",
+    ),
+    _shim(
+        "for_tensorflow.auto_mixed_precision",
+        f"{_STARTS} eager.context:Context.set_optimizer_experimental_options",
+        "The `auto_mixed_precision` graph option says once that it does nothing",
     ),
     _shim(
         "for_tensorflow.partial_runs",
@@ -161,8 +171,7 @@ KERAS_3 = (
         "for_keras.keras3_fused_rnn",
         """layers.rnn.lstm:LSTM.inner_loop layers.rnn.gru:GRU.inner_loop
         layers.rnn.bidirectional:Bidirectional.call""",
-        "In `fit`, `evaluate` and `predict`, Keras's own LSTM or GRU is "
-        "[one op](performance.md#fusion)",
+        _FUSED_RNN,
     ),
     _shim(
         "for_keras.keras3_convolutions",
@@ -188,6 +197,13 @@ KERAS_2 = (
         """layers.rnn.lstm:tf layers.rnn.gru:tf layers.rnn.legacy_cells:tf optimizers.optimizer:tf
         layers.rnn.gru_lstm_utils:get_context_device_type backend:_has_nchw_support""",
         "Recurrent layers, optimizers and convolutions trace the graphs that they would on the CPU",
+    ),
+    _shim(
+        "for_keras.keras2_fused_rnn",
+        """layers.rnn.lstm:standard_lstm layers.rnn.lstm:lstm_with_backend_selection
+        layers.rnn.gru:standard_gru layers.rnn.gru:gru_with_backend_selection""",
+        _FUSED_RNN,
+        Span("2.15"),
     ),
     _shim(
         "for_keras.keras2_mixed_precision",

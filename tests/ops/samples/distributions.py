@@ -58,3 +58,31 @@ def classes(op, dtype):
     yield sample(values((2, 3), dtype), 0)
     yield sample(values((2, 0), dtype), 1).raises()
     yield sample(values((2, 3), dtype), -1).raises()
+
+
+def drawing(op, count, settings, **options):
+    name = "alpha" if "Gamma" in op else "lam" if "Stateless" in op else "rate"
+    if "Stateless" not in op:
+        return Sample(shape=[count], seed=3, seed2=4, **{name: settings}, **options)
+    seeds = {"seed": array([3, 4], "int64")}
+    if op.endswith("V3"):
+        seeds = {"key": array([5], "uint64"), "counter": array([6, 7], "uint64"), "alg": 1}
+    return Sample(shape=[count, *settings.shape], **seeds, **{name: settings}, **options)
+
+
+@samples("RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3")
+def gamma_samples(op, dtype):
+    # A sample is the cube of 1 plus a normal one, and may lie near 0. The CPU works in float64.
+    for shapes in ([[0.4, 1], [2.5, 900]], 3):
+        yield drawing(op, 300, array(shapes, dtype)).close(64, terms=8, widen=False)
+    yield drawing(op, 0, array([1, 2], dtype))
+    yield drawing(op, -1, array([1, 2], dtype)).raises()
+
+
+@samples("RandomPoissonV2", "StatelessRandomPoisson")
+def poisson_samples(op, dtype):
+    rates = array([[0, 0.3, 9.5], [10, 47, 30000]], dtype)
+    for counts in (tf.float32, tf.int64):
+        yield drawing(op, 100, rates, dtype=counts)
+    yield drawing(op, 2, array([np.inf], dtype), dtype=tf.float32)
+    yield drawing(op, 0, rates, dtype=tf.float32)

@@ -123,3 +123,16 @@ def determinant(op, dtype):
     # Partial products would overflow.
     yield Sample(input=array(np.diag([1e30, -1e30, 1e-30, 1e-30]), dtype)).close(terms=70)
     yield from (Sample(input=each).raises() for each in misshapen(dtype))
+
+
+@samples("Qr")
+def qr(op, dtype):
+    def sample(matrices, **options):
+        return Sample(input=array(matrices, dtype), **options).close(terms=4 * matrices.shape[-2])
+
+    for shape in ((2, 9, 4), (4, 9), (1, 1), (3, 1, 5), (70, 33), (0, 3, 2)):
+        yield sample(values(shape, dtype))
+        yield sample(values(shape, dtype), full_matrices=True)
+    yield sample(np.triu(values((5, 5), dtype)))
+    yield sample(np.zeros((3, 2)))
+    yield Sample(input=values((3,), dtype)).raises()

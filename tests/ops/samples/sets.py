@@ -51,3 +51,52 @@ def reshape(op, dtype):
     yield sample(0, [4], [2, 2])
     yield sample(2, [4], [3, -1]).raises()
     yield sample(2, [4], [-1, -1]).raises()
+
+
+@samples("SparseConcat")
+def concat(op, dtype):
+    def sample(axis, *parts):
+        return Sample(
+            indices=[coordinates(*each) for each in parts],
+            values=[values((count,), dtype) for count, _ in parts],
+            shapes=[array(shape, "int64") for _, shape in parts],
+            concat_dim=axis,
+        )
+
+    yield sample(1, (9, [4, 5]), (0, [4, 2]), (7, [4, 3]))
+    yield sample(0, (9, [4, 5, 2]), (30, [1 << 33, 5, 2]))
+    yield sample(-1, (0, [2]), (0, [3]))
+    yield sample(1, (2, [4, 5]), (2, [3, 5])).raises()
+    yield sample(2, (2, [4, 5]), (2, [4, 5])).raises()
+
+
+@samples("SparseSplit")
+def split(op, dtype):
+    def sample(count, shape, axis, parts):
+        given = {"indices": coordinates(count, shape), "values": values((count,), dtype)}
+        return Sample(split_dim=axis, **given, shape=shape, num_split=parts)
+
+    yield sample(30, [7, 11], 1, 3)
+    yield sample(3, [9, 2, 2], 0, 9)
+    yield sample(0, [4, 2], -1, 2)
+    yield sample(3, [4, 2], 1, 3).raises()
+
+
+@samples("RaggedGather")
+def ragged_gather(op, dtype):
+    def sample(splits, indices, shape=(9, 2)):
+        return Sample(
+            params_nested_splits=[array(each, "int64") for each in splits],
+            params_dense_values=values(shape, dtype),
+            indices=array(indices, "int64"),
+            OUTPUT_RAGGED_RANK=len(splits) + np.ndim(indices) - 1,
+        )
+
+    rows = [0, 2, 2, 7, 9]
+    yield sample([rows], [3, 1, 2, 2, 0])
+    yield sample([[0, 1, 1, 4], rows], [[2, 1, 0], [0, 0, 2]], (9,))
+    yield sample([rows], [1])
+    yield sample([rows], [])
+    yield sample([rows], [0, 4]).raises()
+    yield sample([[0, 5, 2, 9]], [0]).raises()
+    yield sample([[0, 10]], [0]).raises()

@@ -18,5 +18,8 @@ def variants() -> Iterator[Variant]:
         bits = DTYPES[dtype].mantissa_bits
         file = "random_double.slang" if dtype == "float64" else "random.slang"
         yield variant(f"random.{name}.{dtype}", file, T=dtype, precision=bits, **flags)
+    for name, dtype in (("gamma", "float32"), ("gamma", "float64"), ("poisson", "float64")):
+        flags = {"GAMMA": int(name == "gamma"), "DOUBLE": int(dtype == "float64")}
+        yield variant(f"rejection.{name}.{dtype}", "rejection.slang", T=dtype, **flags)
     for word in ("bits32", "bits64"):
         yield variant(f"random_integers.{word}", "random_integers.slang", T=word)

@@ -18,9 +18,11 @@ std::string driver_version(IDXGIAdapter1* adapter) {
   return spell_driver_version(static_cast<uint64_t>(version.QuadPart));
 }
 
+constexpr UINT kHybridIntegrated = 1 << 5, kIndirectDisplayDevice = 1 << 6;
+
 // Only the kernel's graphics interface knows. Its header, d3dkmthk.h, is not among mingw's.
-bool is_indirect_display(LUID luid) {
-  constexpr UINT kAdapterType = 15, kIndirectDisplayDevice = 1 << 6;
+UINT adapter_type(LUID luid) {
+  constexpr UINT kAdapterType = 15;
   struct Opened {
     LUID luid;
     UINT handle;
@@ -37,12 +39,12 @@ bool is_indirect_display(LUID luid) {
   const auto close = find_function<Call>(gdi, "D3DKMTCloseAdapter");
 
   Opened opened = {luid, 0};
-  if (!open || !ask || !close || open(&opened) < 0) return false;
+  if (!open || !ask || !close || open(&opened) < 0) return 0;
   UINT type = 0;
   Query query = {opened.handle, kAdapterType, &type, sizeof type};
   const bool answered = ask(&query) >= 0;
   close(&opened.handle);
-  return answered && (type & kIndirectDisplayDevice);
+  return answered ? type : 0;
 }
 
 ComPtr<IDXGIFactory4> make_dxgi_factory() {
@@ -64,6 +66,7 @@ class DxgiAdapter final : public SystemAdapter {
   ListedAdapter description() const override {
     DXGI_ADAPTER_DESC1 description = {};
     check(adapter_->GetDesc1(&description), "GetDesc1");
+    const UINT type = adapter_type(description.AdapterLuid);
     return {.name = to_utf8(description.Description),
             .driver = driver_version(adapter_.Get()),
             .luid = std::bit_cast<uint64_t>(description.AdapterLuid),
@@ -72,7 +75,8 @@ class DxgiAdapter final : public SystemAdapter {
             .dedicated_bytes = description.DedicatedVideoMemory,
             .shared_bytes = description.SharedSystemMemory,
             .software = (description.Flags & DXGI_ADAPTER_FLAG_SOFTWARE) != 0,
-            .indirect_display = is_indirect_display(description.AdapterLuid)};
+            .indirect_display = (type & kIndirectDisplayDevice) != 0,
+            .integrated = (type & kHybridIntegrated) != 0};
   }
 
   uint64_t memory_budget() const override {

@@ -44,7 +44,8 @@ class DxCoreAdapter final : public SystemAdapter {
                     .device_id = ids.deviceID,
                     .dedicated_bytes = property<uint64_t>(DedicatedAdapterMemory),
                     .shared_bytes = property<uint64_t>(SharedSystemMemory),
-                    .software = !property<bool>(IsHardware, true)};
+                    .software = !property<bool>(IsHardware, true),
+                    .integrated = property<bool>(IsIntegrated)};
     description_.indirect_display = ranks_as_a_mirror(description_, earlier);
   }
 

@@ -12,6 +12,8 @@ from .gpu import CPU, first_adapter, forced, on_the_gpu, why_no_matrix_units
 from .training import network, train
 
 _TIMING_SECONDS = 3
+# Batches, sides and widths.
+_RISING_SIZES = ((8, 8, 8), (32, 12, 16), (32, 24, 16), (64, 24, 32))
 
 
 def _median_seconds(run: Callable[[], object], patience: float) -> float:
@@ -52,6 +54,20 @@ def time_step(tf: Any) -> dict[str, Any]:
         gpu = _step_seconds(tf)
     detail = f"a training step takes {gpu * 1e3:.1f} ms, and {cpu * 1e3:.1f} ms on the CPU"
     return {"detail": detail, "speedup": cpu / gpu, "step_seconds": {"gpu": gpu, "cpu": cpu}}
+
+
+def find_break_even(tf: Any) -> dict[str, Any]:
+    """A step has a cost on the host that no GPU can take away, so small models gain nothing."""
+    for batch, side, width in _RISING_SIZES:
+        with tf.device(CPU):
+            cpu = _median_seconds(network(tf, batch, side, width), _TIMING_SECONDS / 10)
+        with on_the_gpu(tf):
+            gpu = _median_seconds(network(tf, batch, side, width), _TIMING_SECONDS / 10)
+        if gpu < cpu:
+            detail = f"the GPU pays from about a step that takes the CPU {cpu * 1e3:.1f} ms"
+            return {"detail": detail, "cpu_step_seconds": cpu}
+    detail = f"the CPU is the faster for steps that take it up to {cpu * 1e3:.1f} ms"
+    return {"detail": detail, "cpu_step_seconds": None}
 
 
 def of_back_end() -> Iterator[dict[str, Any]]:

@@ -10,14 +10,14 @@ from ... import _native
 from ..outcome import summarise
 from . import import_tensorflow
 from .gpu import CPU, Failure, first_adapter, forced, on_the_gpu, why_no_matrix_units
-from .speed import time_product, time_step
+from .speed import find_break_even, time_product, time_step
 from .training import train
 
 if TYPE_CHECKING:
     from .cases import Case
 
 # Errors are measured against the largest value of each result.
-_TOLERANCES = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 4e-2}
+TOLERANCES = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 4e-2}
 
 Trial = Callable[[], dict[str, Any]]
 
@@ -38,6 +38,7 @@ def run() -> Iterator[dict[str, Any]]:
     trials["training"] = functools.partial(train, tf)
     for dtype in ("float32", *HALVES):
         trials[f"product speed, {dtype}"] = functools.partial(time_product, tf, dtype)
+    trials["break-even"] = functools.partial(find_break_even, tf)
     trials["speed"] = functools.partial(time_step, tf)
     facts = ("backend", "driver", "kind", "vendor_id", "device_id", "memory_bytes", "features")
     yield {
@@ -90,10 +91,10 @@ def compare(tf: Any, case: Case) -> dict[str, Any]:
     import numpy as np
 
     with tf.device(CPU):
-        expected = _evaluate(tf, case, "float32")
+        expected = [each.numpy() for each in evaluate(tf, case, "float32")]
     with on_the_gpu(tf):
-        actual = _evaluate(tf, case, case.dtype)
-    tolerance, worst = _TOLERANCES[case.dtype], 0.0
+        actual = [each.numpy() for each in evaluate(tf, case, case.dtype)]
+    tolerance, worst = TOLERANCES[case.dtype], 0.0
     for number, (ours, theirs) in enumerate(zip(actual, expected), 1):
         if ours.shape != theirs.shape:
             raise Failure(f"result {number} has the shape {ours.shape}, not {theirs.shape}")
@@ -109,7 +110,7 @@ def compare(tf: Any, case: Case) -> dict[str, Any]:
     return {"detail": f"within {worst:.0e} of the CPU" if worst else "the same as the CPU"}
 
 
-def _evaluate(tf: Any, case: Case, dtype: str) -> list[Any]:
+def evaluate(tf: Any, case: Case, dtype: str, traced: bool = False) -> list[Any]:
     import numpy as np
 
     random = np.random.default_rng(0)
@@ -118,11 +119,14 @@ def _evaluate(tf: Any, case: Case, dtype: str) -> list[Any]:
         values = random.normal(size=shape).astype(tf.as_dtype(case.dtype).as_numpy_dtype)
         return tf.identity(values.astype(tf.as_dtype(dtype).as_numpy_dtype))
 
-    inputs = [draw(shape) for shape in case.shapes]
-    with tf.GradientTape() as tape:
-        tape.watch(inputs if case.gradients else [])
-        results = tf.nest.flatten(case.compute(*inputs))
-    if case.gradients:
-        targets = [result for result in results if result.dtype.is_floating]
-        results += tape.gradient(targets, inputs, [draw(tuple(each.shape)) for each in targets])
-    return [result.numpy() for result in results]
+    def compute(*inputs: Any) -> list[Any]:
+        with tf.GradientTape() as tape:
+            tape.watch(inputs if case.gradients else [])
+            results: list[Any] = tf.nest.flatten(case.compute(*inputs))
+        if case.gradients:
+            targets = [result for result in results if result.dtype.is_floating]
+            results += tape.gradient(targets, inputs, [draw(tuple(each.shape)) for each in targets])
+        return results
+
+    run = tf.function(compute, autograph=False) if traced else compute
+    return list(run(*map(draw, case.shapes)))

@@ -1,4 +1,4 @@
-"""Copies of functions that run without XLA, and mean what they would with it.
+"""Copies of functions that run without XLA, and mean what they would with it, or have stand-ins.
 
 The program's own functions are never changed, so whatever it saves has them as they were traced.
 """
@@ -13,6 +13,7 @@ import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
 from ..._log import warn_once
+from .. import stand_ins
 from . import meaning
 
 NOTICE = "XLA cannot compile for this GPU, so jit_compile=True runs without it."
@@ -64,7 +65,7 @@ class Library:
         function = self._find(name)
         if function is None:
             return name
-        copy_name = f"{name}_without_xla{'_inner' * in_xla}{'_in_loop' * in_loop}"
+        copy_name = f"{name}_for_gpu{'_inner' * in_xla}{'_in_loop' * in_loop}"
         if MUST_COMPILE in function.attr and function.attr[MUST_COMPILE].b:
             in_xla = True
             self.compiled.add(name)
@@ -72,8 +73,10 @@ class Library:
             function.attr.pop("_noinline", None)
             if not any(each in name for each in _OF_KERAS):
                 warn_once(NOTICE)
+        has_stand_ins = stand_ins.put_in(function)
         callers = [node for node in function.node_def if node.op in CALLS | CONTROL_FLOW]
-        if not any([self.redirect(node, in_xla, in_loop) for node in callers]) and not in_xla:
+        redirected = [self.redirect(node, in_xla, in_loop) for node in callers]
+        if not (any(redirected) or in_xla or has_stand_ins):
             return name
         if in_xla:
             for node in callers:

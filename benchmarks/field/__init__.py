@@ -1,0 +1,1 @@
+"""Makes the field kit: see docs/performance.md."""
