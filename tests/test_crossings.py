@@ -127,3 +127,29 @@ def test_without_float64_a_graph_keeps_the_layouts_that_the_cpu_refuses(run_pyth
                 np.testing.assert_allclose(got, want, rtol=1e-4)
     """
     run_python(code, TFDML_TEST_FEATURES="no_float64")
+
+
+def test_a_trip_to_the_cpu_between_gpu_ops_is_a_fallback(gpu):
+    def shuffled(x):
+        return tf.reduce_sum(tf.random.shuffle(x * 2) * 3)
+
+    x = tf.constant(np.arange(100, dtype="float32"))
+    with counting() as work:
+        assert tf.function(shuffled)(x) == 6 * 4950
+    assert work.fallbacks == {"RandomShuffle": 1}
+    with no_fallback(), pytest.raises(tf.errors.UnimplementedError, match="RandomShuffle"):
+        tf.function(shuffled)(x)
+
+
+@pytest.mark.parametrize(
+    "work_at_an_end",
+    [
+        lambda x: tf.random.shuffle(x) * 3,
+        lambda x: tf.strings.as_string(x * 3),
+        lambda x: tf.numpy_function(np.sort, [x * 2], tf.float32) * 3,
+    ],
+)
+def test_the_ends_of_a_graph_and_its_python_are_no_trip(gpu, work_at_an_end):
+    with no_fallback(), counting() as work:
+        tf.function(work_at_an_end, autograph=False)(tf.ones(100))
+    assert not work.fallbacks

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tools import keras_ops
+from tools import cuda_ops, keras_ops
 from tools.op_table import INT32_OPS, OPS
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.rows import STORAGE
@@ -48,12 +48,14 @@ on the CPU, and they are not counted. Variables and eager ops that the program p
 there and fall back, as do eager convolutions and pooling, and those whose layout the CPU refuses. |
 | `Unique` of int32, `LinSpace`, `InvertPermutation` and `BroadcastArgs` | In TensorFlow's own \
 kernels, in host memory. They are not counted. |
-| Ops on strings and datasets; int32 and string variables; `RandomShuffle`, `RandomGamma` and \
-other stateful distributions; TensorFlow 1's `TensorArray` ops | TensorFlow places them on the \
-CPU. They are not counted. |
+| The Poisson sampler, where there is no float64 | In the fallback, as the CPU's works in float64. |
+| Ops on strings and datasets; int32 and string variables; `RandomShuffle` and the rarer stateful \
+distributions; TensorFlow 1's `TensorArray` ops | TensorFlow places them on the CPU. In a graph, \
+one that stands between ops on the GPU is counted and warned of as a fallback. |
 
 The last row needs soft placement inside `tf.device("/GPU:0")`. It is on by default, except in a
-`tf.compat.v1.Session`: pass `ConfigProto(allow_soft_placement=True)` there.
+`tf.compat.v1.Session`: pass `ConfigProto(allow_soft_placement=True)` there. A `TensorArray` needs
+none.
 
 ## int32
 
@@ -100,6 +102,15 @@ A dash means that the kernel does not depend on a dtype.
 These are metadata or plain copies. For tensor lists, the table above adds dtypes that they lack.
 
 {built_in}
+
+## On the GPU with CUDA, and not here
+
+The CUDA build of TensorFlow {cuda_version} registers a GPU kernel for each of these, and the plugin
+does not. They run [on the host](#on-the-host), but for XLA's, which
+[programs do without](migrating.md#from-cuda). Those of datasets and iterators only hold handles.
+`tools/cuda_ops/find.py` reads the registry.
+
+{cuda_only}.
 """
 
 
@@ -125,7 +136,7 @@ def keras_rows(calls: dict[str, Any]) -> Iterator[str]:
 
 
 def render() -> str:
-    walk = keras_ops.recorded()
+    walk, cuda = keras_ops.recorded(), cuda_ops.recorded()
     types: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in OPS:
         if not row.name.startswith(OWN_PREFIX):
@@ -144,6 +155,8 @@ def render() -> str:
         rows="\n".join(
             f"| `{op}` | {describe(types[op, at])} | {at} |" for op, at in sorted(types)
         ),
+        cuda_version=cuda["tensorflow"],
+        cuda_only=listed(set(cuda["ops"]) - names),
         built_in=",\n".join(f"`{name}`" for name in sorted(BUILT_IN)) + ".",
     )
 

@@ -8,36 +8,12 @@ permissions:
   contents: read
 
 jobs:
-  windows-wheel:
-    runs-on: windows-2022
-    timeout-minutes: 90
-    steps:
-      - uses: actions/checkout@v5
-      - uses: ./.github/actions/pixi
-      - run: pixi run test
-      - run: pixi run nox -s build
-      - uses: actions/upload-artifact@v4
-        with:
-          name: windows-wheel
-          path: dist/*.whl
-          if-no-files-found: error
-
-  linux-wheel:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 90
-    steps:
-      - uses: actions/checkout@v5
-      - uses: ./.github/actions/pixi
-      - run: pixi run nox -s build -- --wsl
-      - uses: actions/upload-artifact@v4
-        with:
-          name: linux-wheel
-          path: dist/*.whl
-          if-no-files-found: error
+  wheels:
+    uses: ./.github/workflows/wheels.yml
 
   # A job for each, as a runner's disk holds only a few TensorFlows.
   compat:
-    needs: [linux-wheel, windows-wheel]
+    needs: wheels
     strategy:
       fail-fast: false
       matrix:
@@ -79,7 +55,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/pixi
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: "*-wheel"
           merge-multiple: true
@@ -98,14 +74,12 @@ jobs:
           fetch-depth: 0 # The notes list the commits since the previous tag.
           persist-credentials: false
       - uses: ./.github/actions/pixi
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
-          name: windows-wheel
-          path: build/windows-wheel
-      - run: pixi run test
-      - run: >-
-          pixi run nox -s release -- "${GITHUB_REF_NAME#v}" --from-tag
-          --windows-wheel build/windows-wheel/*.whl
+          pattern: "*-wheel"
+          merge-multiple: true
+          path: build/tested
+      - run: pixi run nox -s release -- "${GITHUB_REF_NAME#v}" --from-tag --wheels build/tested
       - run: pixi run nox -s publish -- "${GITHUB_REF_NAME#v}"
         env:
           GH_TOKEN: ${{ github.token }}

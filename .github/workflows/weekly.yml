@@ -38,3 +38,12 @@ jobs:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/pixi
       - run: pixi run nox -s compat -- nightly
+
+  # The stand-in is built from Debian's testing release, so nothing else waits for it.
+  wsl:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 150
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/pixi
+      - run: pixi run nox -s wsl

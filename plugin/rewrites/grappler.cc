@@ -116,8 +116,8 @@ std::string rewritten(std::string_view bytes, const void* item, bool speeds_up) 
   }
   bool changed = rewrites::keep_xla_off_the_gpu(*graph);
   changed |= rewrites::replace_nccl(*graph);
-  changed |= rewrites::count_host_trips(*graph);
   if (speeds_up) speed_up(*graph, item);
+  changed |= rewrites::count_host_trips(*graph);
   if (!copies_between_gpus()) changed |= rewrites::send_dead_uploads_from_cpu(*graph);
   return changed || speeds_up ? graph->encode() : std::string();
 }

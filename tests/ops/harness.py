@@ -180,10 +180,17 @@ def _fallbacks():
     return dict(tensorflow_directml.stats().fallbacks)
 
 
-def _lacks_float64(sample, results):
-    """Whether the op is given or gives float64, on a device that has none."""
-    leaves = [*tf.nest.flatten(sample.arguments), *results]
-    return any(getattr(leaf, "dtype", None) == np.float64 for leaf in leaves) and not has_float64()
+def lacks_float64(op, dtypes):
+    """Whether the op works in float64, on a device that has none. Poisson's always does."""
+    return ("Poisson" in op or "float64" in dtypes) and not has_float64()
+
+
+def _dtypes_of(sample, results):
+    return [
+        leaf.dtype
+        for leaf in [*tf.nest.flatten(sample.arguments), *results]
+        if hasattr(leaf, "dtype")
+    ]
 
 
 def check(op, sample, *, graph=False):
@@ -214,7 +221,8 @@ def check(op, sample, *, graph=False):
             dispatches = tensorflow_directml.stats().dispatches - before
         on_host = [name for name, count in _fallbacks().items() if count != fallbacks.get(name)]
         if on_host != ([op] if sample.on_host else []) and not (
-            on_host == [op] and (_lacks_float64(sample, expected) or has_small_buffers())
+            on_host == [op]
+            and (lacks_float64(op, _dtypes_of(sample, expected)) or has_small_buffers())
         ):
             raise AssertionError(f"({way}) the host fallback ran {on_host or 'nothing'}")
         for index, (got, want) in enumerate(zip(results, expected, strict=True)):

@@ -7,10 +7,10 @@ import pytest
 import tensorflow as tf
 
 from tests.builds.facts import RELEASE, needs_reference_variables, stays_on_cpu
-from tests.ops.harness import check
+from tests.ops.harness import check, lacks_float64
 from tests.ops.sample import FEW
 from tests.ops.samples import source_of
-from tests.overrides import GEMM_VARIANTS, forced_gemm, has_float64, override
+from tests.overrides import GEMM_VARIANTS, forced_gemm, override
 from tools.op_table import OPS
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.lists import VARIANT
@@ -84,5 +84,5 @@ def test_op(row, dtype, gemm, features):
                 failures.append(f"{index}: {sample}\n    {error}")
     if failures:
         pytest.fail("\n".join(failures), pytrace=False)
-    if row.where == "shader" and (dtype != "float64" or has_float64()):
+    if row.where == "shader" and not lacks_float64(row.name, [dtype]):
         assert dispatches, "no sample ran a shader"

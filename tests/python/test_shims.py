@@ -111,3 +111,16 @@ def test_every_patched_name_exists(package, root, rows):
         for name in shim.patches if not shim.versions or version in shim.versions else ():
             module, attribute = name.split(":")
             operator.attrgetter(attribute)(importlib.import_module(f"{root}.{module}"))
+
+
+def test_the_graph_option_for_mixed_precision_says_once_that_it_does_nothing(run_python):
+    code = """
+        import tensorflow as tf
+        config = tf.compat.v1.ConfigProto()
+        rewrites = config.graph_options.rewrite_options
+        rewrites.auto_mixed_precision = rewrites.ON
+        tf.compat.v1.Session(config=config).close()
+        tf.config.optimizer.set_experimental_options({"auto_mixed_precision": True})
+        assert tf.function(lambda x: x @ x)(tf.ones([2, 2]))[0, 0] == 2
+        """
+    assert run_python(code).stderr.count("set_global_policy") == 1

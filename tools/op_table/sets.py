@@ -7,6 +7,14 @@ FIRST, SECOND = (f"Int64.decode(uint2(integer({i}), integer({i + 1})))" for i in
 ADD_COORDINATE = f"if (x < 0 || x >= {FIRST}) fault(); place = before * {FIRST} + x;"
 # Between two splits, of so many values in all.
 ROW_LENGTH = "if (x < 0 || y < x || y > integer(0)) fault(); else count = y - x;"
+# What is invalid, or could overflow, gets a length that the kernel declines.
+RANGE_LENGTH = """
+    V most = V(1 << 30) * V(2), span = delta > 0 ? y - x : x - y, step = delta > 0 ? delta : -delta;
+    V bound = most * V(1 << 30);
+    bool is_tame = x > -bound && x < bound && y > -bound && y < bound && step > 0 && step < bound;
+    count = !is_tame ? most : span > 0 ? (span - 1) / step + 1 : V(0);
+    if (count > most) count = most;
+"""
 
 ROWS: list[Row] = [
     Op("Unique", "unique", INT64),
@@ -20,6 +28,8 @@ ROWS: list[Row] = [
     Formula("MovedBy", f"x + {FIRST}", types=INT64),
     Op("RaggedGather", "ragged_gather", NUMBERS, "Tvalues", also={"Tsplits": INT64}),
     Formula("RowLength", ROW_LENGTH, ("x", "y"), INT64, ["count"]),
+    Op("RaggedRange", "ragged_range", INT64, also={"Tsplits": INT64}),
+    Formula("RangeLength", RANGE_LENGTH, ("x", "y", "delta"), INT64, ["count"]),
     Formula("AddCoordinate", ADD_COORDINATE, ("before", "x"), INT64, ["place"]),
     Formula("CoordinateOf", f"x / {FIRST} % {SECOND}", types=INT64),
 ]

@@ -8,7 +8,6 @@ from pathlib import Path
 from tensorflow_directml.compat import table
 
 from tools.packaging import channel, compat, generated, project, wheels
-from tools.packaging.build import check_wheel
 from tools.packaging.programs import run_program
 from tools.packaging.project import HOST, TaskError
 from tools.packaging.targets import targets
@@ -17,16 +16,13 @@ CHECKSUMS = "SHA256SUMS"
 NOTES = "RELEASE_NOTES.md"
 
 
-def build_all(source: Path, dist: Path, windows_wheel: Path | None = None) -> None:
-    """`windows_wheel` is one built on Windows, to take instead of cross-compiling."""
+def build_all(source: Path, dist: Path, ready: Path | None = None) -> None:
+    """`ready` is a folder of wheels that are taken as they are."""
     if HOST != "linux-64":
         raise TaskError("releases are made on Linux")
     version = project.version(source)
-    if windows_wheel:
-        name = project.wheel_name(version, "win-64")
-        if windows_wheel.name != name or not windows_wheel.is_file():
-            raise TaskError(f"--windows-wheel should be a file called {name}: got {windows_wheel}")
-        check_wheel(Path(shutil.copy(windows_wheel, dist)), "win-64")
+    if ready:
+        _copy_wheels(ready, dist, version)
     built = {
         platform: wheels.obtain(platform, reuse=True, source=source, dist=dist)
         for platform in project.WHEEL_PLATFORMS
@@ -39,6 +35,19 @@ def build_all(source: Path, dist: Path, windows_wheel: Path | None = None) -> No
     # A release page has no folders.
     archive = dist / f"tensorflow_directml-{version}-channel"
     shutil.make_archive(str(archive), "zip", root_dir=dist, base_dir="channel")
+
+
+def _copy_wheels(folder: Path, dist: Path, version: str) -> None:
+    names = [project.wheel_name(version, platform) for platform in project.WHEEL_PLATFORMS]
+    found = [name for name in names if (folder / name).is_file()]
+    if not found:
+        raise TaskError(f"{folder} has neither {' nor '.join(names)}")
+    if project.wheel_name(version, HOST) in found:
+        found.append(project.sdist_name(version))
+        if not (folder / found[-1]).is_file():
+            raise TaskError(f"{folder} lacks {found[-1]}, which the Linux wheel was built from")
+    for name in found:
+        shutil.copy(folder / name, dist)
 
 
 def write_notes(dist: Path, version: str, changes: Sequence[str]) -> None:

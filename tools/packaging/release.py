@@ -131,10 +131,10 @@ def main() -> None:
     mode.add_argument("--dry-run", action="store_true", help="make no commit and no tag")
     mode.add_argument("--from-tag", action="store_true", help="rebuild the tag that is checked out")
     parser.add_argument(
-        "--windows-wheel", type=Path, metavar="FILE", help="take this instead of cross-compiling"
+        "--wheels", type=Path, metavar="FOLDER", help="take its wheels instead of building them"
     )
     options = parser.parse_args()
-    build = functools.partial(artefacts.build_all, windows_wheel=options.windows_wheel)
+    build = functools.partial(artefacts.build_all, ready=options.wheels)
     release(CHECKOUT, options.version, build, options.dry_run, options.from_tag)
 
 

@@ -105,10 +105,10 @@ Device& open_or_stand_in(int ordinal) {
   hal::Adapter adapter = Platform::get().adapter(ordinal);
   try {
     Device& device = Platform::get().device(ordinal);
-    // Vulkan's have run on a driver, and Direct3D's have only been compiled.
     static std::once_flag tried[kMaxDevices];
-    if (adapter.backend == "d3d12")
+    if (device.features().doubts_sixteen_bit) {
       std::call_once(tried[ordinal], [&] { try_sixteen_bit_types(device); });
+    }
     return device;
   } catch (const std::exception& error) {
     return *unopened_device(ordinal, adapter, error.what()).release();

@@ -100,3 +100,18 @@ def ragged_gather(op, dtype):
     yield sample([rows], [0, 4]).raises()
     yield sample([[0, 5, 2, 9]], [0]).raises()
     yield sample([[0, 10]], [0]).raises()
+
+
+@samples("RaggedRange")
+def ragged_range(op, dtype):
+    def sample(starts, limits, deltas):
+        given = {"starts": starts, "limits": limits, "deltas": deltas}
+        return Sample(**{name: array(each, dtype) for name, each in given.items()})
+
+    yield sample([0, 5, 8, -3, 9], [3, 5, 2, 11, 0], [1, 2, -4, 7, 1])
+    yield sample(2**40, [2**40 + 2, 0, 2**40 + 9], 4)
+    yield sample(1, 4, 1)
+    yield sample([], [], 1)
+    yield sample([4], [1], 1)
+    yield sample([0, 1], [3, 4], [1, 0]).raises()
+    yield sample([0, 1], [3, 4, 5], 1).raises()
