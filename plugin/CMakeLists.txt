@@ -36,38 +36,52 @@ add_custom_command(
   VERBATIM)
 
 add_library(tfdml_generated STATIC
-  "${generated}/glad/src/vulkan.c" "${generated}/include/dtype_table.h")
+  "${generated}/glad/src/vulkan.c" "${generated}/include/dtype_table.h"
+  "${generated}/include/op_traits_table.h")
 target_include_directories(tfdml_generated SYSTEM PUBLIC
   "${generated}/glad/include" "${generated}/include")
 
-# All that knows nothing of TensorFlow. The native tests link to it too.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-  base/*.cc hal/vulkan/*.cc runtime/*.cc primitives/*.cc)
-list(APPEND core_sources hal/backends.cc hal/source.cc)
-add_library(tfdml_core STATIC ${core_sources} "${generated}/shader_table.cc")
-target_include_directories(tfdml_core PUBLIC .)
-target_link_libraries(tfdml_core PUBLIC tfdml_generated ${CMAKE_DL_LIBS})
+add_library(tfdml_settings INTERFACE)
+target_include_directories(tfdml_settings INTERFACE .)
+target_link_libraries(tfdml_settings INTERFACE tfdml_generated ${CMAKE_DL_LIBS})
 if(MSVC)
-  target_compile_options(tfdml_core PUBLIC /W3 /wd4244 /wd4267
+  target_compile_options(tfdml_settings INTERFACE /W3 /wd4244 /wd4267
     $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:/WX>)
 else()
-  target_compile_options(tfdml_core PUBLIC -Wall -Wextra -Wno-missing-field-initializers
+  target_compile_options(tfdml_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
     $<$<BOOL:${TFDML_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
-file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS
-  tf/*.cc ops/*.cc graph/*.cc fusion/*.cc rewrites/*.cc python/*.cc)
-# All the rest. The player of recordings links to it too.
-add_library(tfdml_kernels OBJECT ${plugin_sources} "${generated}/kernel_table.cc"
-  "${generated}/include/op_traits_table.h")
-target_link_libraries(tfdml_kernels PUBLIC tfdml_core)
-add_library(tfdml MODULE)
-target_link_libraries(tfdml PRIVATE tfdml_kernels)
-
 # Most of a file's time goes on the standard headers, so several are compiled as one.
-set_target_properties(tfdml_kernels tfdml_core PROPERTIES
-  UNITY_BUILD ${TFDML_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 14)
-set_source_files_properties("${generated}/shader_table.cc" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+function(add_part name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} OBJECT ${sources})
+  target_link_libraries(${name} PUBLIC tfdml_settings)
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD ${TFDML_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 18)
+endfunction()
+
+add_part(tfdml_runtime base/*.cc hal/vulkan/*.cc runtime/*.cc)
+target_sources(tfdml_runtime PRIVATE hal/backends.cc hal/source.cc)
+add_part(tfdml_primitives primitives/*.cc)
+add_part(tfdml_tf tf/*.cc)
+add_part(tfdml_ops ops/*.cc graph/*.cc fusion/*.cc rewrites/*.cc python/*.cc)
+target_sources(tfdml_ops PRIVATE "${generated}/kernel_table.cc")
+# A part of its own, so that the others are compiled while the shaders are.
+add_library(tfdml_shaders OBJECT "${generated}/shader_table.cc")
+target_link_libraries(tfdml_shaders PRIVATE tfdml_settings)
+if(NOT MSVC)
+  # What a training step runs once and then replays. It compiles in half the time this way.
+  target_compile_options(tfdml_primitives PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(tfdml_ops PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+
+# All that knows nothing of TensorFlow. The native tests link to it too.
+add_library(tfdml_core STATIC $<TARGET_OBJECTS:tfdml_runtime> $<TARGET_OBJECTS:tfdml_primitives>
+  $<TARGET_OBJECTS:tfdml_shaders>)
+target_link_libraries(tfdml_core PUBLIC tfdml_settings)
+add_library(tfdml MODULE)
+target_link_libraries(tfdml PRIVATE tfdml_tf tfdml_ops tfdml_core)
 
 if(WIN32)
   include(windows.cmake)

@@ -12,7 +12,7 @@ add_library(tfdml_d3d12 OBJECT ${d3d12_sources})
 target_include_directories(tfdml_d3d12 PRIVATE .)
 target_include_directories(tfdml_d3d12 SYSTEM PRIVATE
   "${directx}/directx" "${directx}/dxguids" "${directx}/wsl" "${directx}/wsl/stubs")
-target_compile_options(tfdml_d3d12 PRIVATE $<TARGET_PROPERTY:tfdml_core,INTERFACE_COMPILE_OPTIONS>)
+target_compile_options(tfdml_d3d12 PRIVATE $<TARGET_PROPERTY:tfdml_settings,INTERFACE_COMPILE_OPTIONS>)
 set_target_properties(tfdml_d3d12 PROPERTIES UNITY_BUILD ${TFDML_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 # The native tests compile it too, and must not meet it twice.
 set_source_files_properties(hal/d3d12/adapter_choice.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

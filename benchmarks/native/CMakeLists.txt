@@ -2,7 +2,7 @@
 add_executable(tfdml-bench EXCLUDE_FROM_ALL main.cc case.cc products.cc streaming.cc)
 target_link_libraries(tfdml-bench PRIVATE tfdml_core)
 add_executable(tfdml-play EXCLUDE_FROM_ALL play.cc player.cc)
-target_link_libraries(tfdml-play PRIVATE tfdml_kernels tfdml_core)
+target_link_libraries(tfdml-play PRIVATE tfdml_tf tfdml_ops tfdml_core)
 foreach(program tfdml-bench tfdml-play)
   if(MINGW)
     target_link_options(${program} PRIVATE -static -s)

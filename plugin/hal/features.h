@@ -45,7 +45,7 @@ struct Features {
   bool generates = false;  // Whether it takes a Shader that has a Source.
   bool links = false;      // Whether that needs no compiler but the driver's.
 
-  bool sixteen_bit = false;  // Storage and arithmetic, of floats and integers.
+  bool sixteen_bit = false;         // Storage and arithmetic, of floats and integers.
   bool doubts_sixteen_bit = false;  // Such shaders have been compiled for this API, and never run.
   bool float64 = false;
   bool int64 = false;

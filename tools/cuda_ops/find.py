@@ -10,7 +10,9 @@ from tensorflow.python.framework import kernels
 if not tf.test.is_built_with_cuda() or "tensorflow_directml" in sys.modules:
     sys.exit("this needs TensorFlow's CUDA build, without the plugin")
 registered = kernels.get_all_registered_kernels().kernel
-on_gpu, on_any = ({each.op for each in registered if each.device_type == kind} for kind in ("GPU", "DEFAULT"))
+on_gpu, on_any = (
+    {each.op for each in registered if each.device_type == kind} for kind in ("GPU", "DEFAULT")
+)
 names = sorted(on_gpu - on_any)
 table = {"tensorflow": tf.__version__, "ops": [name for name in names if not name.startswith("_")]}
 text = json.dumps(table, indent=0) + "\n"

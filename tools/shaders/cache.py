@@ -57,7 +57,7 @@ def compile_variants(variants: Sequence[Variant], target: "Spirv | Hlsl") -> lis
     missing = {path: variant for path, variant in zip(paths, variants) if path not in code}
     if missing:
         print(f"Compiling {len(missing)} shaders", flush=True)
-        workers = min(os.cpu_count() or 1, 16, 1 + len(missing) // 16)
+        workers = min(os.cpu_count() or 1, 16, len(missing))
         with ProcessPoolExecutor(workers) as pool:
             for path, result in zip(missing, pool.map(target.compile, missing.values())):
                 code[path] = result

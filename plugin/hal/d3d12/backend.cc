@@ -39,6 +39,7 @@ Features read_features(ID3D12Device* device) {
           .generates = has_compiler(),
           .sixteen_bit = options4.Native16BitShaderOpsSupported &&
                          has_shader_model(device, D3D_SHADER_MODEL_6_2),
+          .doubts_sixteen_bit = true,
           .float64 = options.DoublePrecisionFloatShaderOps != 0,
           .int64 = options1.Int64ShaderOps != 0,
           .integer_dot = has_shader_model(device, D3D_SHADER_MODEL_6_4),

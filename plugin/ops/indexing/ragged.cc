@@ -81,7 +81,8 @@ void ragged_range(Context& context) {
   }
   int64_t count = rows.value_or(1);
   Scratch given(device, DType::kInt64, {3, count}), splits(device, DType::kInt64, {count + 1});
-  for (int i = 0; i < 3; ++i) copy(device, context.input(i).broadcast_to({count}), given.select(0, i));
+  for (int i = 0; i < 3; ++i)
+    copy(device, context.input(i).broadcast_to({count}), given.select(0, i));
   View starts = given.select(0, 0), deltas = given.select(0, 2);
   map(device, "RangeLength", {starts, given.select(0, 1), deltas}, splits.slice(0, 1, count));
   int64_t total = add_up(device, splits);
