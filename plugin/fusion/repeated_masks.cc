@@ -9,8 +9,10 @@ void unfold_repeated_masks(Graph& graph) {
     const GraphNode& node = graph.nodes[index];
     if (node.value.size() < kLeastBytes || !node.is_on_gpu() || node.must_run) continue;
     TensorMessage mask(node.value);
-    std::string_view content = mask.content();
-    if (mask.dtype != DType::kBool || std::ssize(content) != product(mask.shape)) continue;
+    if (mask.dtype != DType::kBool) continue;
+    std::string bytes = mask.booleans();
+    std::string_view content = bytes;
+    if (content.empty()) continue;
     Dims shape = mask.shape;
     for (int64_t& size : shape) {
       size_t period = content.size() / size;

@@ -306,11 +306,14 @@ def test_in_loops_branches_and_jacobians():
         assert_close(results, traced(jacobian, inputs)(*inputs), "float32")
 
 
-def test_a_constant_mask_is_kept_once_for_all_heads():
+@pytest.mark.parametrize("is_folded", [False, True])
+def test_a_constant_mask_is_kept_once_for_all_heads(is_folded):
     mask = np.broadcast_to(np.tri(200, dtype=bool), (3, 4, 200, 200))
 
     def causal(q, k, v):
-        return tf.nn.softmax(tf.where(mask, tf.matmul(q, k, transpose_b=True), -1e9)) @ v
+        # What TensorFlow folds, it lists without the run of values at its end.
+        kept = tf.ones(mask.shape, tf.bool) & mask[0, 0] if is_folded else mask
+        return tf.nn.softmax(tf.where(kept, tf.matmul(q, k, transpose_b=True), -1e9)) @ v
 
     inputs = normal(0, "float32", *[(3, 4, 200, 4)] * 3)
     before = tensorflow_directml.stats().upload_bytes

@@ -65,10 +65,12 @@ std::string encode_tensor(DType dtype, const Dims& shape, std::string_view conte
          proto::bytes(TensorProto::kContent, content);
 }
 
-std::string_view TensorMessage::content() const {
-  std::string_view bytes = message_.bytes(TensorProto::kContent);
-  // A listed bool takes one byte too.
-  return bytes.empty() && dtype == DType::kBool ? message_.bytes(TensorProto::kBools) : bytes;
+std::string TensorMessage::booleans() const {
+  // A listed bool takes one byte too, and the last stands for those that are left out.
+  std::string bytes(message_.bytes(TensorProto::kContent));
+  if (bytes.empty()) bytes = message_.bytes(TensorProto::kBools);
+  bytes.resize(product(shape), bytes.empty() ? '\0' : bytes.back());
+  return bytes;
 }
 
 TensorMessage::TensorMessage(std::string_view bytes) : message_(bytes) {

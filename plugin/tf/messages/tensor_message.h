@@ -30,8 +30,8 @@ class TensorMessage {
   // All of them if there are no more than `most`, or else the one value that they all have. Empty
   // for any other tensor, and for dtypes but real floats, int32, int64 and bool.
   std::optional<std::vector<double>> values(size_t most) const;
-  // The bytes of its elements, or of fewer if it lists its values instead.
-  std::string_view content() const;
+  // One byte for each element of a tensor of bools.
+  std::string booleans() const;
   // A TensorProto with the bits of these int32.
   std::string as_uint32() const;
 

@@ -11,7 +11,7 @@
 namespace tfdml::recording {
 namespace {
 
-constexpr int64_t kMostKeptFloatBytes = 16 << 10, kMostKeptBytes = 8 << 20;
+constexpr int64_t kMostKeptFloatBytes = 16 << 10;
 constexpr uint64_t kMostKeptUploadBytes = 256 << 10;
 
 struct Recorder {
@@ -52,9 +52,6 @@ void note_read(Device& device, const View& view) {
   recorder.defined.add(view.region());
   bool is_noise = accumulator_of(view.dtype) == DType::kFloat32 &&
                   view.bytes() > (recorder.keeps_values ? INT64_MAX : kMostKeptFloatBytes);
-  if (!is_noise && !recorder.keeps_values && view.bytes() > kMostKeptBytes) {
-    recorder.problem = concat("a tensor of ", name_of(view.dtype), " has ", view.bytes(), " bytes");
-  }
   std::string content = is_noise ? range_of(device, view)
                                  : proto::bytes(kValues, values_of(device, view, view.bytes()));
   recorder.file += proto::bytes(kPreset, encode(view) + content);
