@@ -153,3 +153,13 @@ def test_the_ends_of_a_graph_and_its_python_are_no_trip(gpu, work_at_an_end):
     with no_fallback(), counting() as work:
         tf.function(work_at_an_end, autograph=False)(tf.ones(100))
     assert not work.fallbacks
+
+
+def test_a_steps_logs_come_back_in_one_trip(gpu):
+    from keras.src.utils import python_utils
+
+    with tf.device(gpu):
+        logs = {"loss": tf.ones([]) * 2, "accuracy": tf.ones([]) / 4, "count": 3}
+    with counting() as work:
+        assert python_utils.pythonify_logs(logs) == {"loss": 2.0, "accuracy": 0.25, "count": 3.0}
+    assert work.readbacks == 1

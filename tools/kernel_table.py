@@ -28,10 +28,11 @@ def mask(dtypes: Types) -> str:
 REPLAYED = """
     add_n arg_reduction average_pooling_gradient batched_matrix_product bias_add bias_gradient cast
     clip_by_value concat_axis_last convolution convolution_filter_gradient
-    convolution_input_gradient cross_entropy cumulative einsum equality fill_shape fused_batch_norm
-    fused_batch_norm_gradient general_convolution map_op matrix_product max_pooling_gradient
-    ones_like pack pad pooling recurrent_layer recurrent_layer_gradient reduction select softmax
-    strided_slice_gradient summed_product tile transpose zeros_like
+    convolution_input_gradient cross_entropy cumulative draw_classes einsum equality fill_shape
+    fused_batch_norm fused_batch_norm_gradient general_convolution map_op matrix_product
+    max_pooling_gradient ones_like pack pad pooling random_from_counter random_from_stream
+    recurrent_layer recurrent_layer_gradient reduction select softmax strided_slice_gradient
+    summed_product tile transpose zeros_like
 """.split()  # noqa: SIM905
 
 

@@ -297,3 +297,5 @@ def test_an_interrupt_while_keras_reads_its_logs_is_not_swallowed(monkeypatch):
     monkeypatch.setattr(type(loss).__mro__[1], "_numpy", interrupt)
     with pytest.raises(KeyboardInterrupt):
         python_utils.pythonify_logs({"loss": loss})
+    with pytest.raises(KeyboardInterrupt):
+        python_utils.pythonify_logs({"loss": loss, "accuracy": loss / 4})

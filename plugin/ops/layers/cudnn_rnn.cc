@@ -143,9 +143,8 @@ class CudnnNetwork {
 // 0 for each element that is dropped, and the factor that makes up for them elsewhere.
 void draw_kept_shares(Context& context, float dropout, const View& shares) {
   Device& device = context.device;
-  PhiloxWords reserved = reserve_samples(context.node, shares.elements());
   Scratch words(device, DType::kUint64, {3}), uniform(device, DType::kFloat32, shares.shape);
-  device.memory.upload(words.address, &reserved, sizeof reserved);
+  reserve_samples(context, shares.elements(), words);
   sample(device, Distribution::kUniform, {words.slice(0, 2, 1), words.slice(0, 0, 2)}, uniform);
   map(device, "KeptShare", shares.dtype, {uniform}, {shares}, {{dropout}});
 }

@@ -72,9 +72,8 @@ void random_from_stream(Context& context) {
   // A call that fails or declines leaves the stream where it was.
   range_of(context);
   require(context.output_dtype(0) != DType::kFloat64 || context.device.features().float64);
-  PhiloxWords reserved = reserve_samples(context.node, product(context.vector(0)));
   Scratch words(context.device, DType::kUint64, {3});
-  context.device.memory.upload(words.address, &reserved, sizeof reserved);
+  reserve_samples(context, product(context.vector(0)), words);
   draw(context, state_in(words));
 }
 
@@ -95,8 +94,7 @@ void draw_classes(Context& context) {
   if (is_stateless) {
     seed_philox(device, context.input(2), state_in(words));
   } else {
-    PhiloxWords reserved = reserve_samples(context.node, rows * ceil_div(count, 4) * 8);
-    device.memory.upload(words.address, &reserved, sizeof reserved);
+    reserve_samples(context, rows * ceil_div(count, 4) * 8, words);
   }
   sample_integers(device, {}, state_in(words), bits);
 
@@ -138,8 +136,7 @@ void draw_by_rejection(Context& context) {
     require(context.shape(1) == Dims{2});
     seed_philox(device, context.input(1), state);
   } else {
-    PhiloxWords reserved = reserve_samples(context.node, product(shape));
-    device.memory.upload(words.address, &reserved, sizeof reserved);
+    reserve_samples(context, product(shape), words);
   }
   View output = context.output(0, shape);
   std::optional<Scratch> widened, samples;

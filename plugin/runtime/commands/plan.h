@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -23,7 +24,7 @@ struct Unplannable : std::exception {
 class Plan {
  public:
   struct Step {
-    enum Kind { kAllocate, kFree, kUpload, kDispatch, kOutput };
+    enum Kind { kAllocate, kFree, kUpload, kDispatch, kOutput, kCall };
 
     Kind kind;
     Address address = 0;
@@ -32,6 +33,7 @@ class Plan {
     std::shared_ptr<Compiled> shader = {};
     std::vector<Binding> bindings = {};
     double work = 0;
+    std::function<void(Address)> call = {};  // For what differs from one launch to the next.
   };
 
   // A rehearsal only wants the shaders, and takes the likeliest where a real plan would wait.

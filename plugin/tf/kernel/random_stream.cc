@@ -4,6 +4,7 @@
 #include <memory>
 #include <random>
 
+#include "runtime/commands/plan.h"
 #include "runtime/tuner.h"
 
 namespace tfdml {
@@ -31,12 +32,31 @@ std::shared_ptr<Stream> open_stream(const Attributes& attributes) {
   return stream;
 }
 
+Stream& stream_of(Node& node) {
+  Stream& stream = *node.state([&] { return open_stream(node.attributes); });
+  require(!stream.is_forbidden);
+  return stream;
+}
+
+PhiloxWords advance(Stream& stream, int64_t count) {
+  return {{stream.position.fetch_add(count * kBlocksPerSample), stream.seed2}, stream.seed};
+}
+
 }  // namespace
 
 PhiloxWords reserve_samples(Node& node, int64_t count) {
-  Stream& stream = *node.state([&] { return open_stream(node.attributes); });
-  require(!stream.is_forbidden);
-  return {{stream.position.fetch_add(count * kBlocksPerSample), stream.seed2}, stream.seed};
+  refuse_to_be_planned();
+  return advance(stream_of(node), count);
+}
+
+void reserve_samples(Context& context, int64_t count, const View& words) {
+  auto upload = [&stream = stream_of(context.node), &device = context.device, count](Address to) {
+    PhiloxWords reserved = advance(stream, count);
+    device.memory.upload(to, &reserved, sizeof reserved);
+  };
+  Plan* plan = Plan::current();
+  if (!plan) return upload(words.address);
+  plan->steps.push_back({.kind = Plan::Step::kCall, .address = words.address, .call = upload});
 }
 
 }  // namespace tfdml

@@ -1,7 +1,7 @@
 // The sequence of random numbers that a node of a stateful random op draws from.
 #pragma once
 
-#include "tf/kernel/node.h"
+#include "tf/kernel/context.h"
 
 namespace tfdml {
 
@@ -13,5 +13,7 @@ struct PhiloxWords {
 
 // Sets aside enough of the node's stream for `count` samples, as much as the CPU kernel would.
 PhiloxWords reserve_samples(Node& node, int64_t count);
+// The same, into three words on the device. A plan sets more aside at each launch.
+void reserve_samples(Context& context, int64_t count, const View& words);
 
 }  // namespace tfdml

@@ -120,6 +120,8 @@ void launch_plan(Context& context, std::span<const View> variables, const Kernel
         addresses[buffer_of(next->address)] = device.memory.allocate(next->number);
       } else if (next->kind == Step::kFree) {
         device.memory.free(real(next->address));
+      } else if (next->kind == Step::kCall) {
+        next->call(real(next->address));
       } else {
         device.memory.upload(real(next->address), next->bytes.data(), next->number);
       }

@@ -6,6 +6,7 @@
 
 #include "runtime/commands/hazards.h"
 #include "runtime/stats.h"
+#include "tf/kernel/shape_kernels.h"
 #include "tf/recording/format.h"
 
 namespace tfdml::recording {
@@ -81,7 +82,7 @@ std::string finish() {
 
 bool record_call(Context& context, const std::function<bool()>& run) {
   std::lock_guard lock(recorder.mutex);
-  if (!context.node.kernel) return run();
+  if (!context.node.kernel || is_shape_kernel(context.node.kernel)) return run();
   std::vector<std::string> inputs;
   bool has_variants = false;
   for (int i = 0; i < context.input_count(); ++i) {

@@ -1,6 +1,7 @@
 """Keras 3 reads each step's logs inside a bare `except`.
 
-With a GPU, that read is where the wait is, and so where most presses of Ctrl-C arrive.
+With a GPU, that read is where the wait is, and so where most presses of Ctrl-C arrive. It also
+makes a trip to the GPU for each of them.
 """
 
 from __future__ import annotations
@@ -23,10 +24,25 @@ def apply(keras: ModuleType) -> None:
         array = value.numpy()  # The tensor keeps it, so that Keras's own read does not wait.
         return value if value.shape.rank else array
 
+    def is_usual(value: Any) -> bool:
+        return (
+            isinstance(value, tf.__internal__.EagerTensor)
+            and value.dtype == tf.float32
+            and not value.shape.rank
+            and "GPU" in value.backing_device
+        )
+
+    def read_all(logs: dict[str, Any]) -> dict[str, Any]:
+        usual = {key: value for key, value in logs.items() if is_usual(value)}
+        if len(usual) > 1 and tf.executing_eagerly():
+            together = tf.raw_ops.Pack(values=list(usual.values())).numpy()
+            logs = {**logs, **dict(zip(usual, together))}
+        return {key: read(value) for key, value in logs.items()}
+
     def reading_first(pythonify: Callable[..., Any]) -> Callable[..., Any]:
         def run(*arguments: Any) -> Any:
             *model, logs = arguments
-            return pythonify(*model, {key: read(value) for key, value in (logs or {}).items()})
+            return pythonify(*model, read_all(logs or {}))
 
         return run
 
