@@ -1,5 +1,6 @@
 """Makes build/field-kit, which checks and times the plugin where there is no TensorFlow."""
 
+import gzip
 import shutil
 import subprocess
 import sys
@@ -22,7 +23,8 @@ def add_player() -> None:
     run("cmake", "--build", folder, "--config", "Release", "--target", "tfdml-play")
     name = "tfdml-play.exe" if sys.platform == "win32" else "tfdml-play"
     (KIT / "bin").mkdir()
-    shutil.copy(next((folder / "benchmarks").rglob(name)), KIT / "bin")
+    program = next((folder / "benchmarks").rglob(name)).read_bytes()
+    (KIT / "bin" / f"{name}.gz").write_bytes(gzip.compress(program, 6))
     if (folder / "compiler").exists():  # Direct3D's, where the player looks for it.
         shutil.copytree(folder / "compiler", KIT / "tensorflow_directml")
 

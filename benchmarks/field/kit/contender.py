@@ -1,6 +1,7 @@
 """A process that answers each line with one of JSON. It may crash, or hang, and the kit goes on."""
 
 import contextlib
+import functools
 import gzip
 import json
 import os
@@ -58,9 +59,17 @@ class Contender:
         self._log.close()
 
 
+@functools.cache
+def unpacked_player() -> Path:
+    program = KIT / "bin" / ("tfdml-play.exe" if sys.platform == "win32" else "tfdml-play")
+    program.write_bytes(gzip.decompress(Path(f"{program}.gz").read_bytes()))
+    program.chmod(0o755)
+    return program
+
+
 @contextlib.contextmanager
 def player(recording: str, backend: str, deadline: float, *settings: str) -> Iterator[Contender]:
-    program = KIT / "bin" / ("tfdml-play.exe" if sys.platform == "win32" else "tfdml-play")
+    program = unpacked_player()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, recording)
         file.write_bytes(gzip.decompress((KIT / "recordings" / f"{recording}.gz").read_bytes()))

@@ -159,7 +159,12 @@ void run_recurrent(Device& device, const RecurrentLayer& layer, const RecurrentC
     project_steps(device, layer.x, weights.input.select(0, direction),
                   layer.in_time(gates, direction), epilogue);
   };
-  if (gates.shape[1] == 1) {
+  RecurrentLayer stepped = layer;
+  if (layer.cell == Cell::kLstm && !weights.recurrent_bias && weights.input_bias.strides[1] == 1) {
+    // Its gates add the two products alike, so the cells can add this bias at no cost.
+    stepped.weights.recurrent_bias = weights.input_bias;
+    for (int64_t i = 0; i < gates.shape[1]; ++i) project(i, nullptr);
+  } else if (gates.shape[1] == 1) {
     with_bias(device, gates, {weights.input_bias.select(0, 0)},
               [&](const Epilogue* epilogue) { project(0, epilogue); });
   } else {
@@ -167,8 +172,8 @@ void run_recurrent(Device& device, const RecurrentLayer& layer, const RecurrentC
     Bias{weights.input_bias.unsqueeze(1)}.apply(device, gates);
   }
   Scratch recalled(device, gates.dtype, Dims(gates.shape.begin() + 1, gates.shape.end()));
-  Recurrence(device, layer, false).run(outputs, recalled, [&](int64_t, int64_t) {
-    return std::vector{reads(weights.recurrent_bias.value_or(weights.recurrent))};
+  Recurrence(device, stepped, false).run(outputs, recalled, [&](int64_t, int64_t) {
+    return std::vector{reads(stepped.weights.recurrent_bias.value_or(weights.recurrent))};
   });
 }
 
