@@ -141,6 +141,7 @@ void sparse_split(Context& context) {
   std::vector<int32_t> ends(count + 1);
   std::optional<Sorted> sorted;
   if (!values.empty()) {
+    places_of(context, coordinates, shape);  // For its check.
     Scratch along = converted(device, coordinates.select(1, axis).unsqueeze(0), DType::kInt64);
     // Part i has the number i + 1, and what lies outside the shape 0 or one too many.
     sorted = sort(device, search(device, limits, along, true));

@@ -190,7 +190,7 @@ bool says_something(Bounds bounds, DType dtype) { return !lies_within(worst_of(d
 
 std::optional<Bounds> bounds_of_results(Context& context) {
   BoundsRule rule = context.node.bounds;
-  if (rule == BoundsRule::kUnknown) return std::nullopt;
+  if (rule == BoundsRule::kUnknown || context.output_count() == 0) return std::nullopt;
   DType dtype = context.output_dtype(0);
   if (!is_followed(rule, context.dtype(0), dtype)) return std::nullopt;
   return as_result(follow_rule(context), rule, dtype);

@@ -181,7 +181,7 @@ KERAS_3 = (
     _shim(
         "for_keras.keras3_logs",
         "utils.python_utils:pythonify_logs",
-        "Reading a step's logs does not swallow Ctrl-C",
+        "A step's float32 logs are read in one trip, which does not swallow Ctrl-C",
     ),
     _shim(
         "for_keras.saved_files",

@@ -239,6 +239,7 @@ def unpack(op, dtype):
     ):
         yield Sample(value=values(shape, dtype), num=shape[axis], axis=axis)
     yield Sample(value=values((3, 5), dtype), num=4, axis=0).raises()
+    yield Sample(value=values((3, 5), dtype), num=0, axis=0).raises()
     yield Sample(value=values((3, 5), dtype), num=3, axis=2).raises()
 
 

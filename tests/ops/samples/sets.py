@@ -80,6 +80,8 @@ def split(op, dtype):
     yield sample(3, [9, 2, 2], 0, 9)
     yield sample(0, [4, 2], -1, 2)
     yield sample(3, [4, 2], 1, 3).raises()
+    outside = {"indices": array([[0, 1], [5, 1]], "int64"), "values": values((2,), dtype)}
+    yield Sample(split_dim=1, **outside, shape=[3, 4], num_split=2).raises()
 
 
 @samples("RaggedGather")
