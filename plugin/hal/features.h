@@ -46,7 +46,7 @@ struct Features {
   bool links = false;      // Whether that needs no compiler but the driver's.
 
   bool sixteen_bit = false;         // Storage and arithmetic, of floats and integers.
-  bool doubts_sixteen_bit = false;  // Such shaders have been compiled for this API, and never run.
+  bool doubts_sixteen_bit = false;  // Nothing vouches for such shaders, so they need a trial.
   bool float64 = false;
   bool int64 = false;
   bool integer_dot = false;  // Of four signed bytes, packed in a word.

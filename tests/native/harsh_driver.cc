@@ -28,7 +28,8 @@ enum Extended : uint32_t {
 };
 // clang-format on
 constexpr uint32_t kPrivate = 6, kStorageBuffer = 12, kPhysical = 5349;  // Storage classes.
-constexpr uint32_t kFloat64 = 10, kInt64 = 11, kAddresses = 5347;        // Capabilities.
+// Capabilities.
+constexpr uint32_t kFloat64 = 10, kInt64 = 11, kCanKeepSubnormals = 4464, kAddresses = 5347;
 constexpr uint32_t kNoContraction = 42, kKeepsSubnormals = 4459, kPhysicalAddressing = 5348;
 
 struct Instruction {
@@ -48,6 +49,10 @@ class Harshener {
       (each.op == kFunction || !given_.empty() ? given_ : declarations_).push_back(each);
     }
     for (const auto& [op, words] : declarations_) read_declaration(op, words);
+    std::erase_if(declarations_, [](const Instruction& each) {
+      return (each.op == kExecutionMode && each.words[1] == kKeepsSubnormals) ||
+             (each.op == kCapability && each.words[0] == kCanKeepSubnormals);
+    });
     if (!library_) {
       library_ = fresh();
       insert_before(kMemoryModel, {kImport, {library_, 0x4c534c47, 0x6474732e, 0x3035342e, 0}});

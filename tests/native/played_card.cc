@@ -60,6 +60,8 @@ void chained_properties(VkPhysicalDevice adapter, VkPhysicalDeviceProperties2* f
   if (v11 && controls.largest_allocation)
     v11->maxMemoryAllocationSize = controls.largest_allocation;
   auto* floats = IN_CHAIN(found, FloatControlsProperties, FLOAT_CONTROLS_PROPERTIES);
+  // As real cards do. lavapipe keeps them unasked, and harshened() takes the request out.
+  if (floats && controls.is_harsh) floats->shaderDenormPreserveFloat16 = true;
   if (floats && controls.lacks_float_controls) *floats = {floats->sType, floats->pNext};
   auto* driver = IN_CHAIN(found, DriverProperties, DRIVER_PROPERTIES);
   if (driver && controls.first_driver) {

@@ -111,6 +111,9 @@ Features read_features(VkInstance instance, VkPhysicalDevice adapter, bool asks_
       .sixteen_bit = has.v11.storageBuffer16BitAccess && has.v12.shaderFloat16 &&
                      has.core.features.shaderInt16 && v12.shaderRoundingModeRTEFloat16 &&
                      v12.shaderRoundingModeRTEFloat32,
+      // lavapipe keeps subnormals, though it does not offer to.
+      .doubts_sixteen_bit =
+          !v12.shaderDenormPreserveFloat16 && v12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE,
       .float64 = has.core.features.shaderFloat64 && v12.shaderSignedZeroInfNanPreserveFloat64,
       .int64 = has.core.features.shaderInt64 != 0,
       // A driver that only emulates it gains nothing over the plain form. Tests run it on lavapipe.

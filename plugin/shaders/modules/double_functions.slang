@@ -49,7 +49,7 @@ double positive_power(double x, double y) {
   double rough = y * logarithm(x);
   if (!(abs(rough) < 746)) return is_nan(rough) ? rough : rough > 0 ? double_infinity() : 0;
   int exponent;
-  double f = reduce_logarithm(x, exponent), n = double(exponent), s = f / (f + 2);
+  double f = reduce_logarithm(x, exponent), n = double(exponent), s = divide(f, f + 2);
   double s_head = leading_bits(s), f_head = leading_bits(f), y_head = leading_bits(y);
   double s_rest = (((f - 2 * s_head) - s_head * f_head) - s_head * (f - f_head)) / (f + 2);
   double minor = 2 * (s_rest + (s_head + s_rest) * atanh_excess(s * s)) + n * ln2_tail;
