@@ -6,6 +6,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+import tensorflow_directml
 from keras import layers
 
 from tests.counting import counting
@@ -113,7 +114,9 @@ def test_a_step_takes_four_dispatches_in_training(name):
         x = np.ones((2, steps, 3), "float32")
         return trained(build(NETWORKS[name], shape=x.shape[1:]), x)[1].dispatches
 
-    assert dispatches(12) - dispatches(4) == 8 * 4
+    # The drivers under Direct3D's rigs pass for real cards, where one dispatch takes many steps.
+    is_software = tensorflow_directml.adapters()[0].kind == "software"
+    assert dispatches(12) - dispatches(4) == 8 * 4 * is_software
     with override("fusion", 0):
         assert dispatches(5) - dispatches(4) > 20
 

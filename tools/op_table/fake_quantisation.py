@@ -3,6 +3,12 @@
 from tools.op_table.rows import SINGLE, Formula, Op, Row
 from tools.op_table.traits import Trait
 
+
+def passed_if(condition: str) -> str:
+    """dy times 1 or 0. Direct3D's compiler would make a plain 0 of that, with no sign or NaN."""
+    return f"copy_sign(gate(dy, {condition}), dy)"
+
+
 # scalar(0) and scalar(1) are the first and the last level. The range moves so that zero is a level.
 NUDGED = """
     float levels = scalar(1) - scalar(0), step = divide(high - low, levels);
@@ -20,9 +26,9 @@ FAKE_QUANT = f"""
 """
 FAKE_QUANT_GRADIENT = f"""
     {NUDGED}
-    dx = is_unset ? dy : dy * (x >= first && x <= last ? 1 : 0);
-    d_low = is_unset ? 0 : dy * (x < first ? 1 : 0);
-    d_high = is_unset ? 0 : dy * (x > last ? 1 : 0);
+    dx = is_unset ? dy : {passed_if("x >= first && x <= last")};
+    d_low = is_unset ? 0 : {passed_if("x < first")};
+    d_high = is_unset ? 0 : {passed_if("x > last")};
 """
 # The side of the range that allows the coarser grid decides. integer(2) says whether the range was
 # given, and integer(3) whether halves round up.
@@ -57,5 +63,5 @@ ROWS: list[Row] = [
     ),
     Op("QuantizeAndDequantizeV4Grad", "quantise_and_back_gradient", SINGLE),
     Formula("QuantiseAndBack", ROUND_TRIP, RANGE, SINGLE, ["y"]),
-    Formula("WithinRange", "dy * (x >= low && x <= high ? 1 : 0)", ("dy", *RANGE), SINGLE),
+    Formula("WithinRange", passed_if("x >= low && x <= high"), ("dy", *RANGE), SINGLE),
 ]
