@@ -65,9 +65,12 @@ def harsh(session: nox.Session) -> None:
 @nox.session
 def large(session: nox.Session) -> None:
     """Run the op tests on tensors that span buffers, and train with tensors of over 2 GiB."""
-    python(
-        session, "-m", "pytest", "--small-buffers", "tests/ops", "-n", "2", "--dist", "worksteal"
-    )
+    # Those two files count dispatches and time tiles, which cutting changes.
+    chosen = [
+        "tests/ops",
+        *(f"--ignore=tests/ops/test_{x}.py" for x in ("sparse_cost", "gemm_tiles")),
+    ]
+    python(session, "-m", "pytest", "--small-buffers", *chosen, "-n", "2", "--dist", "worksteal")
     python(session, "-m", "pytest", "--huge", "-m", "huge", "tests/test_large_tensors.py")
 
 

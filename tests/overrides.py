@@ -66,3 +66,8 @@ def small_buffers():
 
 def has_small_buffers():
     return "largest_buffer" in _in_force
+
+
+def no_fallback_unless_cut():
+    """With --small-buffers, an op that cannot be cut may fall back."""
+    return contextlib.nullcontext() if has_small_buffers() else no_fallback()

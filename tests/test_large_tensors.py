@@ -57,6 +57,7 @@ CUT = {
     "segments": lambda x: tf.math.unsorted_segment_sum(x[:70], ROWS, 150),
     "sparse step": sparse_step,
     "random": lambda x: tf.random.stateless_truncated_normal([150, 37], [1, 2]),
+    "random integers": lambda x: tf.random.stateless_uniform([150, 37], [1, 2], 0, 9, tf.int64),
     "fused": tf.function(fused, autograph=False),
 }
 

@@ -14,7 +14,7 @@ from tests.ops.comparison import HALVES, assert_matches
 from tests.ops.sample import Variable
 from tests.ops.sessions import in_session, needs_session
 from tests.ops.windows_cpu import make_comparable, stand_in_for
-from tests.overrides import has_float64, has_small_buffers
+from tests.overrides import has_float64, has_small_buffers, no_fallback
 from tools.op_table import OPS
 
 CPU, GPU = "/CPU:0", "/GPU:0"
@@ -193,6 +193,21 @@ def _dtypes_of(sample, results):
     ]
 
 
+def _leaves_it_to_the_cpu(call, kernel, sample):
+    """What cannot be cut falls back. It then has the rounding and the refusals of the CPU's own
+    kernel, and not those of the sample's reference."""
+    with no_fallback():
+        refusal = _error_of(call(GPU), kernel)
+    if refusal is None or refusal[0] != "UnimplementedError":
+        return False
+    if error := _error_of(call(GPU), kernel):
+        assert error[0] == _error_of(call(CPU), kernel)[0]
+    elif not sample.reference and not _error_of(call(CPU), kernel):
+        for got, want in zip(call(GPU).run(kernel), call(CPU).run(kernel), strict=True):
+            assert_matches(got, want, sample.tolerance, "(on the host) an output")
+    return True
+
+
 def check(op, sample, *, graph=False):
     """Fails unless the GPU does what the CPU does. Returns how many dispatches the op made."""
     kernel = raw_op(op)
@@ -209,6 +224,9 @@ def check(op, sample, *, graph=False):
         if got != want:
             raise AssertionError(f"raised {got}, not {want}")
         return 0
+
+    if has_small_buffers() and _leaves_it_to_the_cpu(call, kernel, sample):
+        return 1
 
     reference = sample.reference or stand_in_for(op, sample) or kernel
     expected = call(CPU, widened=sample.widened).run(reference)

@@ -11,7 +11,7 @@ from tests.ops.comparison import assert_matches
 from tests.ops.harness import CPU, GPU
 from tests.ops.sample import LONG, reseed, values
 from tests.ops.sessions import unoptimised_session
-from tests.overrides import has_float64
+from tests.overrides import has_float64, has_small_buffers
 from tools.op_table.built_in import BUILT_IN
 from tools.op_table.lists import UNLISTED
 
@@ -207,7 +207,8 @@ def test_program(gpu, function, dtype):
 
     with counting() as work:
         results = run(GPU)
-    assert set(work.fallbacks) == ({"AddN"} if dtype == "float64" and not has_float64() else set())
+    expected = {"AddN"} if dtype == "float64" and not has_float64() else set()
+    assert set(work.fallbacks) - ({"Unique"} if has_small_buffers() else set()) == expected
     for index, (got, want) in enumerate(zip(results, run(CPU), strict=True)):
         assert_matches(got, want, None, f"output {index}")
 

@@ -7,7 +7,7 @@ from tensorflow.python.ops import gen_linalg_ops
 
 from tests.ops.harness import CPU, GPU, Call
 from tests.ops.samples import source_of
-from tests.overrides import no_fallback
+from tests.overrides import no_fallback_unless_cut
 from tools.op_table import OPS
 
 
@@ -64,7 +64,7 @@ def test_gradient_stays_on_the_device(op, monkeypatch):
     if "Determinant" in op:  # In TensorFlow 2.22 these go through an SVD, which has no shader.
         monkeypatch.setattr(gen_linalg_ops, "svd", on_the_cpu(gen_linalg_ops.svd))
     sample = next(iter(source_of(op).generate(op, "float32")))
-    with no_fallback():
+    with no_fallback_unless_cut():
         gradients = differentiate(op, sample, GPU)
     if sample.reference is None:
         for got, want in zip(gradients, differentiate(op, sample, CPU), strict=True):

@@ -10,7 +10,7 @@ from tests.counting import counting
 from tests.ops.comparison import assert_matches
 from tests.ops.harness import CPU, GPU, Call, raw_op
 from tests.ops.samples import source_of
-from tests.overrides import has_float64
+from tests.overrides import has_float64, has_small_buffers
 from tools.op_table import INT32_OPS
 
 MOST_SAMPLES = 12
@@ -44,7 +44,8 @@ def test_samples(op):
     with counting() as work:
         results = run_labelled(op, [call.arguments for call in calls])
     doubles = sum(any(each.dtype == np.float64 for each in result) for result in results)
-    assert results and sum(work.fallbacks.values()) <= (0 if has_float64() else doubles)
+    assert results
+    assert has_small_buffers() or sum(work.fallbacks.values()) <= (0 if has_float64() else doubles)
     for sample, call, got in zip(samples, calls, results, strict=True):
         for ours, theirs in zip(got, call.run(sample.reference or raw_op(op)), strict=True):
             assert_matches(np.asarray(ours), theirs, None, repr(sample))

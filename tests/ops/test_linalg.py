@@ -8,7 +8,7 @@ from tests.counting import counting
 from tests.ops.harness import CPU, GPU
 from tests.ops.sample import reseed, rng, values
 from tests.ops.samples.linalg import general, positive_definite
-from tests.overrides import has_float64, override
+from tests.overrides import has_float64, no_fallback_unless_cut
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -63,7 +63,7 @@ def test_a_gaussian_process_is_differentiated_on_the_device(dtype):
     np.testing.assert_allclose(got, gradients(CPU), rtol=1000 * np.finfo(dtype).eps)
     if dtype == "float32" or has_float64():
         assert work.dispatches
-        with override("fallback", "error"):
+        with no_fallback_unless_cut():
             gradients(GPU)
 
 

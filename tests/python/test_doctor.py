@@ -107,6 +107,13 @@ def test_each_cause_has_its_cure(capsys, monkeypatch, break_tensorflow, name, va
     assert cure in cure_for(examine(capsys, 1), cause)
 
 
+def test_a_gpu_that_cannot_be_used_is_not_blamed_on_a_variable():
+    old = {"name": "Old", "kind": "discrete", "index": 0, "device": None, "hidden": "no int64"}
+    library = {"library": True, "adapters": [old], "failure": ""}
+    [problem] = diagnosis._adapter_problems(library, {})
+    assert problem.cause == "Old is hidden: no int64"
+
+
 def test_other_programs_variables_are_not_shown():
     environment = {"DML_API_TOKEN": "secret", "TF_TOKEN": "secret", "dml_visible_devices": "0"}
     assert diagnosis.relevant_variables(environment) == {"dml_visible_devices": "0"}

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="WSL is Linux")
 
 WSL_2 = "6.6.87.2-microsoft-standard-WSL2"
 PARTS = ("dev/dxg", "usr/lib/wsl/lib/libd3d12.so", "usr/lib/wsl/lib/libdxcore.so")
-LAVAPIPE = {"adapters": [{"kind": "software", "index": 0}]}
+LAVAPIPE = {"adapters": [{"kind": "software", "hidden": ""}]}
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_wsl_is_recognised(system, kernel, files, suffix):
 
 def test_a_gpu_on_any_back_end_is_no_problem(system):
     system(WSL_2)
-    assert wsl.problems({"adapters": [{"kind": "discrete", "index": 0}]}, {}) == []
+    assert wsl.problems({"adapters": [{"kind": "discrete", "hidden": ""}]}, {}) == []
 
 
 def test_a_build_without_direct3d_is_told_how_to_get_it(system, monkeypatch):

@@ -1,6 +1,7 @@
 """Products and convolutions through the DirectML double, which TF_DIRECTML_PATH must name."""
 
 import contextlib
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +15,7 @@ from tests.windows.training import assert_trains_like_the_cpu, convolutional, de
 
 COUNTERS = ("matmuls", "convolutions", "transposed_convolutions")
 FORMS = ("biased", "rectified", "in_half_precision")
+fuses = pytest.mark.skipif(sys.platform != "win32", reason="WSL has no compiler, and fuses no bias")
 
 
 @pytest.fixture(autouse=True)
@@ -129,6 +131,7 @@ def convolutional_layer(x, weights, bias, activation=tf.nn.relu):
     return activation(tf.nn.bias_add(tf.nn.conv2d(x, weights, **WINDOW), bias))
 
 
+@fuses
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
 @pytest.mark.parametrize(
     ("activation", "biased", "rectified"),
@@ -148,6 +151,7 @@ def test_a_bias_and_a_relu_are_fused(layer, shapes, activation, biased, rectifie
     assert counts == dict(zip(FORMS, (biased, rectified, half)), shaders=1 - biased)
 
 
+@fuses
 def test_a_bias_is_cut_with_its_columns():
     step, pieces = tf.function(dense_layer, autograph=False), []
     with override("learn_costs", 0):
@@ -158,6 +162,7 @@ def test_a_bias_is_cut_with_its_columns():
     assert max(pieces) >= 4
 
 
+@fuses
 def test_a_relu_that_loses_nan_is_not_fused():
     step = tf.function(dense_layer, autograph=False)
     x = np.ones((12, 21), "float32")

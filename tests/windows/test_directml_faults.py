@@ -1,6 +1,7 @@
 """A DirectML that is wrong, lost or misplaced costs one warning, and no result."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,8 @@ def test_wrong_answers(run_python):
     [warning] = warnings_of(done)
     assert "DirectML got a trial float32 convolution wrong" in warning
     # One trial for each kind, one more for the two that have a bias, and then nothing.
-    assert done.stdout.startswith("6 in use, but not for")
+    # WSL has no compiler, so there no bias is fused.
+    assert done.stdout.startswith(f"{6 if sys.platform == 'win32' else 4} in use, but not for")
     assert "filter gradient" in done.stdout
 
 

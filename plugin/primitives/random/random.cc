@@ -39,10 +39,14 @@ void sample_by_rejection(Device& device, bool is_gamma, const PhiloxState& state
 void sample_integers(Device& device, IntegerRange range, const PhiloxState& state,
                      const View& output) {
   if (output.empty()) return;
-  RandomIntegerParameters parameters{std::bit_cast<uint4>(range), output.elements()};
-  launch(device, shader({"random_integers", bits_of(output.dtype)}),
-         {reads(state.key), reads(state.counter), writes(output)}, parameters,
-         ceil_div(output.bytes(), 16), output.bytes() * 32);
+  int64_t share = 16 / size_of(output.dtype);
+  View all = output.flat();
+  in_ranges_of_rows(device, {&all, 1}, share, [&](int64_t first, int64_t count) {
+    launch(device, shader({"random_integers", bits_of(output.dtype)}),
+           {reads(state.key), reads(state.counter), writes(all.slice(0, first, count))},
+           RandomIntegerParameters{std::bit_cast<uint4>(range), count, first / share},
+           ceil_div(count, share), count * 512 / share);
+  });
 }
 
 }  // namespace tfdml

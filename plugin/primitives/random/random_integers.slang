@@ -23,7 +23,7 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
   uint thread = thread_index(group, local, 64), share = 16 / T.size, first = share * thread;
   if (first >= p.count) return;
   Philox generator = {key().load(0), uint4(counter().load(0), counter().load(1))};
-  generator.skip(thread);
+  generator.skip(p.first_thread + thread);
   uint4 bits = generator.next();
   for (uint i = first; i < min(first + share, p.count); i++) {
     target().store(int(i), in_range(bits.xy));

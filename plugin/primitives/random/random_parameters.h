@@ -18,6 +18,7 @@ struct RejectionParameters {
 struct RandomIntegerParameters {
   uint4 range;  // The first value and how many there are, 64 bits each. None keeps every bit.
   uint count;
+  uint first_thread;
 };
 
 }  // namespace tfdml

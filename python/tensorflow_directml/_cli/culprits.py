@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .child import Job
+from .listing import is_left_out
 from .outcome import CommandError
 
 _PATIENCE_SECONDS = 60
@@ -23,7 +24,7 @@ def find() -> dict[str, str] | None:
         except CommandError:
             continue
         adapters: list[Any] = next(each["adapters"] for each in parts if "adapters" in each)
-        others = " or ".join(each["name"] for each in adapters if "leaves it out" in each["hidden"])
+        others = " or ".join(each["name"] for each in adapters if is_left_out(each))
         found = {"culprit": culprit or f"the driver of {others}", "assignment": f"{name}={value}"}
         if any(each["device"] is not None for each in adapters):
             return found

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..compat.version_check import Problem, mismatches, overlap, reinstall_tensorflow
 from . import wsl
+from .listing import is_left_out
 
 SETTINGS = (
     "DML_VISIBLE_DEVICES",
@@ -155,7 +156,7 @@ def _adapter_problems(library: Probe, environment: Mapping[str, str]) -> Iterato
     if _has_device(library):
         return
     adapters = library["adapters"]
-    if any(adapter["index"] is not None for adapter in adapters):
+    if any(map(is_left_out, adapters)):
         name = next(filter(environment.get, ["DML_VISIBLE_DEVICES"]), "CUDA_VISIBLE_DEVICES")
         yield Problem(f"{name}={environment.get(name)} hides every adapter", _unset(name))
         return

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..compat.version_check import Problem
 from .child import Job
+from .listing import is_left_out
 from .outcome import CommandError
 
 ROOT = Path("/")
@@ -56,7 +57,8 @@ def problems(library: Mapping[str, Any], environment: Mapping[str, str]) -> list
 
 def _has_gpu(library: Mapping[str, Any]) -> bool:
     return any(
-        each["kind"] != "software" and each["index"] is not None for each in library["adapters"]
+        each["kind"] != "software" and (not each["hidden"] or is_left_out(each))
+        for each in library["adapters"]
     )
 
 
@@ -112,9 +114,9 @@ def _ask_direct3d() -> dict[str, Any]:
     variables = {
         "TF_DIRECTML_BACKEND": "d3d12",
         "TF_DIRECTML_ALLOW_SOFTWARE": "0",
-        "DML_VISIBLE_DEVICES": "-1",  # So that none is opened.
+        "DML_VISIBLE_DEVICES": "0,1,2,3,4,5,6,7",  # Only those that are chosen are examined.
     }
     found: dict[str, Any] = {}
-    for part in Job("probes.library", variables=variables, timeout=_PATIENCE_SECONDS):
+    for part in Job("probes.listing", variables=variables, timeout=_PATIENCE_SECONDS):
         found.update(part)
     return found

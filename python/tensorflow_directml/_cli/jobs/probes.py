@@ -8,11 +8,15 @@ from ..outcome import CommandError
 from . import load_tensorflow
 
 
-def library() -> Iterator[dict[str, Any]]:
+def listing() -> Iterator[dict[str, Any]]:
     _native.library()
     yield {"library": True}
     yield {"adapters": _native.query("adapters")}
     yield {"settings": _native.query("settings"), "state": _native.query("state")}
+
+
+def library() -> Iterator[dict[str, Any]]:
+    yield from listing()
     if any(adapter.backend == "d3d12" for adapter in _api.adapters()):
         yield {"directml": _native.query("directml")}
     yield {"matrix_units": _native.query("matrix_units")}
