@@ -198,11 +198,12 @@ def _leaves_it_to_the_cpu(call, kernel, sample):
     kernel, and not those of the sample's reference."""
     with no_fallback():
         refusal = _error_of(call(GPU), kernel)
-    if refusal is None or refusal[0] != "UnimplementedError":
+    if refusal is None:
         return False
-    if error := _error_of(call(GPU), kernel):
-        assert error[0] == _error_of(call(CPU), kernel)[0]
-    elif not sample.reference and not _error_of(call(CPU), kernel):
+    on_the_cpu = _error_of(call(CPU), kernel)
+    if refusal[0] != "UnimplementedError":
+        return on_the_cpu is not None and refusal[0] == on_the_cpu[0]
+    if not (sample.reference or on_the_cpu):
         for got, want in zip(call(GPU).run(kernel), call(CPU).run(kernel), strict=True):
             assert_matches(got, want, sample.tolerance, "(on the host) an output")
     return True
