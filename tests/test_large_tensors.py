@@ -1,5 +1,7 @@
 """Tensors that span buffers. `--small-buffers` runs any other test with them."""
 
+import re
+
 import keras
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import tensorflow as tf
 import tensorflow_directml
 from keras import layers
 
+from tests import validation
 from tests.counting import counting
 from tests.overrides import no_fallback, small_buffers
 
@@ -136,3 +139,6 @@ def test_a_decoder_trains_saves_and_loads(tmp_path):
 @pytest.mark.huge
 def test_so_does_one_whose_embedding_and_logits_pass_2_gib(tmp_path):
     check_a_step_of_a_decoder(256_000, 2112, 1056, tmp_path)
+    # The plugin relies on lavapipe's taking longer bindings than it says.
+    reported = set(re.findall(r"\[ (\S+) \] \|", validation.take_messages()))
+    assert reported <= {"VUID-VkWriteDescriptorSet-descriptorType-00333"}

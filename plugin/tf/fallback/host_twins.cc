@@ -74,6 +74,11 @@ std::vector<HostValue> run_as_host_op(Node& node, std::span<const HostValue> inp
       // The op itself words the error as the program would get it on the CPU.
     }
   }
+  // Only GPUs have these, and sorted ids are a special case of unsorted ones.
+  if (op.name.starts_with("Segment") && op.name.ends_with("V2")) {
+    return run_host_op("Unsorted" + op.name.substr(0, op.name.size() - 2), node.attributes, inputs,
+                       1);
+  }
   return run_in_cpu_layout(op, node.attributes, inputs, output_count);
 }
 
