@@ -34,6 +34,8 @@ def results_of(compute: Callable[[], Any]) -> list[Any]:
     """In dtypes that Python's own arrays have, and that are never in host memory."""
 
     def widened(tensor: Any) -> Any:
+        if tensor.dtype == tf.int32 and "GPU" in tensor.backing_device:
+            return tensor  # A cast of a few would run on the host.
         is_half = tensor.dtype.is_floating and tensor.dtype.size == 2
         wide = tf.float32 if is_half else tensor.dtype if tensor.dtype.is_floating else tf.int64
         with tf.device(tensor.device):  # Or else TensorFlow moves small integers to the CPU.
@@ -45,12 +47,14 @@ def results_of(compute: Callable[[], Any]) -> list[Any]:
 def record_check(check: cases.Check, folder: Path, name: str) -> dict[str, Any]:
     with tf.device("/CPU:0"):
         expected = results_of(check.prepare("float64" if check.dtype == "float64" else "float32"))
+    compute = check.prepare(check.dtype)
+    recorded: list[Any] = []
+    record(lambda: recorded.extend(results_of(compute)), folder / f"{name}.gz", keeps_values=True)
+    expected = [each.astype(ours.dtype) for each, ours in zip(expected, recorded, strict=True)]
     (folder / f"{name}.expected.gz").write_bytes(
         gzip.compress(b"".join(each.tobytes() for each in expected), 6)
     )
-    compute = check.prepare(check.dtype)
-    record(lambda: results_of(compute), folder / f"{name}.gz", keeps_values=True)
-    codes = {"float32": "f", "float64": "d", "int64": "q"}
+    codes = {"float32": "f", "float64": "d", "int32": "i", "int64": "q"}
     results = [(codes[each.dtype.name], each.size) for each in expected]
     return {key: getattr(check, key) for key in ("name", "dtype", "tolerance", "is_product")} | {
         "results": results

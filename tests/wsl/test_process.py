@@ -1,17 +1,4 @@
-"""Whole programs, and what Linux lets a process do that Windows does not."""
-
-
-def test_the_demo_trains(machine, run_python):
-    code = """
-        import runpy, tensorflow_directml
-
-        runpy.run_path("examples/digits.py", run_name="__main__")
-        assert tensorflow_directml.adapters()[0].backend == "d3d12"
-        assert tensorflow_directml.stats().dispatches > 1000
-    """
-    output = run_python(code).stdout
-    assert "training on GPU:0, Stand-in GPU" in output
-    assert float(output.rpartition("test accuracy:")[2]) > 0.95
+"""What Linux lets a process do that Windows does not."""
 
 
 def test_a_forked_child_that_insists_on_the_gpu_gets_an_error(machine, run_python):

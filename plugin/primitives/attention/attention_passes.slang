@@ -165,9 +165,11 @@ void main(uint3 group: SV_GroupID, uint local: SV_GroupIndex) {
     put_in_square(place, scores);
 #endif
     Scores gradients = dots(place, d_outputs, VALUE_ROWS(start));
+    place.refresh(start + 1);
     differentiate(scores, gradients, sight, place, start, own, scale);
     accumulate(sums, place, 1, gradients, KEY_ROWS(start));
   }
+  place.refresh(p.end);
   Target result = {target(), p.target, p.queries, p.depth, float4(1), float4(1)};
   write(sums, place, result);
 }
