@@ -101,7 +101,7 @@ def _prepare_python(tensorflow: str) -> None:
     folder, slangpy = _python(tensorflow), pins.requirement("slangpy")
     tf_keras = f"tf-keras=={tensorflow.rpartition('.')[0]}.*"
     packages = [f"tensorflow-cpu=={tensorflow}", "colorama"]
-    packages += map(pins.requirement, ("keras", "numpy", "pytest", "hypothesis"))
+    packages += map(pins.requirement, ("keras", "numpy", "pytest", "hypothesis", "scikit-learn"))
 
     def python() -> None:
         windows_python.install_python(folder)
