@@ -15,6 +15,7 @@ import sys
 from tensorflow_directml._native import library, query
 
 ON_DIRECT3D = sys.platform == "win32" or "tests.windows.passes" in sys.modules
+ON_WSL = ON_DIRECT3D and sys.platform != "win32"
 # Forcing a shader passes DirectML by.
 GEMM_VARIANTS = ("direct", "tiled", "directml" if ON_DIRECT3D else "matrix")
 _in_force = {}

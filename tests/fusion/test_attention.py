@@ -10,7 +10,7 @@ import tensorflow as tf
 import tensorflow_directml
 from tensorflow.python.profiler.internal import _pywrap_profiler
 
-from tests.overrides import (
+from tests.overrides import ON_WSL, (
     forced_gemm,
     has_matrix_units,
     matrix_dispatches,
@@ -306,6 +306,7 @@ def test_in_loops_branches_and_jacobians():
         assert_close(results, traced(jacobian, inputs)(*inputs), "float32")
 
 
+@pytest.mark.skipif(ON_WSL, reason="only a fused program keeps TensorFlow from folding it again")
 @pytest.mark.parametrize("is_folded", [False, True])
 def test_a_constant_mask_is_kept_once_for_all_heads(is_folded):
     mask = np.broadcast_to(np.tri(200, dtype=bool), (3, 4, 200, 200))
