@@ -12,7 +12,10 @@ from tools.packaging import project, wheels
 
 # In the format of dxcore.cc.
 _GPU = "Stand-in GPU,1,4660,1,8192,discrete;"
-_TESTS = "tests/wsl tests/windows tests/ops tests/fusion/test_attention.py tests/reliability/test_fork.py"
+_TESTS = (
+    "tests/wsl tests/windows tests/ops tests/fusion/test_attention.py "
+    "tests/reliability/test_fork.py"
+)
 _NO_TESTS_SELECTED = 5
 
 

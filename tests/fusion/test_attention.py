@@ -10,7 +10,8 @@ import tensorflow as tf
 import tensorflow_directml
 from tensorflow.python.profiler.internal import _pywrap_profiler
 
-from tests.overrides import ON_WSL, (
+from tests.overrides import (
+    ON_WSL,
     forced_gemm,
     has_matrix_units,
     matrix_dispatches,
