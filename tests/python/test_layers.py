@@ -138,7 +138,15 @@ ONCE_WRONG = [
     ("package", "kind", "option", "way"),
     sweep(CASES, sample=ONCE_WRONG + random.Random(0).sample(CASES, 5)),
 )
-def test_a_layer_gives_the_cpus_values(package, kind, option, way, tmp_path):
+def test_a_layer_gives_the_cpus_values(package, kind, option, way, tmp_path, monkeypatch):
+    if package == "tf_keras" and "dropout" in option:
+        # Turns of its loop that run at once draw their masks in any order, on the CPU too.
+        v1 = importlib.import_module("tf_keras.src.backend").tf.compat.v1
+        loop = v1.while_loop
+        monkeypatch.setattr(
+            v1, "while_loop", lambda **given: loop(**given | {"parallel_iterations": 1})
+        )
+
     def observed(device):
         with tf.device(device):
             return tf.nest.flatten(WAYS[way](build(package, kind, option), tmp_path / str(device)))
