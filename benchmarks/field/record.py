@@ -38,8 +38,7 @@ def results_of(compute: Callable[[], Any]) -> list[Any]:
             return tensor  # A cast of a few would run on the host.
         is_half = tensor.dtype.is_floating and tensor.dtype.size == 2
         wide = tf.float32 if is_half else tensor.dtype if tensor.dtype.is_floating else tf.int64
-        with tf.device(tensor.device):  # Or else TensorFlow moves small integers to the CPU.
-            return tf.cast(tensor, wide)
+        return tf.cast(tensor, wide)
 
     return [each.numpy() for each in list(map(widened, tf.nest.flatten(compute())))]
 
